@@ -1,0 +1,116 @@
+//! Bounds-checked little-endian reads. A read outside the bytes gives zero or nothing.
+
+#[inline]
+pub(crate) fn array<const N: usize>(bytes: &[u8], at: usize) -> [u8; N] {
+    bytes.get(at..).and_then(|rest| rest.first_chunk()).copied().unwrap_or([0; N])
+}
+
+#[inline]
+pub(crate) fn u16_at(bytes: &[u8], at: usize) -> u16 {
+    u16::from_le_bytes(array(bytes, at))
+}
+
+#[inline]
+pub(crate) fn u32_at(bytes: &[u8], at: usize) -> u32 {
+    u32::from_le_bytes(array(bytes, at))
+}
+
+#[inline]
+pub(crate) fn usize_at(bytes: &[u8], at: usize) -> usize {
+    u32_at(bytes, at) as usize
+}
+
+#[inline]
+pub(crate) fn u64_at(bytes: &[u8], at: usize) -> u64 {
+    u64::from_le_bytes(array(bytes, at))
+}
+
+#[inline]
+pub(crate) fn slice(bytes: &[u8], at: usize, len: usize) -> Option<&[u8]> {
+    bytes.get(at..)?.get(..len)
+}
+
+/// The bytes named by the (offset, length) pair at `at` in a table's data.
+#[inline]
+pub(crate) fn pooled(data: &[u8], at: usize) -> &[u8] {
+    let pair = u64_at(data, at);
+    slice(data, pair as u32 as usize, (pair >> 32) as usize).unwrap_or_default()
+}
+
+#[inline]
+pub(crate) fn utf8(bytes: &[u8]) -> &str {
+    core::str::from_utf8(bytes).unwrap_or_default()
+}
+
+/// A struct inside an rkyv archive.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Archived<'a> {
+    pub(crate) archive: &'a [u8],
+    pub(crate) at: usize,
+}
+
+impl<'a> Archived<'a> {
+    #[inline]
+    pub(crate) fn u32(self, field: usize) -> u32 {
+        u32_at(self.archive, self.at.wrapping_add(field))
+    }
+
+    #[inline]
+    pub(crate) fn usize(self, field: usize) -> usize {
+        self.u32(field) as usize
+    }
+
+    #[inline]
+    pub(crate) fn u64(self, field: usize) -> u64 {
+        u64_at(self.archive, self.at.wrapping_add(field))
+    }
+
+    /// An archived `Vec` is an offset from its own position and a count. One that does not fit is empty.
+    #[inline]
+    pub(crate) fn vec(self, field: usize, stride: usize) -> ArchivedVec<'a> {
+        let pair = self.u64(field);
+        let at = self.at.wrapping_add(field).wrapping_add(pair as i32 as usize);
+        let len = (pair >> 32) as usize;
+        let fits = len.checked_mul(stride).and_then(|size| slice(self.archive, at, size)).is_some();
+        ArchivedVec { archive: self.archive, at, len: if fits { len } else { 0 }, stride }
+    }
+
+    #[inline]
+    pub(crate) fn bytes(self, field: usize) -> &'a [u8] {
+        self.vec(field, 1).as_bytes()
+    }
+
+    pub(crate) fn str(self, field: usize) -> &'a str {
+        utf8(self.bytes(field))
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct ArchivedVec<'a> {
+    archive: &'a [u8],
+    at: usize,
+    pub(crate) len: usize,
+    stride: usize,
+}
+
+impl<'a> ArchivedVec<'a> {
+    #[inline]
+    pub(crate) fn get(self, index: usize) -> Option<Archived<'a>> {
+        (index < self.len).then(|| Archived { archive: self.archive, at: self.at + index * self.stride })
+    }
+
+    /// A missing element reads as zeros, like any other damage.
+    #[inline]
+    pub(crate) fn get_or_blank(self, index: usize) -> Archived<'a> {
+        self.get(index).unwrap_or_default()
+    }
+
+    pub(crate) fn iter(self) -> impl ExactSizeIterator<Item = Archived<'a>> + Clone {
+        (0..self.len).map(move |index| self.get_or_blank(index))
+    }
+
+    #[inline]
+    pub(crate) fn as_bytes(self) -> &'a [u8] {
+        slice(self.archive, self.at, self.len * self.stride).unwrap_or_default()
+    }
+}

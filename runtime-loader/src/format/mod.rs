@@ -1,0 +1,42 @@
+//! The pack format's constants and hashes, shared with the compiler. Not part of the stable interface:
+//! `docs/pack-format.md` is.
+
+#![allow(missing_docs)]
+
+pub mod archive;
+mod hash;
+mod key_index;
+pub mod opcode;
+
+pub use hash::{key_hash, murmur64a, name_id};
+pub(crate) use key_index::Probe;
+pub use key_index::{fill_key_slots, key_slot_count};
+
+pub const PACK_MAGIC: [u8; 8] = *b"DATACPAK";
+pub const SET_MAGIC: [u8; 8] = *b"DATACSET";
+pub const VERSION: u32 = 1;
+/// Magic, version, required-feature bits and the file's size.
+pub const HEADER_SIZE: usize = 24;
+/// A file ends with the BLAKE3 hash of all that precedes it.
+pub const DIGEST_SIZE: usize = 32;
+pub const MAX_PACK_SIZE: usize = i32::MAX as usize;
+pub const SET_FILE: &str = "packs.set";
+pub const BASE_CHUNK: &str = "base";
+
+pub const MAX_KEY_PARTS: usize = 8;
+/// Set in a reference that holds the offset of a key instead of a row number.
+pub const BY_KEY: u32 = 1 << 31;
+/// A soft reference into a table that the target does not have.
+pub const NO_KEY: u32 = u32::MAX;
+/// Each part of a key that a reference spells out takes this much.
+pub const KEY_PART_SIZE: usize = 8;
+/// A language pack's row: a text's id, then its translation.
+pub const TRANSLATION_SIZE: usize = 16;
+
+pub const LOOKUP_NONE: u32 = 0;
+pub const LOOKUP_HASHED: u32 = 1;
+pub const LOOKUP_DENSE: u32 = 2;
+
+pub const TABLE_IS_SINGLE: u32 = 1;
+pub const ENUM_IS_NUMBERED: u32 = 1;
+pub const PACK_IS_STREAMED: u32 = 1;

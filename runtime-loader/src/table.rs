@@ -1,0 +1,247 @@
+//! Tables and rows: lookup by key, iteration, and handles.
+
+use crate::bytes::Archived;
+use crate::cursor::Cursor;
+use crate::database::Mount;
+use crate::format::archive::{column, part, table};
+use crate::format::{LOOKUP_DENSE, LOOKUP_HASHED, Probe, key_hash};
+use crate::schema::TableInfo;
+use crate::value::Record;
+use crate::{AsKey, Database, Index, Key, Value};
+
+/// A table, across all mounted chunks.
+#[derive(Clone, Copy)]
+pub struct Table<'a> {
+    pub(crate) database: &'a Database<'a>,
+    number: usize,
+}
+
+impl<'a> Table<'a> {
+    #[inline]
+    pub(crate) fn new(database: &'a Database<'a>, number: usize) -> Self {
+        Self { database, number }
+    }
+
+    /// The table's name, fields and key.
+    #[inline]
+    pub fn info(self) -> TableInfo<'a> {
+        self.database.schema().table(self.number)
+    }
+
+    /// How many rows are mounted.
+    pub fn len(self) -> usize {
+        self.parts().fold(0, |count, part| count.saturating_add(part.len()))
+    }
+
+    /// Whether no row is mounted.
+    pub fn is_empty(self) -> bool {
+        self.len() == 0
+    }
+
+    /// The row with this key: `get("rifle")`, `get(25)`, `get((25, "en"))`.
+    #[inline]
+    pub fn get(self, key: impl AsKey) -> Option<Row<'a>> {
+        key.with_parts(|parts| self.find(key_hash(parts), |key| key.is(parts)))
+    }
+
+    /// The row that a handle was taken from, in this build or in an earlier one.
+    pub fn resolve(self, handle: Handle) -> Option<Row<'a>> {
+        if handle.table != self.info().id() {
+            return None;
+        }
+        self.find(handle.key, |key| key.hash() == handle.key)
+    }
+
+    /// The row at this position in [`rows`](Self::rows). Positions change from build to build.
+    pub fn row(self, mut position: usize) -> Option<Row<'a>> {
+        for part in self.parts() {
+            match position.checked_sub(part.len()) {
+                Some(rest) => position = rest,
+                None => return part.row(position),
+            }
+        }
+        None
+    }
+
+    /// Every row in source order: those of `base`, then each chunk's as the project declares them.
+    pub fn rows(self) -> Rows<'a> {
+        Rows { part: self.part(&Mount::NONE), next: 0, later: self.database.mounts() }
+    }
+
+    /// The index on this field.
+    pub fn index(self, field: &str) -> Option<Index<'a>> {
+        let id = self.info().row().field(field)?.id();
+        let number = self.info().indexes().position(|(field, _)| field.id() == id)?;
+        Some(Index::new(self, number))
+    }
+
+    #[inline]
+    fn find(self, hash: u64, is_wanted: impl Fn(Key<'a>) -> bool) -> Option<Row<'a>> {
+        let columns = self.key_columns();
+        self.parts().find_map(|part| {
+            let wanted = |number: usize| part.row(number).filter(|row| is_wanted(row.columns(columns)));
+            let seed = part.entry.u64(part::KEY_SEED);
+            match part.entry.u32(part::LOOKUP) {
+                LOOKUP_DENSE => wanted(usize::try_from(hash.wrapping_sub(seed)).ok()?),
+                LOOKUP_HASHED => {
+                    let slots = part.entry.bytes(part::KEY_SLOTS);
+                    let mut probe = Probe::new(hash, seed, part.entry.u32(part::ROW_COUNT), slots.len() / 4);
+                    loop {
+                        if let Some(row) = wanted(probe.next_row(slots)? as usize) {
+                            return Some(row);
+                        }
+                    }
+                }
+                _ => None,
+            }
+        })
+    }
+
+    #[inline]
+    pub(crate) fn key_columns(self) -> &'a [u8] {
+        self.info().entry.vec(table::KEY_COLUMNS, column::SIZE).as_bytes()
+    }
+
+    #[inline]
+    pub(crate) fn parts(self) -> impl Iterator<Item = Part<'a>> {
+        self.database.mounts().iter().map(move |mount| self.part(mount))
+    }
+
+    #[inline]
+    pub(crate) fn part(self, mount: &'a Mount<'a>) -> Part<'a> {
+        let entry = mount.data.parts().get_or_blank(self.number);
+        let (data, stride) = (entry.bytes(part::DATA), self.info().entry.usize(table::ROW_SIZE).max(1));
+        // A count that the data cannot hold is damage, and would make iteration run for ever.
+        let count = entry.usize(part::ROW_COUNT);
+        let len = if count.checked_mul(stride).is_some_and(|size| size <= data.len()) { count } else { 0 };
+        Part { table: self, mount, entry, data, stride, len }
+    }
+}
+
+impl<'a> IntoIterator for Table<'a> {
+    type Item = Row<'a>;
+    type IntoIter = Rows<'a>;
+
+    fn into_iter(self) -> Rows<'a> {
+        self.rows()
+    }
+}
+
+/// The rows that one pack holds for a table.
+#[derive(Clone, Copy)]
+pub(crate) struct Part<'a> {
+    table: Table<'a>,
+    mount: &'a Mount<'a>,
+    pub(crate) entry: Archived<'a>,
+    data: &'a [u8],
+    stride: usize,
+    len: usize,
+}
+
+impl<'a> Part<'a> {
+    #[inline]
+    fn len(self) -> usize {
+        self.len
+    }
+
+    #[inline]
+    pub(crate) fn row(self, number: usize) -> Option<Row<'a>> {
+        (number < self.len).then(|| {
+            let (database, at) = (self.table.database, number * self.stride);
+            Row {
+                cursor: Cursor { database, mount: self.mount, data: self.data, at },
+                table: self.table.number,
+            }
+        })
+    }
+}
+
+/// The rows of a table, in order.
+#[derive(Clone)]
+pub struct Rows<'a> {
+    part: Part<'a>,
+    next: usize,
+    later: &'a [Mount<'a>],
+}
+
+impl<'a> Iterator for Rows<'a> {
+    type Item = Row<'a>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Row<'a>> {
+        loop {
+            if let Some(row) = self.part.row(self.next) {
+                self.next += 1;
+                return Some(row);
+            }
+            let (mount, later) = self.later.split_first()?;
+            *self = Self { part: self.part.table.part(mount), next: 0, later };
+        }
+    }
+}
+
+/// One row of a table.
+#[derive(Clone, Copy)]
+pub struct Row<'a> {
+    pub(crate) cursor: Cursor<'a>,
+    pub(crate) table: usize,
+}
+
+impl<'a> Row<'a> {
+    /// The table that the row is in.
+    pub fn table(self) -> Table<'a> {
+        Table::new(self.cursor.database, self.table)
+    }
+
+    /// The chunk that the row comes from.
+    pub fn chunk(self) -> &'a str {
+        self.cursor.mount.data.chunk()
+    }
+
+    /// The row's key.
+    pub fn key(self) -> Key<'a> {
+        self.columns(self.table().key_columns())
+    }
+
+    /// A handle that finds this row again after a reload. A row with no key has none.
+    pub fn handle(self) -> Option<Handle> {
+        let key = self.key();
+        (key.parts().len() > 0).then(|| Handle { table: self.table().info().id(), key: key.hash() })
+    }
+
+    /// The value of a field.
+    pub fn field(self, name: &str) -> Option<Value<'a>> {
+        self.record().field(name)
+    }
+
+    /// All the fields.
+    pub fn record(self) -> Record<'a> {
+        Record::new(self.cursor, self.table().info().row())
+    }
+
+    #[inline]
+    pub(crate) fn columns(self, columns: &'a [u8]) -> Key<'a> {
+        Key { columns, data: self.cursor.data, at: self.cursor.at, spelled_out: false }
+    }
+}
+
+/// Names a row by its table and key, without borrowing a pack. It stays good over reloads, hotfixes and
+/// game updates, so it can go in a save file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Handle {
+    table: u64,
+    key: u64,
+}
+
+impl Handle {
+    /// The handle as bytes that are the same on every platform.
+    pub fn to_bytes(self) -> [u8; 16] {
+        (u128::from(self.table) | u128::from(self.key) << 64).to_le_bytes()
+    }
+
+    /// The handle that gave these bytes.
+    pub fn from_bytes(bytes: [u8; 16]) -> Self {
+        let bits = u128::from_le_bytes(bytes);
+        Self { table: bits as u64, key: (bits >> 64) as u64 }
+    }
+}
