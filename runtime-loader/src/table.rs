@@ -7,7 +7,7 @@ use crate::format::archive::{column, part, table};
 use crate::format::{LOOKUP_DENSE, LOOKUP_HASHED, Probe, key_hash};
 use crate::schema::TableInfo;
 use crate::value::Record;
-use crate::{AsKey, Database, Index, Key, Value};
+use crate::{AsKey, Database, Index, Key, Pack, Value};
 
 /// A table, across all mounted chunks.
 #[derive(Clone, Copy)]
@@ -193,9 +193,9 @@ impl<'a> Row<'a> {
         Table::new(self.cursor.database, self.table)
     }
 
-    /// The chunk that the row comes from.
-    pub fn chunk(self) -> &'a str {
-        self.cursor.mount.data.chunk()
+    /// The pack that the row comes from, which knows its chunk.
+    pub fn pack(self) -> Pack<'a> {
+        self.cursor.mount.data
     }
 
     /// The row's key.

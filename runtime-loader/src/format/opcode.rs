@@ -17,6 +17,7 @@ pub const ENTRY: u8 = 7;
 
 pub const NOT: u8 = 16;
 pub const NEGATE: u8 = 17;
+pub const ROUND_TO_F32: u8 = 18;
 
 pub const ADD: u8 = 32;
 pub const SUBTRACT: u8 = 33;

@@ -130,7 +130,7 @@ impl<'a> Machine<'a> {
                 let name = self.take_string()?;
                 self.pop()?.and_then(|key| read(name, Some(key)))
             }
-            op::NOT | op::NEGATE => self.pop()?.and_then(|value| unary(code, value)),
+            op::NOT..=op::ROUND_TO_F32 => self.pop()?.and_then(|value| unary(code, value)),
             op::AND | op::OR => {
                 let (right, left) = (self.pop()?, self.pop()?);
                 logical(code == op::OR, left, right)
@@ -180,8 +180,13 @@ fn unary<'a>(code: u8, value: Variable<'_>) -> Outcome<'a> {
             value.checked_neg().map(Variable::Int).ok_or(ConditionError::Arithmetic)
         }
         (op::NEGATE, Variable::Float(value)) => Ok(Variable::Float(-value)),
+        (op::ROUND_TO_F32, Variable::Float(value)) => finite((value as f32).into()),
         _ => Err(ConditionError::WrongType),
     }
+}
+
+fn finite<'a>(value: f64) -> Outcome<'a> {
+    if value.is_finite() { Ok(Variable::Float(value)) } else { Err(ConditionError::Arithmetic) }
 }
 
 /// `decisive` is the value that settles the result from either side: true for `||`, false for `&&`.
@@ -218,11 +223,7 @@ fn binary<'a>(code: u8, left: Variable<'_>, right: Variable<'_>) -> Outcome<'a> 
                 op::DIVIDE => left / right,
                 _ => return Err(ConditionError::WrongType),
             };
-            return if result.is_finite() {
-                Ok(Variable::Float(result))
-            } else {
-                Err(ConditionError::Arithmetic)
-            };
+            return finite(result);
         }
         (Variable::Int(left), Variable::Int(right)) => left.cmp(&right),
         (Variable::Bool(left), Variable::Bool(right)) => left.cmp(&right),

@@ -1,0 +1,19 @@
+//! The datac project language as data: what a project file says, the types and rules that it resolves
+//! to, and how records are laid out. It knows nothing of rows or of the file system.
+//!
+//! This crate is an internal part of `datac`, which pins its exact version. Nothing here is stable.
+
+#![forbid(unsafe_code)]
+
+pub mod archive;
+pub mod diagnostic;
+pub mod expr;
+pub mod layout;
+pub mod literal;
+pub mod model;
+pub mod names;
+pub mod node;
+pub mod resolve;
+pub mod suggest;
+pub mod syntax;
+pub mod templates;

@@ -1,0 +1,102 @@
+//! What ships where: chunks, targets, languages and generated code.
+
+use super::{ChunkId, Schema, SourceId, TableChunk, TableId};
+use crate::diagnostic::Span;
+
+impl ChunkId {
+    pub const BASE: Self = Self(0);
+}
+
+#[derive(Clone, Debug)]
+pub struct Chunk {
+    pub name: String,
+    /// All that it needs, directly or not, in order.
+    pub needs: Vec<ChunkId>,
+    pub streamed: bool,
+    pub ship: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Target {
+    pub name: String,
+    pub span: Span,
+    /// Sorted.
+    pub groups: Vec<String>,
+    /// In order.
+    pub chunks: Vec<ChunkId>,
+    pub locales: Vec<String>,
+    pub budget: Option<(u64, Span)>,
+    pub overrides: Vec<SourceId>,
+}
+
+/// Whether something with this `only` ships to a target with these groups.
+pub fn ships_to(only: &[String], groups: &[String]) -> bool {
+    only.is_empty() || only.iter().any(|group| groups.contains(group))
+}
+
+#[derive(Clone, Debug)]
+pub struct Locales {
+    pub source: String,
+    pub span: Span,
+    /// The source language included.
+    pub all: Vec<String>,
+    /// A path with `{locale}` in it.
+    pub files: String,
+    pub fallbacks: Vec<(String, Vec<String>)>,
+}
+
+impl Locales {
+    pub fn translated(&self) -> impl Iterator<Item = &str> {
+        self.all.iter().map(String::as_str).filter(|&locale| locale != self.source)
+    }
+
+    pub fn file(&self, locale: &str) -> String {
+        self.files.replace("{locale}", locale)
+    }
+
+    /// The language, then those that it falls back to. The source language ends the search.
+    pub fn chain<'a>(&'a self, locale: &'a str) -> Vec<&'a str> {
+        let mut chain = vec![locale];
+        let mut next = 0;
+        while let Some(&current) = chain.get(next) {
+            let fallbacks =
+                self.fallbacks.iter().filter(|entry| entry.0 == current).flat_map(|entry| &entry.1);
+            for fallback in fallbacks {
+                if !chain.contains(&fallback.as_str()) {
+                    chain.push(fallback);
+                }
+            }
+            next += 1;
+        }
+        chain.into_iter().take_while(|&locale| locale != self.source).collect()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Language {
+    Rust,
+    Cpp,
+    CSharp,
+    UnrealTags,
+}
+
+#[derive(Clone, Debug)]
+pub struct Codegen {
+    pub language: Language,
+    /// From the project's folder. It may hold `{target}`.
+    pub path: String,
+    pub span: Span,
+}
+
+impl Schema {
+    /// Whether a row in chunk `from` can count on a row in chunk `to` being mounted.
+    pub fn chunk_reaches(&self, from: ChunkId, to: ChunkId) -> bool {
+        from == to || self[from].needs.contains(&to)
+    }
+
+    /// Whether all of a table's rows are in chunks with `ship: false`.
+    pub fn never_ships(&self, table: TableId) -> bool {
+        let TableChunk::Fixed(chunk) = self[table].chunk else { return false };
+        self[table].sources.iter().all(|&source| !self[self[source].chunk.unwrap_or(chunk)].ship)
+    }
+}

@@ -1,0 +1,125 @@
+//! Tables and the files that they are read from.
+
+use super::{ChunkId, Graph, Name, Rule, SourceId, StructId, TableId, Type, Unknown};
+use crate::diagnostic::Span;
+use crate::expr::Expression;
+
+#[derive(Clone, Debug)]
+pub struct Table {
+    pub name: Name,
+    pub row: StructId,
+    pub sources: Vec<SourceId>,
+    /// The positions of the key's fields. Empty for rows with no key.
+    pub key: Vec<usize>,
+    /// The key with references followed: integers, strings and enums.
+    pub key_parts: Vec<Type>,
+    pub single: bool,
+    pub min_rows: usize,
+    pub max_rows: Option<usize>,
+    pub unknown: Unknown,
+    pub inherit: Option<Inherit>,
+    /// Picks the rows that something must refer to.
+    pub referenced: Option<Expression>,
+    pub rules: Vec<Rule>,
+    pub graphs: Vec<Graph>,
+    pub chunk: TableChunk,
+    /// The groups that it ships to. Empty means all.
+    pub only: Vec<String>,
+    /// Has a mistake that has been reported and that leaves its rows unreadable.
+    pub broken: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Inherit {
+    pub parent: String,
+    pub is_abstract: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TableChunk {
+    Fixed(ChunkId),
+    /// Each row names its chunk in the field at this position.
+    FromField(usize),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Format {
+    Csv,
+    Tsv,
+    Json,
+    JsonLines,
+    Yaml,
+    Xlsx,
+    Xls,
+    Ods,
+}
+
+impl Format {
+    pub const NAMES: [(Self, &str); 8] = [
+        (Self::Csv, "csv"),
+        (Self::Tsv, "tsv"),
+        (Self::Json, "json"),
+        (Self::JsonLines, "jsonl"),
+        (Self::Yaml, "yaml"),
+        (Self::Xlsx, "xlsx"),
+        (Self::Xls, "xls"),
+        (Self::Ods, "ods"),
+    ];
+
+    pub fn of_path(path: &str) -> Option<Self> {
+        let extension = path.rsplit_once('.')?.1.to_ascii_lowercase();
+        match extension.as_str() {
+            "yml" => Some(Self::Yaml),
+            "ndjson" => Some(Self::JsonLines),
+            "jsonc" | "uplugin" | "uproject" => Some(Self::Json),
+            "tab" => Some(Self::Tsv),
+            "xlsm" => Some(Self::Xlsx),
+            _ => Self::NAMES.iter().find(|entry| entry.1 == extension).map(|entry| entry.0),
+        }
+    }
+
+    pub fn is_workbook(self) -> bool {
+        matches!(self, Self::Xlsx | Self::Xls | Self::Ods)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum DateOrder {
+    DayMonthYear,
+    MonthDayYear,
+    YearMonthDay,
+}
+
+#[derive(Clone, Debug)]
+pub struct Source {
+    pub table: TableId,
+    /// A path or a glob, from the project's folder.
+    pub path: String,
+    pub span: Span,
+    /// Its rows give a target's values for some fields of rows that the table already has.
+    pub is_override: bool,
+    pub chunk: Option<ChunkId>,
+    pub options: SourceOptions,
+}
+
+/// How a file is read. What is not given is detected.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct SourceOptions {
+    pub format: Option<Format>,
+    pub at: Vec<String>,
+    /// Members, each with the values that a wanted row may have for it.
+    pub filter: Vec<(String, Vec<String>)>,
+    pub keyed: bool,
+    pub sheet: Option<String>,
+    /// The header's rows, from 1.
+    pub header: Vec<usize>,
+    pub skip: usize,
+    pub transpose: bool,
+    pub continued: bool,
+    pub encoding: Option<String>,
+    pub delimiter: Option<u8>,
+    pub list_separator: Option<char>,
+    pub decimal: Option<char>,
+    pub date_order: Option<DateOrder>,
+    pub unreal: bool,
+}

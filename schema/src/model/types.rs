@@ -1,0 +1,450 @@
+//! Types, fields and their limits.
+
+use std::cmp::Ordering;
+use std::ops::RangeInclusive;
+
+use datac_loader::Interpolation;
+use regex::Regex;
+
+use super::{EnumId, LinkId, Name, Rule, Schema, StructId, TableId, UnionId};
+use crate::diagnostic::Span;
+use crate::node::NodeId;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Int {
+    I8,
+    I16,
+    I32,
+    I64,
+    U8,
+    U16,
+    U32,
+    U64,
+}
+
+impl Int {
+    #[inline]
+    pub fn range(self) -> RangeInclusive<i128> {
+        let bits = Plain::Int(self).size() as u32 * 8;
+        if self.is_signed() { -(1 << (bits - 1))..=(1 << (bits - 1)) - 1 } else { 0..=(1 << bits) - 1 }
+    }
+
+    #[inline]
+    pub fn is_signed(self) -> bool {
+        matches!(self, Self::I8 | Self::I16 | Self::I32 | Self::I64)
+    }
+
+    /// The number that these bits stand for.
+    #[inline]
+    pub fn widen(self, bits: u64) -> i128 {
+        if self == Self::U64 { bits.into() } else { (bits as i64).into() }
+    }
+}
+
+/// A type whose values are 64 bits: a float as an `f64`, and everything else as an integer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Plain {
+    Bool,
+    Int(Int),
+    F32,
+    F64,
+    Fixed,
+    Time,
+    Duration,
+    Date,
+    DateTime,
+}
+
+impl Plain {
+    pub const ALL: [(Self, &str); 16] = [
+        (Self::Bool, "bool"),
+        (Self::Int(Int::I8), "i8"),
+        (Self::Int(Int::I16), "i16"),
+        (Self::Int(Int::I32), "i32"),
+        (Self::Int(Int::I64), "i64"),
+        (Self::Int(Int::U8), "u8"),
+        (Self::Int(Int::U16), "u16"),
+        (Self::Int(Int::U32), "u32"),
+        (Self::Int(Int::U64), "u64"),
+        (Self::F32, "f32"),
+        (Self::F64, "f64"),
+        (Self::Fixed, "fixed"),
+        (Self::Time, "time"),
+        (Self::Duration, "duration"),
+        (Self::Date, "date"),
+        (Self::DateTime, "datetime"),
+    ];
+
+    pub fn name(self) -> &'static str {
+        Self::ALL.iter().find(|entry| entry.0 == self).map_or("", |entry| entry.1)
+    }
+
+    /// Its bytes in a pack.
+    #[inline]
+    pub fn size(self) -> usize {
+        match self {
+            Self::Bool | Self::Int(Int::I8 | Int::U8) => 1,
+            Self::Int(Int::I16 | Int::U16) => 2,
+            Self::Int(Int::I32 | Int::U32) | Self::F32 | Self::Date => 4,
+            _ => 8,
+        }
+    }
+
+    #[inline]
+    pub fn is_number(self) -> bool {
+        matches!(self, Self::Int(_) | Self::F32 | Self::F64 | Self::Fixed)
+    }
+
+    #[inline]
+    pub fn compare(self, left: u64, right: u64) -> Ordering {
+        match self {
+            Self::Int(Int::U64) => left.cmp(&right),
+            Self::F32 | Self::F64 => {
+                f64::from_bits(left).partial_cmp(&f64::from_bits(right)).unwrap_or(Ordering::Equal)
+            }
+            _ => (left as i64).cmp(&(right as i64)),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Type {
+    Plain(Plain),
+    String,
+    Text,
+    Json,
+    Enum(EnumId),
+    Flags(EnumId),
+    Optional(Box<Type>),
+    List(Box<Type>),
+    Map(Box<Type>, Box<Type>),
+    Struct(StructId),
+    Union(UnionId),
+    /// `ref`, `soft`, `local`, `tag` or `asset`.
+    Link(LinkId),
+    Curve(Interpolation),
+    Condition,
+    Variable,
+    /// A type with a mistake that has been reported. Its values are passed over.
+    Invalid,
+}
+
+impl Type {
+    pub const WORDS: [(Self, &str); 6] = [
+        (Self::String, "string"),
+        (Self::Text, "text"),
+        (Self::Json, "json"),
+        (Self::Curve(Interpolation::Linear), "curve"),
+        (Self::Condition, "condition"),
+        (Self::Variable, "variable"),
+    ];
+
+    /// The type without its `?`.
+    #[inline]
+    pub fn present(&self) -> &Self {
+        if let Self::Optional(inner) = self { inner } else { self }
+    }
+
+    #[inline]
+    pub fn is_optional(&self) -> bool {
+        matches!(self, Self::Optional(_))
+    }
+
+    /// What is inside all its lists, map values and `?`.
+    pub fn leaf(&self) -> &Self {
+        match self {
+            Self::Optional(inner) | Self::List(inner) | Self::Map(_, inner) => inner.leaf(),
+            _ => self,
+        }
+    }
+
+    /// Whether a field of this type may be left out with no default.
+    pub fn has_empty_value(&self) -> bool {
+        matches!(self, Self::Optional(_) | Self::List(_) | Self::Map(..) | Self::Flags(_))
+    }
+
+    /// Visits the type and those written inside it, but not the fields of structs.
+    pub fn visit<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
+        visit(self);
+        match self {
+            Self::Optional(inner) | Self::List(inner) => inner.visit(visit),
+            Self::Map(key, value) => {
+                key.visit(visit);
+                value.visit(visit);
+            }
+            _ => {}
+        }
+    }
+}
+
+/// A value that names something else, and is checked once that is known.
+#[derive(Clone, Debug)]
+pub struct Link {
+    pub to: LinkTarget,
+    /// The parts of the key that it holds: integers, strings or enums.
+    pub key: Vec<Type>,
+    /// Keys that live outside the project.
+    pub external: Vec<Regex>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum LinkTarget {
+    Rows {
+        tables: Vec<TableId>,
+        soft: bool,
+    },
+    /// An element of the row's list with this name, which `key_member` names.
+    Local {
+        list: String,
+        element: Type,
+        key_member: String,
+    },
+    Tag {
+        under: Option<String>,
+    },
+    Asset {
+        kind: Option<String>,
+    },
+}
+
+impl Link {
+    pub fn tables(&self) -> &[TableId] {
+        if let LinkTarget::Rows { tables, .. } = &self.to { tables } else { &[] }
+    }
+
+    /// Whether a game may find no row behind it.
+    pub fn may_dangle(&self) -> bool {
+        matches!(self.to, LinkTarget::Rows { soft, .. } if soft || !self.external.is_empty())
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Enum {
+    pub name: Name,
+    pub members: Vec<Member>,
+    pub numbered: bool,
+    /// Has a mistake that has been reported, so its members are not all known.
+    pub broken: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Member {
+    pub name: Name,
+    /// Its fixed number, or the low bits of its id.
+    pub value: i32,
+}
+
+/// The position of the name that `text` spells: exactly, else ignoring case, else as it once was.
+#[inline]
+pub fn find_name<'a>(names: impl Iterator<Item = &'a Name> + Clone, text: &str) -> Option<usize> {
+    names.clone().position(|name| name.text == text).or_else(|| {
+        let lower = crate::names::normal_form(text).to_lowercase();
+        let only = |is_match: &dyn Fn(&Name) -> bool| {
+            let mut matches = names.clone().enumerate().filter(|(_, name)| is_match(name));
+            matches.next().filter(|_| matches.next().is_none()).map(|(position, _)| position)
+        };
+        only(&|name| name.text.to_lowercase() == lower)
+            .or_else(|| only(&|name| name.was.iter().any(|old| old.to_lowercase() == lower)))
+    })
+}
+
+impl Enum {
+    #[inline]
+    pub fn find(&self, text: &str) -> Option<usize> {
+        find_name(self.members.iter().map(|member| &member.name), text)
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> + Clone {
+        self.members.iter().map(|member| member.name.text.as_str())
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Union {
+    pub name: Name,
+    pub tag: String,
+    pub variants: Vec<Variant>,
+    pub broken: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Variant {
+    pub name: Name,
+    pub fields: StructId,
+}
+
+impl Variant {
+    /// The number that a pack stores.
+    pub fn value(&self) -> i32 {
+        self.name.id as i32
+    }
+}
+
+impl Union {
+    pub fn find(&self, text: &str) -> Option<usize> {
+        find_name(self.variants.iter().map(|variant| &variant.name), text)
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> + Clone {
+        self.variants.iter().map(|variant| variant.name.text.as_str())
+    }
+}
+
+/// What an undeclared column or member gets.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Unknown {
+    #[default]
+    Warn,
+    Error,
+    Ignore,
+}
+
+#[derive(Clone, Debug)]
+pub struct Struct {
+    pub name: Name,
+    pub fields: Vec<Field>,
+    pub unknown: Option<Unknown>,
+    pub rules: Vec<Rule>,
+    /// The table whose rows it describes.
+    pub row_of: Option<TableId>,
+}
+
+impl Struct {
+    pub fn field_named(&self, name: &str) -> Option<usize> {
+        self.fields.iter().position(|field| field.name.text == name)
+    }
+
+    pub fn field_names(&self) -> impl Iterator<Item = &str> + Clone {
+        self.fields.iter().map(|field| field.name.text.as_str())
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Field {
+    pub name: Name,
+    pub ty: Type,
+    pub default: Option<NodeId>,
+    pub from: FieldSource,
+    /// The members to read through to reach the value.
+    pub via: Vec<String>,
+    pub limits: Option<Box<Limits>>,
+    pub unique: bool,
+    pub index: bool,
+    /// On a list: the member that names an element.
+    pub key: Option<String>,
+    /// On a list: the members that together may not repeat.
+    pub unique_by: Vec<String>,
+    /// The groups that it ships to. Empty means all.
+    pub only: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum FieldSource {
+    /// A member or column with one of these names.
+    Names(Vec<String>),
+    Stem,
+    Dir,
+    Path,
+    /// The columns that are headed by numbers.
+    Numbered,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Limits {
+    pub min: Option<u64>,
+    pub max: Option<u64>,
+    pub constant: Option<Constant>,
+    pub pattern: Option<(String, Regex)>,
+    pub min_len: Option<usize>,
+    pub max_len: Option<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Constant {
+    /// A plain value, or the position of an enum's member.
+    Bits(u64),
+    Text(String),
+}
+
+impl Schema {
+    /// The type as a project would write it.
+    pub fn type_name(&self, ty: &Type) -> String {
+        let bracketed = |word: &str, argument: Option<&str>| match argument {
+            Some(argument) => format!("{word}<{argument}>"),
+            None => word.to_owned(),
+        };
+        match ty {
+            Type::Plain(plain) => plain.name().to_owned(),
+            Type::Enum(id) => self[*id].name.text.clone(),
+            Type::Struct(id) => self[*id].name.text.clone(),
+            Type::Union(id) => self[*id].name.text.clone(),
+            Type::Flags(id) => format!("flags<{}>", self[*id].name),
+            Type::Optional(inner) => format!("{}?", self.type_name(inner)),
+            Type::List(inner) => format!("list<{}>", self.type_name(inner)),
+            Type::Map(key, value) => format!("map<{}, {}>", self.type_name(key), self.type_name(value)),
+            Type::Link(id) => match &self[*id].to {
+                LinkTarget::Rows { tables, soft } => {
+                    let names: Vec<&str> =
+                        tables.iter().map(|&table| self[table].name.text.as_str()).collect();
+                    bracketed(if *soft { "soft" } else { "ref" }, Some(&names.join("|")))
+                }
+                LinkTarget::Local { list, .. } => bracketed("local", Some(list)),
+                LinkTarget::Tag { under } => bracketed("tag", under.as_deref()),
+                LinkTarget::Asset { kind } => bracketed("asset", kind.as_deref()),
+            },
+            Type::Curve(_) => "curve".to_owned(),
+            _ => Type::WORDS.iter().find(|entry| entry.0 == *ty).map_or("?", |entry| entry.1).to_owned(),
+        }
+    }
+
+    /// The structs that a value of this type is: one for a struct, each variant's for a union.
+    pub fn structs_of(&self, ty: &Type) -> Vec<StructId> {
+        match ty {
+            Type::Struct(id) => vec![*id],
+            Type::Union(id) => self[*id].variants.iter().map(|variant| variant.fields).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// `root` and every struct nested in it, through the fields that `follow` accepts.
+    pub fn nested_structs(&self, root: StructId, follow: impl Fn(&Field) -> bool) -> Vec<StructId> {
+        let mut found = vec![root];
+        let mut next = 0;
+        while let Some(&id) = found.get(next) {
+            for field in self[id].fields.iter().filter(|field| follow(field)) {
+                for nested in self.structs_of(field.ty.leaf()) {
+                    if !found.contains(&nested) {
+                        found.push(nested);
+                    }
+                }
+            }
+            next += 1;
+        }
+        found
+    }
+
+    /// Every field of a table's rows, nested ones included.
+    pub fn nested_fields(&self, table: TableId) -> impl Iterator<Item = &Field> {
+        self.nested_structs(self[table].row, |_| true).into_iter().flat_map(|id| &self[id].fields)
+    }
+
+    /// Every link in a table's rows.
+    pub fn links_of(&self, table: TableId) -> Vec<LinkId> {
+        let mut links = Vec::new();
+        for field in self.nested_fields(table) {
+            field
+                .ty
+                .visit(&mut |ty| links.extend(if let Type::Link(link) = ty { Some(*link) } else { None }));
+        }
+        links
+    }
+
+    /// The parts that a key field or an indexed field is compared by.
+    pub fn key_parts<'a>(&'a self, ty: &'a Type) -> &'a [Type] {
+        match ty.present() {
+            Type::Link(link) => &self[*link].key,
+            other => std::slice::from_ref(other),
+        }
+    }
+}

@@ -1,0 +1,46 @@
+//! How names are compared.
+
+use std::borrow::Cow;
+
+use unicode_normalization::{UnicodeNormalization, is_nfc};
+
+/// A name without its case, spaces, `_` and `-`, so that `Fire Rate` equals `fire_rate`.
+pub fn loose(name: &str) -> String {
+    let kept = |character: &char| !character.is_whitespace() && !matches!(character, '_' | '-');
+    normal_form(name).chars().filter(kept).flat_map(char::to_lowercase).collect()
+}
+
+/// Unicode normal form C, in which an accent typed either way is the same bytes.
+#[inline]
+pub fn normal_form(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() || is_nfc(text) { Cow::Borrowed(text) } else { Cow::Owned(text.nfc().collect()) }
+}
+
+/// Whether the name is safe as a file's name on every platform, and has no dot to confuse with a locale.
+pub fn is_file_name(name: &str) -> bool {
+    !name.is_empty()
+        && name.chars().all(|character| character.is_alphanumeric() || matches!(character, '_' | '-'))
+}
+
+/// `path`, written in the file `from`, as a path from the project's folder.
+pub fn relative_to(from: &str, path: &str) -> String {
+    let path = path.replace('\\', "/");
+    let folder = match from.rsplit_once('/') {
+        Some((folder, _)) if !is_absolute(&path) => format!("{folder}/"),
+        _ => String::new(),
+    };
+    let joined = folder + &path;
+    let mut parts: Vec<&str> = Vec::new();
+    for part in joined.split('/') {
+        match part {
+            "" | "." => {}
+            ".." if parts.last().is_some_and(|last| !matches!(*last, ".." | "**")) => drop(parts.pop()),
+            _ => parts.push(part),
+        }
+    }
+    format!("{}{}", if joined.starts_with('/') { "/" } else { "" }, parts.join("/"))
+}
+
+fn is_absolute(path: &str) -> bool {
+    path.starts_with('/') || path.get(1..3) == Some(":/")
+}

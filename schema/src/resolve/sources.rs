@@ -1,0 +1,109 @@
+//! A table's sources and their options.
+
+use super::Resolver;
+use crate::model::{DateOrder, Format, Source, SourceId, SourceOptions, TableId};
+use crate::node::NodeId;
+use crate::syntax::{self, Setting, SourceSyntax};
+
+impl Resolver<'_> {
+    pub(super) fn sources(
+        &mut self,
+        table: TableId,
+        setting: Option<Setting<SourceSyntax>>,
+        is_override: bool,
+    ) -> Vec<SourceId> {
+        self.items(setting).into_iter().filter_map(|node| self.source(table, node, is_override)).collect()
+    }
+
+    fn source(&mut self, table: TableId, node: NodeId, is_override: bool) -> Option<SourceId> {
+        let short = |node| syntax::Source { path: Some(Setting::new(node)), ..Default::default() };
+        let syntax: syntax::Source = self.short_or_long(node, "a source", short)?;
+        let Some(path) = syntax.path else {
+            self.missing(node, "the source", "path");
+            return None;
+        };
+        let options = self.source_options(&syntax);
+        if let Some(setting) = syntax.keyed.filter(|_| options.keyed)
+            && self.items(self.tables[table.index()].merged().key).len() != 1
+        {
+            self.refuse(setting.0, "`keyed` needs a table with a key of one field");
+        }
+        let chunk = syntax.chunk.and_then(|setting| self.chunk(setting.0));
+        let source =
+            Source { table, path: self.path(path.0)?, span: self.span(path.0), is_override, chunk, options };
+        self.schema.sources.push(source);
+        Some(SourceId::from_index(self.schema.sources.len() - 1))
+    }
+
+    fn source_options(&mut self, syntax: &syntax::Source) -> SourceOptions {
+        let filter = self.entries(syntax.r#where);
+        let date_orders = [
+            (DateOrder::DayMonthYear, "dmy"),
+            (DateOrder::MonthDayYear, "mdy"),
+            (DateOrder::YearMonthDay, "ymd"),
+        ];
+        let delimiter = syntax.delimiter.and_then(|setting| self.mark(setting.0));
+        SourceOptions {
+            format: syntax.format.and_then(|setting| self.word(setting.0, &Format::NAMES)),
+            at: self
+                .text(syntax.at)
+                .map(|path| path.split('.').map(str::to_owned).collect())
+                .unwrap_or_default(),
+            filter: filter
+                .into_iter()
+                .map(|entry| (entry.name, self.strings(Some(Setting::<()>::new(entry.value)))))
+                .collect(),
+            keyed: self.flag(syntax.keyed) == Some(true),
+            sheet: self.text(syntax.sheet),
+            header: self.header_rows(syntax),
+            skip: self.count(syntax.skip).unwrap_or(0),
+            transpose: self.flag(syntax.transpose) == Some(true),
+            continued: self.flag(syntax.continued) == Some(true),
+            encoding: syntax.encoding.and_then(|setting| self.encoding(setting.0)),
+            delimiter: delimiter.map(|mark| mark as u8),
+            list_separator: syntax.list_separator.and_then(|setting| self.mark(setting.0)),
+            decimal: syntax.decimal.and_then(|setting| {
+                self.word(setting.0, &[('.', "."), (',', ","), ('.', "point"), (',', "comma")])
+            }),
+            date_order: syntax.date_order.and_then(|setting| self.word(setting.0, &date_orders)),
+            unreal: syntax.dialect.and_then(|setting| self.word(setting.0, &[(true, "unreal")])).is_some(),
+        }
+    }
+
+    fn header_rows(&mut self, syntax: &syntax::Source) -> Vec<usize> {
+        let mut rows: Vec<usize> = Vec::new();
+        for node in self.items(syntax.header) {
+            match self.count(Some(Setting::new(node))) {
+                Some(row) if row <= rows.last().copied().unwrap_or(0) => {
+                    self.refuse(node, "the header's rows count from 1, downwards")
+                }
+                row => rows.extend(row),
+            }
+        }
+        rows
+    }
+
+    fn encoding(&mut self, node: NodeId) -> Option<String> {
+        let label = self.string(node)?;
+        let encoding = encoding_rs::Encoding::for_label_no_replacement(label.as_bytes());
+        if encoding.is_none() {
+            let error = self.invalid(node, format!("unknown encoding `{label}`"));
+            self.report(error.help("common ones are `utf-8`, `utf-16le`, `windows-1252`, `windows-1251`, `shift_jis`, `gbk`, `big5` and `euc-kr`"));
+        }
+        encoding.map(|encoding| encoding.name().to_owned())
+    }
+
+    /// One ASCII character that separates values.
+    fn mark(&mut self, node: NodeId) -> Option<char> {
+        match self.string(node)?.as_bytes() {
+            b"tab" | b"\\t" => Some('\t'),
+            &[mark] if !mark.is_ascii_alphanumeric() && !matches!(mark, b'"' | b'\n' | b'\r') => {
+                Some(mark.into())
+            }
+            _ => {
+                self.refuse(node, "expected one punctuation mark, such as \";\", or `tab`");
+                None
+            }
+        }
+    }
+}
