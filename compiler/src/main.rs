@@ -1,0 +1,3 @@
+fn main() -> std::process::ExitCode {
+    datac::run_command_line()
+}

@@ -1,0 +1,5 @@
+//! The last stage: puts outputs on disk.
+
+mod replace;
+
+pub(crate) use replace::{Output, replace_files};

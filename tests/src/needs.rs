@@ -1,0 +1,45 @@
+//! Finds what a test needs from outside. Where that is absent the test is skipped, but never in CI.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+pub fn repository() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("the tests lie inside the workspace")
+}
+
+/// The `datac` command, built with the same profile as the caller.
+pub fn datac() -> Command {
+    let caller = std::env::current_exe().expect("the test has a path");
+    let profile = caller.ancestors().nth(2).expect("tests lie in target/<profile>/deps");
+    let mut command = Command::new(profile.join(format!("datac-under-test{}", std::env::consts::EXE_SUFFIX)));
+    command.env("NO_COLOR", "1");
+    command
+}
+
+/// A path under `../shared`, the real data that is not part of the project.
+pub fn shared(path: &str) -> Option<PathBuf> {
+    let found =
+        repository().parent().map(|beside| beside.join("shared").join(path)).filter(|path| path.exists());
+    or_skip(found, &format!("../shared/{path}"))
+}
+
+/// A program on `PATH`.
+pub fn tool(name: &str) -> Option<PathBuf> {
+    let (folders, file) =
+        (std::env::var_os("PATH").unwrap_or_default(), format!("{name}{}", std::env::consts::EXE_SUFFIX));
+    or_skip(
+        std::env::split_paths(&folders).map(|folder| folder.join(&file)).find(|path| path.is_file()),
+        name,
+    )
+}
+
+fn or_skip(found: Option<PathBuf>, what: &str) -> Option<PathBuf> {
+    if found.is_none() {
+        assert!(std::env::var_os("CI").is_none(), "{what} is missing, and CI skips nothing");
+        // The test harness captures `eprintln!`, and this has to be seen.
+        let test = std::thread::current().name().unwrap_or("a test").to_owned();
+        let _ = writeln!(std::io::stderr(), "SKIPPED {test}: {what} is not here");
+    }
+    found
+}
