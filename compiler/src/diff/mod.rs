@@ -1,36 +1,117 @@
 //! `datac diff`: two builds compared by table, row and field.
 
+mod align;
+mod changes;
+mod fingerprint;
+mod human;
+mod packs;
+mod rows;
+mod schema;
+mod translations;
+mod values;
+
+use std::io::{BufWriter, Write};
+use std::path::PathBuf;
+
+pub(crate) use changes::Changes;
+
 use crate::builds::OpenBuild;
 use crate::failure::Failure;
 
 #[derive(clap::Args)]
-pub(crate) struct Args {}
-
-pub(crate) fn run(_args: Args) -> Result<(), Failure> {
-    Err(Failure::Usage("not built yet".to_owned()))
+pub(crate) struct Args {
+    /// The earlier build: one target's output folder, or a hotfix store
+    old: PathBuf,
+    /// The later build
+    new: PathBuf,
+    /// Exit with 1 if a game built for OLD could not read NEW
+    #[arg(long)]
+    compatible: bool,
+    /// How to print the differences
+    #[arg(long, value_enum, default_value_t = Format::Human)]
+    format: Format,
+    /// List every row, where the human form stops at 500 for each table and language
+    #[arg(long)]
+    all: bool,
 }
 
-/// What differs between two builds. It displays as `datac diff` prints it.
-pub(crate) struct Changes {}
-
-pub(crate) fn compare(_old: &OpenBuild, _new: &OpenBuild) -> Result<Changes, Failure> {
-    Ok(Changes {})
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Human,
+    Json,
 }
 
-impl Changes {
-    /// Each reason why a game built for the old build could not read the new one.
-    pub(crate) fn incompatibilities(&self) -> Vec<String> {
-        Vec::new()
+pub(crate) fn run(args: Args) -> Result<(), Failure> {
+    let changes = compare(&OpenBuild::open(&args.old)?, &OpenBuild::open(&args.new)?)?;
+    let printed = print(&changes, &args);
+    // The verdict comes first, so that a closed pipe cannot turn a refusal into success.
+    let reasons = changes.incompatibilities();
+    if args.compatible && !reasons.is_empty() {
+        let (old, new, reasons) = (args.old.display(), args.new.display(), reasons.join("\n  "));
+        return Err(Failure::Data(format!("a game built for {old} could not read {new}:\n  {reasons}")));
     }
-
-    /// Each row that is gone, as its table's name and its key.
-    pub(crate) fn removed_rows(&self) -> Vec<(String, String)> {
-        Vec::new()
-    }
+    Ok(printed?)
 }
 
-impl std::fmt::Display for Changes {
-    fn fmt(&self, _f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        Ok(())
+fn print(changes: &Changes, args: &Args) -> std::io::Result<()> {
+    let mut out = BufWriter::new(std::io::stdout().lock());
+    match args.format {
+        Format::Human if args.all => write!(out, "{changes:#}")?,
+        Format::Human => write!(out, "{changes}")?,
+        Format::Json => {
+            serde_json::to_writer(&mut out, changes)?;
+            writeln!(out)?;
+        }
+    }
+    out.flush()
+}
+
+pub(crate) fn compare(old: &OpenBuild, new: &OpenBuild) -> Result<Changes, Failure> {
+    let databases = (old.database(None)?, new.database(None)?);
+    let absent = packs::absent_chunks([(old, &databases.0), (new, &databases.1)]);
+    let mut structure = packs::compare(old.set(), new.set());
+    structure.extend(schema::compare(databases.0.schema(), databases.1.schema()));
+    let (languages, absent_languages) = translations::compare(old, new, &absent)?;
+    let absent_packs = absent.iter().map(|chunk| format!("chunk `{chunk}`"));
+    Ok(Changes {
+        version: changes::JSON_VERSION,
+        identical: old.set().digest() == new.set().digest(),
+        compatible: structure.iter().all(|change| change.compatible),
+        structure,
+        tables: rows::compare(&databases.0, &databases.1, &absent)?,
+        languages,
+        not_compared: absent_packs.chain(absent_languages).collect(),
+    })
+}
+
+/// Each item of either list beside the one with the same id in the other: `new` in order, then those
+/// that only `old` has.
+fn by_id<T: Copy, Id: std::hash::Hash + Eq>(
+    old: impl IntoIterator<Item = T>,
+    new: impl IntoIterator<Item = T>,
+    id: impl Fn(T) -> Id,
+) -> Vec<Pair<T>> {
+    let old: Vec<T> = old.into_iter().collect();
+    let mut unmatched: foldhash::HashMap<Id, T> = old.iter().map(|&item| (id(item), item)).collect();
+    let pair = |new| unmatched.remove(&id(new)).map_or(Pair::Added(new), |old| Pair::Both(old, new));
+    let mut pairs: Vec<Pair<T>> = new.into_iter().map(pair).collect();
+    pairs.extend(old.into_iter().filter(|&item| unmatched.contains_key(&id(item))).map(Pair::Removed));
+    pairs
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Pair<T> {
+    Added(T),
+    Removed(T),
+    Both(T, T),
+}
+
+impl<T> Pair<T> {
+    fn map<U>(self, convert: impl Fn(T) -> U) -> Pair<U> {
+        match self {
+            Self::Added(new) => Pair::Added(convert(new)),
+            Self::Removed(old) => Pair::Removed(convert(old)),
+            Self::Both(old, new) => Pair::Both(convert(old), convert(new)),
+        }
     }
 }
