@@ -286,7 +286,7 @@ impl<'a> StructInfo<'a> {
         find_named(self.field_entries(), name).map(|entry| FieldInfo { schema: self.schema, entry })
     }
 
-    fn field_at(self, index: usize) -> FieldInfo<'a> {
+    pub(crate) fn field_at(self, index: usize) -> FieldInfo<'a> {
         FieldInfo { schema: self.schema, entry: self.field_entries().get_or_blank(index) }
     }
 

@@ -162,6 +162,15 @@ impl<'a> Value<'a> {
         }
     }
 
+    /// An integer of any type, if it is not negative.
+    pub fn as_u64(self) -> Option<u64> {
+        match self {
+            Self::Int(value) => value.try_into().ok(),
+            Self::UInt(value) => Some(value),
+            _ => None,
+        }
+    }
+
     /// A number of any type, to the nearest `f64`.
     pub fn as_f64(self) -> Option<f64> {
         match self {
@@ -216,6 +225,13 @@ impl<'a> Record<'a> {
     /// The value of the field with this name, or with this first name if it has been renamed.
     pub fn field(self, name: &str) -> Option<Value<'a>> {
         self.info.field(name).map(|field| self.read(field))
+    }
+
+    /// The field at this position, as declared, with its value.
+    pub fn field_at(self, position: usize) -> Option<(FieldInfo<'a>, Value<'a>)> {
+        (position < self.info.fields().len())
+            .then(|| self.info.field_at(position))
+            .map(|field| (field, self.read(field)))
     }
 
     /// Every field with its value.

@@ -1,0 +1,79 @@
+//! The loader's errors, as numbers that never change.
+
+use core::ffi::c_char;
+
+use datac_loader::{ConditionError, Error};
+
+/// `DATAC_OK`, or why a call failed. Later releases add more.
+pub type DatacStatus = u32;
+
+pub const DATAC_OK: DatacStatus = 0;
+pub const DATAC_BAD_ARGUMENT: DatacStatus = 1;
+pub const DATAC_NOT_A_PACK: DatacStatus = 2;
+pub const DATAC_WRONG_SIZE: DatacStatus = 3;
+pub const DATAC_TOO_NEW: DatacStatus = 4;
+pub const DATAC_DAMAGED: DatacStatus = 5;
+pub const DATAC_NOT_BASE: DatacStatus = 6;
+pub const DATAC_MISMATCHED: DatacStatus = 7;
+pub const DATAC_NOT_IN_SET: DatacStatus = 8;
+pub const DATAC_ALREADY_MOUNTED: DatacStatus = 9;
+pub const DATAC_NOT_MOUNTED: DatacStatus = 10;
+pub const DATAC_NEEDS_CHUNK: DatacStatus = 11;
+pub const DATAC_STILL_NEEDED: DatacStatus = 12;
+pub const DATAC_TOO_MANY_MOUNTS: DatacStatus = 13;
+pub const DATAC_UNKNOWN_VARIABLE: DatacStatus = 14;
+pub const DATAC_WRONG_VARIABLE_TYPE: DatacStatus = 15;
+pub const DATAC_ARITHMETIC: DatacStatus = 16;
+
+/// A sentence in English that ends in NUL and is there for ever.
+#[unsafe(no_mangle)]
+pub extern "C" fn datac_status_message(status: DatacStatus) -> *const c_char {
+    let message = match status {
+        DATAC_OK => c"no error",
+        DATAC_BAD_ARGUMENT => c"an argument is null, empty or of the wrong kind",
+        DATAC_NOT_A_PACK => c"this is not a file that datac wrote",
+        DATAC_WRONG_SIZE => c"the file is longer or shorter than its header says",
+        DATAC_TOO_NEW => c"the file was written by a newer datac than this loader understands",
+        DATAC_DAMAGED => c"the file is damaged",
+        DATAC_NOT_BASE => c"the first pack must be `base.pack`",
+        DATAC_MISMATCHED => c"the pack belongs to another project or schema",
+        DATAC_NOT_IN_SET => c"the pack is not the one that `packs.set` lists: the build is half replaced",
+        DATAC_ALREADY_MOUNTED => c"the chunk is mounted already",
+        DATAC_NOT_MOUNTED => c"the chunk is not mounted",
+        DATAC_NEEDS_CHUNK => c"a chunk that this one needs is not mounted",
+        DATAC_STILL_NEEDED => c"a mounted chunk needs this one",
+        DATAC_TOO_MANY_MOUNTS => c"too many chunks are mounted",
+        DATAC_UNKNOWN_VARIABLE => c"the game has no value for a variable",
+        DATAC_WRONG_VARIABLE_TYPE => c"a variable has another type than the project declares",
+        DATAC_ARITHMETIC => c"overflow or division by zero",
+        _ => c"an unknown status",
+    };
+    message.as_ptr()
+}
+
+pub(crate) fn status_of<T>(outcome: &Result<T, Error>) -> DatacStatus {
+    match outcome {
+        Ok(_) => DATAC_OK,
+        Err(Error::NotAPack) => DATAC_NOT_A_PACK,
+        Err(Error::WrongSize) => DATAC_WRONG_SIZE,
+        Err(Error::TooNew) => DATAC_TOO_NEW,
+        Err(Error::NotBase) => DATAC_NOT_BASE,
+        Err(Error::Mismatched) => DATAC_MISMATCHED,
+        Err(Error::NotInSet) => DATAC_NOT_IN_SET,
+        Err(Error::AlreadyMounted) => DATAC_ALREADY_MOUNTED,
+        Err(Error::NotMounted) => DATAC_NOT_MOUNTED,
+        Err(Error::NeedsChunk) => DATAC_NEEDS_CHUNK,
+        Err(Error::StillNeeded) => DATAC_STILL_NEEDED,
+        Err(Error::TooManyMounts) => DATAC_TOO_MANY_MOUNTS,
+        Err(_) => DATAC_DAMAGED,
+    }
+}
+
+pub(crate) fn condition_status(error: ConditionError) -> DatacStatus {
+    match error {
+        ConditionError::UnknownVariable => DATAC_UNKNOWN_VARIABLE,
+        ConditionError::WrongType => DATAC_WRONG_VARIABLE_TYPE,
+        ConditionError::Arithmetic => DATAC_ARITHMETIC,
+        _ => DATAC_DAMAGED,
+    }
+}
