@@ -187,5 +187,9 @@ unsafe fn search(
         })
     };
     let (low, high) = (read(low)?, read(high)?);
-    Some(table.index(field)?.range((low.as_ref().map(Parts::as_slice), high.as_ref().map(Parts::as_slice))))
+    Some(
+        table
+            .index(field)?
+            .range::<&[_]>((low.as_ref().map(Parts::as_slice), high.as_ref().map(Parts::as_slice))),
+    )
 }
