@@ -43,6 +43,7 @@ impl Display for Changes {
         if sections.is_first {
             let verdict = match self.identical {
                 true => "No differences.",
+                false if !self.not_compared.is_empty() => "No differences in what could be compared.",
                 false => "No differences in values. The packs differ in layout, such as the order of fields.",
             };
             sections.start(f, verdict)?;
@@ -103,7 +104,10 @@ fn write_row(f: &mut Formatter<'_>, row: &RowChange) -> fmt::Result {
         None => {}
     }
     if let Some(value) = &row.value {
-        let text = Flow(value).to_string();
+        // Fields with nothing in them would crowd out the rest.
+        let mut filled = value.as_object().cloned().unwrap_or_default();
+        filled.retain(|_, value| !is_blank(value));
+        let text = Flow(&filled.into()).to_string();
         match text.char_indices().nth(ROW_WIDTH).filter(|_| !f.alternate()) {
             Some((end, _)) => write!(f, " {} …}}", &text[..end])?,
             None => write!(f, " {text}")?,
@@ -118,6 +122,14 @@ fn write_row(f: &mut Formatter<'_>, row: &RowChange) -> fmt::Result {
         };
         writeln!(f, "      {}: {verb}{}", change.field, Values(change))
     })
+}
+
+fn is_blank(value: &Json) -> bool {
+    match value {
+        Json::Array(elements) => elements.is_empty(),
+        Json::Object(members) => members.is_empty(),
+        other => other.is_null(),
+    }
 }
 
 fn one_line(key: &str) -> String {

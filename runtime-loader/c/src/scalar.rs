@@ -72,7 +72,7 @@ const _: () = assert!(DATAC_MAX_KEY_PARTS == MAX_KEY_PARTS);
 
 /// A part of a key, a value to search an index for, or a variable's value.
 #[repr(C)]
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct DatacScalar {
     pub kind: DatacKind,
     pub integer: i64,
@@ -117,9 +117,15 @@ pub unsafe extern "C" fn datac_string(text: *const c_char) -> DatacScalar {
     DatacScalar { string, ..DatacScalar::whole(DATAC_STRING, 0) }
 }
 
+impl Default for DatacScalar {
+    fn default() -> Self {
+        Self::whole(DATAC_NONE, 0)
+    }
+}
+
 impl DatacScalar {
     pub(crate) fn whole(kind: DatacKind, integer: i64) -> Self {
-        Self { kind, integer, ..Self::default() }
+        Self { kind, integer, real: 0.0, string: DatacString::default() }
     }
 
     pub(crate) fn text(kind: DatacKind, text: &str, integer: i64) -> Self {
