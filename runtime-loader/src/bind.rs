@@ -1,9 +1,9 @@
 //! Matches what generated code expects against a pack's schema, once, so that reads are plain offsets.
 
-use crate::Error;
 use crate::bytes::{Archived, ArchivedVec};
-use crate::format::archive::{choice, field, index, member, named, structure, table};
+use crate::format::archive::{choice, field, index, member, named, part, structure, table};
 use crate::schema::Schema;
+use crate::{Error, Pack};
 
 /// The slot of something that the pack lacks.
 pub(crate) const ABSENT: u16 = u16::MAX;
@@ -12,68 +12,40 @@ pub(crate) const ABSENT: u16 = u16::MAX;
 /// table, struct or enum before it.
 #[derive(Clone, Copy)]
 pub struct Expect {
-    what: What,
-    required: bool,
+    pub(crate) what: What,
     id: u64,
     check: u64,
     name: &'static str,
 }
 
+/// What is expected, which decides what its slot holds and what its check must equal.
 #[derive(Clone, Copy, PartialEq)]
-enum What {
+#[non_exhaustive]
+pub enum What {
+    /// The slot is the table's number. The check is how many fields its key has.
     Table,
+    /// The check is how many of the table's rows are in `base`.
+    SingleRow,
+    /// The check is the field's position in the table's key.
     KeyField,
+    /// An index on the field with this id. The slot is the index's number.
     Index,
+    /// A struct or a row. The slot is its size. It may be absent, along with the fields that hold it.
     Struct,
+    /// The slot is the field's offset. The check is its type's id.
     Field,
-    Enum,
+    /// A field that the pack may lack.
+    OptionalField,
+    /// An enum with fixed numbers, or a union.
+    Choice,
+    /// The check is a member's fixed number, or the id of a variant's struct.
     Member,
 }
 
 impl Expect {
-    const fn new(what: What, name: &'static str, id: u64, check: u64, required: bool) -> Self {
-        Self { what, required, id, check, name }
-    }
-
-    /// A table whose key has this many fields. Its slot is the table's number.
-    pub const fn table(name: &'static str, id: u64, key_fields: u64) -> Self {
-        Self::new(What::Table, name, id, key_fields, true)
-    }
-
-    /// The field at this position in the table's key.
-    pub const fn key_field(name: &'static str, id: u64, position: u64) -> Self {
-        Self::new(What::KeyField, name, id, position, true)
-    }
-
-    /// An index on the field with this id. Its slot is the index's number.
-    pub const fn index(name: &'static str, id: u64) -> Self {
-        Self::new(What::Index, name, id, 0, true)
-    }
-
-    /// A struct or a table's row. Its slot is the struct's size. It may be absent, along with the
-    /// fields that hold it.
-    pub const fn structure(name: &'static str, id: u64) -> Self {
-        Self::new(What::Struct, name, id, 0, false)
-    }
-
-    /// A field, which the pack may lack unless it is required. Its slot is the field's offset.
-    pub const fn field(name: &'static str, id: u64, type_id: u64, required: bool) -> Self {
-        Self::new(What::Field, name, id, type_id, required)
-    }
-
-    /// An enum with fixed numbers, or a union.
-    pub const fn choice(name: &'static str, id: u64) -> Self {
-        Self::new(What::Enum, name, id, 0, false)
-    }
-
-    /// An enum's member with its fixed number.
-    pub const fn member(name: &'static str, id: u64, number: i32) -> Self {
-        Self::new(What::Member, name, id, number as u32 as u64, false)
-    }
-
-    /// A union's variant with the id of its struct.
-    pub const fn variant(name: &'static str, id: u64, structure: u64) -> Self {
-        Self::new(What::Member, name, id, structure, false)
+    /// `name` is for the error, if the pack falls short.
+    pub const fn new(what: What, name: &'static str, id: u64, check: u64) -> Self {
+        Self { what, id, check, name }
     }
 }
 
@@ -98,7 +70,8 @@ impl<'a> Finder<'a> {
     }
 }
 
-pub(crate) fn bind(schema: Schema<'_>, expected: &[Expect], slots: &mut [u16]) -> Result<(), Error> {
+pub(crate) fn bind(base: Pack<'_>, expected: &[Expect], slots: &mut [u16]) -> Result<(), Error> {
+    let schema = Schema::of(base);
     let mut tables = Finder::new(schema.table_entries());
     let mut structs = Finder::new(schema.struct_entries());
     let mut choices = Finder::new(schema.choice_entries());
@@ -116,6 +89,10 @@ pub(crate) fn bind(schema: Schema<'_>, expected: &[Expect], slots: &mut [u16]) -
                 members = Finder::new(row.vec(structure::FIELDS, field::SIZE));
                 found.map(|(number, entry)| (number, entry.vec(table::KEY_FIELDS, 4).len as u64))
             }
+            What::SingleRow => {
+                let rows = base.parts().get_or_blank(tables.next.wrapping_sub(1));
+                Some((0, rows.u32(part::ROW_COUNT).into()))
+            }
             What::KeyField => {
                 let mut key_fields = within.vec(table::KEY_FIELDS, 4).iter();
                 let position = key_fields.position(|number| field_id(number.usize(0)) == expect.id);
@@ -132,12 +109,12 @@ pub(crate) fn bind(schema: Schema<'_>, expected: &[Expect], slots: &mut [u16]) -
                 members = Finder::new(owner.unwrap_or_default().vec(structure::FIELDS, field::SIZE));
                 owner.map(|entry| (entry.usize(structure::VALUE_SIZE), 0))
             }
-            What::Enum => {
+            What::Choice => {
                 owner = choices.find(expect.id).map(|(_, entry)| entry);
                 members = Finder::new(owner.unwrap_or_default().vec(choice::MEMBERS, member::SIZE));
                 None
             }
-            What::Field => members
+            What::Field | What::OptionalField => members
                 .find(expect.id)
                 .map(|(_, entry)| (entry.usize(field::OFFSET), entry.u64(field::TYPE_ID))),
             What::Member => members.find(expect.id).map(|(_, entry)| {
@@ -147,12 +124,15 @@ pub(crate) fn bind(schema: Schema<'_>, expected: &[Expect], slots: &mut [u16]) -
                 }
             }),
         };
+        let is_required = match expect.what {
+            What::Table | What::Index => true,
+            What::Field => owner.is_some(),
+            _ => false,
+        };
         *slot = match found {
             Some((value, check)) if check == expect.check && value < usize::from(ABSENT) => value as u16,
             Some(_) => return Err(Error::Changed { name: expect.name }),
-            None if expect.required && (owner.is_some() || expect.what == What::Table) => {
-                return Err(Error::Missing { name: expect.name });
-            }
+            None if is_required => return Err(Error::Missing { name: expect.name }),
             None => ABSENT,
         };
     }

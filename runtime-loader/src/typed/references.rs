@@ -32,6 +32,18 @@ impl<'a, R: RowType<'a>> Linked<'a> for R {
     }
 }
 
+/// What a `soft` reference points at when none of its tables ships to this target. It is never found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Unshipped;
+
+impl<'a> Linked<'a> for Unshipped {
+    const TABLES: &'static [usize] = &[];
+
+    fn linked(_: usize, _: Place<'a>) -> Self {
+        Self
+    }
+}
+
 /// A `soft` reference: a key whose row may be in a chunk that is not mounted.
 pub struct Soft<'a, T> {
     place: Place<'a>,
@@ -66,7 +78,7 @@ impl<'a, T: Linked<'a>> Soft<'a, T> {
 
     #[inline]
     fn table(self) -> Table<'a> {
-        self.place.table(T::TABLES.get(self.which()).copied().unwrap_or(usize::MAX)).table
+        self.place.table(T::TABLES.get(self.which()).copied().unwrap_or(usize::MAX))
     }
 }
 
