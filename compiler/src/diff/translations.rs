@@ -113,7 +113,9 @@ impl<'a> Place<'a> {
         }
         let mut enter = |step, value| {
             self.steps.push(step);
-            self.walk(value, visit).map(|()| drop(self.steps.pop()))
+            let walked = self.walk(value, visit);
+            self.steps.pop();
+            walked
         };
         match value {
             Value::Struct(record) | Value::Union(_, _, record) => {
