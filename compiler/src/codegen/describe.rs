@@ -125,6 +125,7 @@ impl<'a> Describer<'a> {
                     name: self.dialect.spell(Role::Parameter, &scope.claim(&Identifier::of(&name))),
                     ty: self.dialect.parameter_type(&ty),
                     is_enum: matches!(ty, Ty::Enum(_)),
+                    is_date: matches!(ty, Ty::Plain(Plain::Date)),
                 });
             }
         }

@@ -48,6 +48,7 @@ pub(super) struct Parameter {
     #[serde(rename = "type")]
     pub ty: String,
     pub is_enum: bool,
+    pub is_date: bool,
 }
 
 #[derive(Serialize)]

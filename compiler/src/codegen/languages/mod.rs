@@ -1,5 +1,7 @@
 //! What each language adds to its template: how it spells names, types and literals.
 
+mod cpp;
+mod csharp;
 mod rust;
 
 use datac_schema::model::Language;
@@ -10,7 +12,9 @@ use super::types::Ty;
 pub(super) fn dialect(language: Language) -> Option<&'static dyn Dialect> {
     match language {
         Language::Rust => Some(&rust::Rust),
-        _ => None,
+        Language::Cpp => Some(&cpp::Cpp),
+        Language::CSharp => Some(&csharp::CSharp),
+        Language::UnrealTags => None,
     }
 }
 
