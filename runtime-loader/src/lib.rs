@@ -34,6 +34,8 @@ mod database;
 mod error;
 #[doc(hidden)]
 pub mod format;
+#[cfg(feature = "hotfix")]
+pub mod hotfix;
 mod index;
 mod key;
 #[cfg(feature = "std")]

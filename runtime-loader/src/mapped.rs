@@ -1,8 +1,10 @@
 //! A build's folder, mapped into memory.
 
 use std::fs::File;
+use std::panic::RefUnwindSafe;
 use std::path::{Component, Path, PathBuf};
 use std::string::{String, ToString};
+use std::sync::Arc;
 use std::vec::Vec;
 use std::{fmt, io};
 
@@ -16,7 +18,7 @@ use crate::{Database, Error, Pack, PackEntry, PackSet};
 /// datac replaces files by renaming, so what is mapped stays as it was while a new build lands. Open the
 /// folder again to see the new one. Do not let another program write into a mapped file.
 pub struct Build {
-    folder: PathBuf,
+    files: Arc<dyn PackFiles>,
     set: Vec<u8>,
     locale: Option<String>,
     /// In an order that they can be mounted in.
@@ -29,32 +31,79 @@ struct MappedChunk {
     language: Option<Mmap>,
 }
 
+/// Where a build's files lie: in its folder, or partly in a hotfix store.
+pub(crate) trait PackFiles: Send + Sync + RefUnwindSafe {
+    fn build_folder(&self) -> &Path;
+
+    fn locate(&self, entry: PackEntry<'_>) -> Result<PathBuf, BuildError> {
+        path_in(self.build_folder(), entry)
+    }
+}
+
+impl PackFiles for PathBuf {
+    fn build_folder(&self) -> &Path {
+        self
+    }
+}
+
+/// Refuses a name that would lead out of the folder.
+pub(crate) fn path_in(folder: &Path, entry: PackEntry<'_>) -> Result<PathBuf, BuildError> {
+    let name = entry.to_string();
+    let mut components = Path::new(&name).components();
+    match (components.next(), components.next()) {
+        (Some(Component::Normal(_)), None) => Ok(folder.join(name)),
+        _ => Err(BuildError::Pack(folder.join(SET_FILE), Error::Damaged)),
+    }
+}
+
+pub(crate) fn read_set(folder: &Path) -> Result<Vec<u8>, BuildError> {
+    let path = folder.join(SET_FILE);
+    let set = std::fs::read(&path).map_err(|error| BuildError::Io(path.clone(), error))?;
+    PackSet::open(&set).map_err(|error| BuildError::Pack(path, error))?;
+    Ok(set)
+}
+
+pub(crate) fn map_file(path: &Path) -> io::Result<Mmap> {
+    // On Windows, `File::open` shares deletion, so a build can rename a mapped pack aside.
+    let file = File::open(path)?;
+    #[allow(unsafe_code)]
+    // SAFETY: datac never writes into an existing pack, and `Build`'s documentation asks that nothing
+    // else does.
+    unsafe {
+        Mmap::map(&file)
+    }
+}
+
 impl Build {
     /// Maps every chunk that is there. A streamed one may not have arrived yet: [`mount`](Self::mount)
     /// it when it has.
     pub fn open(folder: impl AsRef<Path>) -> Result<Self, BuildError> {
-        let mut build = Self::open_base(folder)?;
-        let set = build.set.clone();
+        Self::open_base(folder)?.with_all_chunks()
+    }
+
+    /// Maps the `base` chunk alone.
+    pub fn open_base(folder: impl AsRef<Path>) -> Result<Self, BuildError> {
+        Self::with_base(Arc::new(folder.as_ref().to_path_buf()), read_set(folder.as_ref())?)
+    }
+
+    /// `set` is one that opens.
+    pub(crate) fn with_base(files: Arc<dyn PackFiles>, set: Vec<u8>) -> Result<Self, BuildError> {
+        let mut build = Self { files, set, locale: None, chunks: Vec::new() };
+        build.mount(BASE_CHUNK)?;
+        Ok(build)
+    }
+
+    pub(crate) fn with_all_chunks(mut self) -> Result<Self, BuildError> {
+        let set = self.set.clone();
         for entry in PackSet::open(&set).into_iter().flat_map(PackSet::packs) {
             if entry.locale().is_none() && entry.chunk() != BASE_CHUNK {
-                match build.mount(entry.chunk()) {
+                match self.mount(entry.chunk()) {
                     Err(error) if entry.is_streamed() && error.is_absence() => {}
                     result => result?,
                 }
             }
         }
-        Ok(build)
-    }
-
-    /// Maps the `base` chunk alone.
-    pub fn open_base(folder: impl AsRef<Path>) -> Result<Self, BuildError> {
-        let folder = folder.as_ref().to_path_buf();
-        let path = folder.join(SET_FILE);
-        let set = std::fs::read(&path).map_err(|error| BuildError::Io(path.clone(), error))?;
-        PackSet::open(&set).map_err(|error| BuildError::Pack(path, error))?;
-        let mut build = Self { folder, set, locale: None, chunks: Vec::new() };
-        build.mount(BASE_CHUNK)?;
-        Ok(build)
+        Ok(self)
     }
 
     /// The list of the build's packs.
@@ -103,7 +152,9 @@ impl Build {
     /// Hashes every mapped pack and compares the result with its digest.
     #[cfg(feature = "verify")]
     pub fn verify(&self) -> Result<(), BuildError> {
-        self.set().verify().map_err(|error| BuildError::Pack(self.folder.join(SET_FILE), error))?;
+        self.set()
+            .verify()
+            .map_err(|error| BuildError::Pack(self.files.build_folder().join(SET_FILE), error))?;
         for chunk in &self.chunks {
             for (bytes, locale) in [(Some(&chunk.data), None), (chunk.language.as_ref(), self.locale())] {
                 if let (Some(bytes), Some(entry)) = (bytes, self.set().find(&chunk.name, locale)) {
@@ -125,18 +176,8 @@ impl Build {
     }
 
     fn map(&self, entry: PackEntry<'_>) -> Result<Mmap, BuildError> {
-        let name = entry.to_string();
-        let mut components = Path::new(&name).components();
-        if !matches!((components.next(), components.next()), (Some(Component::Normal(_)), None)) {
-            return Err(BuildError::Pack(self.folder.join(SET_FILE), Error::Damaged));
-        }
-        let path = self.folder.join(name);
-        // On Windows, `File::open` shares deletion, so a build can rename a mapped pack aside.
-        #[allow(unsafe_code)]
-        // SAFETY: datac never writes into an existing pack, and `Build`'s documentation asks that nothing
-        // else does.
-        let map = File::open(&path).and_then(|file| unsafe { Mmap::map(&file) });
-        let map = map.map_err(|error| BuildError::Io(path, error))?;
+        let path = self.files.locate(entry)?;
+        let map = map_file(&path).map_err(|error| BuildError::Io(path, error))?;
         let pack = Pack::open(&map).map_err(|error| self.pack_error(entry, error))?;
         let listed = (self.set().project(), entry.chunk(), entry.locale(), entry.digest());
         if (pack.project(), pack.chunk(), pack.locale(), pack.digest()) != listed {
@@ -146,7 +187,7 @@ impl Build {
     }
 
     fn pack_error(&self, entry: PackEntry<'_>, error: Error) -> BuildError {
-        BuildError::Pack(self.folder.join(entry.to_string()), error)
+        BuildError::Pack(self.files.locate(entry).unwrap_or_else(|_| entry.to_string().into()), error)
     }
 }
 
@@ -169,10 +210,16 @@ pub enum BuildError {
     NoSuchChunk(String),
     /// The build has no language of this name.
     NoSuchLocale(String),
+    /// This file of a hotfix store could not be written.
+    #[cfg(feature = "hotfix")]
+    Write(PathBuf, io::Error),
+    /// This shipped pack could not be patched.
+    #[cfg(feature = "hotfix")]
+    Patch(PathBuf, crate::hotfix::Error),
 }
 
 impl BuildError {
-    fn is_absence(&self) -> bool {
+    pub(crate) fn is_absence(&self) -> bool {
         match self {
             Self::Io(_, error) => error.kind() == io::ErrorKind::NotFound,
             Self::Pack(_, error) => *error == Error::NeedsChunk,
@@ -188,6 +235,10 @@ impl fmt::Display for BuildError {
             Self::Pack(path, error) => write!(f, "{}: {error}", path.display()),
             Self::NoSuchChunk(chunk) => write!(f, "the build has no chunk `{chunk}`"),
             Self::NoSuchLocale(locale) => write!(f, "the build has no language `{locale}`"),
+            #[cfg(feature = "hotfix")]
+            Self::Write(path, error) => write!(f, "cannot write {}: {error}", path.display()),
+            #[cfg(feature = "hotfix")]
+            Self::Patch(path, error) => write!(f, "cannot patch {}: {error}", path.display()),
         }
     }
 }

@@ -1,0 +1,263 @@
+//! Brings a store up to date with its channel.
+
+use std::fs::{self, File, TryLockError};
+use std::path::PathBuf;
+use std::string::String;
+use std::sync::Arc;
+use std::time::{SystemTime, UNIX_EPOCH};
+use std::vec::Vec;
+use std::{io, path};
+
+use super::disk::{TEMPORARY, replace};
+use super::overlay::{Overlay, PATCHED};
+use super::state::{Floor, STATE_FILE};
+use super::{Request, Response, Store, Transport, UpdateError};
+use crate::BuildError;
+use crate::hotfix::format::channel::{ChannelIndex, INDEX_FILE, Line, MAX_INDEX_SIZE, download_size};
+use crate::hotfix::format::{Digest, INDEX_MAGIC, Signed, parse_key};
+use crate::hotfix::{Error, PublicKey};
+
+const LOCK_FILE: &str = "hotfix.lock";
+/// How far the kept patches may outgrow one from the base before the store starts again from there.
+const KEPT_SLACK: usize = 4 << 20;
+
+/// The channel that a game follows, and whom it trusts.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Subscription<'a> {
+    /// The channel's name. An index with another is refused.
+    pub channel: &'a str,
+    /// The trusted keys, from the lowest rank to the highest.
+    pub keys: &'a [PublicKey],
+    /// Any lasting id of the player or the installation. It decides their place in a staged rollout,
+    /// and is never sent.
+    pub client: &'a [u8],
+    /// The most bytes of patches that one update downloads: 256 MiB unless changed.
+    pub max_download: usize,
+    /// For `datac hotfix pull`, which need not be told the name of a new store's channel.
+    #[doc(hidden)]
+    pub learns_channel: bool,
+}
+
+impl<'a> Subscription<'a> {
+    /// A subscription with the default limits.
+    pub fn new(channel: &'a str, keys: &'a [PublicKey], client: &'a [u8]) -> Self {
+        Self { channel, keys, client, max_download: 256 << 20, learns_channel: false }
+    }
+}
+
+/// What an update did.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Update {
+    /// Whether the data differs from before, so that the game should call [`Store::build`] again.
+    pub changed: bool,
+    /// The installed version.
+    pub version: u64,
+    /// The channel's newest version for this base, which a rollout may be holding back. `None` if the
+    /// channel has no hotfixes for this base.
+    pub newest: Option<u64>,
+    /// The bytes of patches that were fetched.
+    pub downloaded: usize,
+}
+
+impl Store {
+    /// Fetches the channel's index and installs the version that it offers this client. It blocks, so
+    /// call it off the main thread. Without `now`, expiry is not checked.
+    pub fn update(
+        &mut self,
+        subscription: &Subscription<'_>,
+        transport: &mut dyn Transport,
+        now: Option<SystemTime>,
+    ) -> Result<Update, UpdateError> {
+        let _lock = lock(&self.installed)?;
+        // Another process may have updated the store since this one read it.
+        let Overlay { disk, folder, base, .. } = &*self.installed;
+        let Store { installed: stored, set_aside, .. } = Self::open_on(disk.clone(), folder, base)?;
+        if !self.is_checked {
+            stored.remove_damaged();
+        }
+
+        let mut next = Overlay::clone(&stored);
+        let (index, is_bound) = accept_index(&mut next, subscription, transport, now)?;
+        let line = index.lines.iter().find(|line| line.base() == next.state.base);
+        let downloaded = match line {
+            Some(line) => advance(
+                &mut next,
+                line,
+                index.place_of(subscription.client),
+                is_bound,
+                subscription,
+                transport,
+            )?,
+            None if is_bound => 0,
+            None => {
+                next.truncate(0);
+                next.state.version = 0;
+                0
+            }
+        };
+        next.patch_all()?;
+        commit(&mut next, (set_aside.is_none()).then_some(&*stored))?;
+
+        let changed = next.set().digest() != self.set().digest();
+        (self.installed, self.is_checked) = (Arc::new(next), true);
+        Ok(Update {
+            changed,
+            version: self.version(),
+            newest: line.map(|line| line.newest() as u64),
+            downloaded,
+        })
+    }
+}
+
+fn lock(store: &Overlay) -> Result<File, UpdateError> {
+    let path = store.folder.join(LOCK_FILE);
+    let cannot_write = |error| UpdateError::Files(BuildError::Write(path.clone(), error));
+    if path::absolute(&store.folder).ok() == path::absolute(&store.base).ok() {
+        return Err(cannot_write(io::Error::other("a store needs another folder than the shipped build's")));
+    }
+    store.disk.create_folder(&store.folder).map_err(cannot_write)?;
+    let file = File::options().append(true).create(true).open(&path).map_err(cannot_write)?;
+    match file.try_lock() {
+        Err(TryLockError::WouldBlock) => Err(UpdateError::Busy),
+        // Where the system has no locks, each file is still replaced whole.
+        Ok(()) | Err(TryLockError::Error(_)) => Ok(file),
+    }
+}
+
+/// Fetches and checks the index, and puts it and its floor in the state. Also says whether the index is
+/// bound by what is installed, which it is not once the channel or its highest key has changed.
+fn accept_index(
+    next: &mut Overlay,
+    subscription: &Subscription<'_>,
+    transport: &mut dyn Transport,
+    now: Option<SystemTime>,
+) -> Result<(ChannelIndex, bool), UpdateError> {
+    let state = &mut next.state;
+    let is_same_channel = state.floors.last().is_some_and(|floor| floor.channel == subscription.channel);
+    let validator = Some(&*state.validator).filter(|validator| is_same_channel && !validator.is_empty());
+    if let Some(fetched) =
+        fetch(transport, Request { path: INDEX_FILE, max_size: MAX_INDEX_SIZE, validator })?
+    {
+        (state.index, state.validator) = fetched;
+    }
+
+    let refused = |error| UpdateError::Refused(INDEX_FILE.into(), error);
+    let signed = Signed::open(&state.index, INDEX_MAGIC).map_err(refused)?;
+    let rank = signed.verify(subscription.keys).map_err(refused)?;
+    let index = ChannelIndex::read(signed.body).map_err(refused)?;
+    if index.name != subscription.channel && !subscription.learns_channel {
+        return Err(UpdateError::OtherChannel(index.name));
+    }
+    if index.project != next.set().project() {
+        return Err(refused(Error::OtherProject));
+    }
+    if index.target != next.set().target() {
+        return Err(refused(Error::OtherTarget));
+    }
+    let now = now.and_then(|now| now.duration_since(UNIX_EPOCH).ok());
+    if index.expires_at.zip(now).is_some_and(|(expiry, now)| now.as_secs() >= expiry) {
+        return Err(UpdateError::Expired);
+    }
+
+    let floors = &mut next.state.floors;
+    let floor = floors.iter().position(|floor| floor.channel == index.name).map(|at| floors.remove(at));
+    let signer = subscription.keys[rank];
+    if floor.as_ref().is_some_and(|floor| subscription.keys[rank + 1..].contains(&floor.signer)) {
+        return Err(UpdateError::RetiredKey);
+    }
+    let floor = floor.filter(|floor| floor.signer == signer);
+    if floor.as_ref().is_some_and(|floor| index.serial < floor.serial) {
+        return Err(UpdateError::Stale);
+    }
+    let version = floor.as_ref().map_or(0, |floor| floor.version);
+    floors.push(Floor { channel: index.name.clone(), signer, serial: index.serial, version });
+    Ok((index, is_same_channel && floor.is_some()))
+}
+
+/// Fetches the patches that lead to the version for this client. Gives their size.
+fn advance(
+    next: &mut Overlay,
+    line: &Line,
+    place: u16,
+    is_bound: bool,
+    subscription: &Subscription<'_>,
+    transport: &mut dyn Transport,
+) -> Result<usize, UpdateError> {
+    let floor = next.state.floors.last().map_or(0, |floor| floor.version);
+    // A rollout that shrinks does not take a version away from those who have it.
+    let version = line.offered_to(place).max(floor);
+    let goal = line.versions.get(version).ok_or(UpdateError::Stale)?.build;
+    if is_bound && version == next.state.version && goal != next.set().digest() {
+        return Err(UpdateError::Stale);
+    }
+    if !is_bound {
+        next.truncate(0);
+    }
+    let reached: Vec<Digest> = (0..next.sets.len()).map(|patches| next.set_after(patches).digest()).collect();
+    let kept: usize = next.state.patches.iter().map(Vec::len).sum();
+    let afresh = line
+        .route(&reached[..1], goal)
+        .filter(|route| !reached.contains(&goal) && kept.saturating_sub(KEPT_SLACK) > download_size(route));
+    let route = afresh.or_else(|| line.route(&reached, goal));
+    let route = route.ok_or_else(|| UpdateError::Refused(INDEX_FILE.into(), Error::Damaged))?;
+    if download_size(&route) > subscription.max_download {
+        return Err(UpdateError::TooLarge(route[0].path()));
+    }
+
+    let start = route.first().map_or(goal, |step| line.build(step.from));
+    next.truncate(reached.iter().position(|&build| build == start).unwrap_or(0));
+    for step in &route {
+        let path = step.path();
+        let fetched = fetch(transport, Request { path: &path, max_size: step.size, validator: None })?;
+        let patch = fetched.map(|(patch, _)| patch).filter(|patch| step.is(patch)).ok_or(Error::Damaged);
+        let pushed = patch.and_then(|patch| next.push(patch));
+        let leads_there =
+            |()| (next.set().digest() == line.build(step.to)).then_some(()).ok_or(Error::WrongResult);
+        pushed.and_then(leads_there).map_err(|error| UpdateError::Refused(path, error))?;
+    }
+    next.state.version = version;
+    next.state.floors.last_mut().into_iter().for_each(|floor| floor.version = version);
+    Ok(download_size(&route))
+}
+
+/// The file and its validator, or `None` if the store's copy is current.
+fn fetch(
+    transport: &mut dyn Transport,
+    request: Request<'_>,
+) -> Result<Option<(Vec<u8>, String)>, UpdateError> {
+    let path = String::from(request.path);
+    match transport.fetch(request) {
+        Ok(Response::Found { bytes, .. }) if bytes.len() > request.max_size => {
+            Err(UpdateError::TooLarge(path))
+        }
+        Ok(Response::Found { bytes, validator }) => Ok(Some((bytes, validator.unwrap_or_default()))),
+        Ok(Response::NotModified) if request.validator.is_some() => Ok(None),
+        Ok(Response::NotModified | Response::NotFound) => Err(UpdateError::NotFound(path)),
+        Err(error) => Err(UpdateError::Transport(path, error)),
+    }
+}
+
+/// Writes the state unless it is `stored` already, then removes the files that it has no use for.
+fn commit(next: &mut Overlay, stored: Option<&Overlay>) -> Result<(), BuildError> {
+    let base = path::absolute(&next.base).map_err(|error| BuildError::Io(next.base.clone(), error))?;
+    next.state.base_folder = base.to_string_lossy().into();
+    if stored.is_none_or(|stored| stored.state != next.state) {
+        let path = next.folder.join(STATE_FILE);
+        replace(&*next.disk, &path, &next.state.to_bytes())
+            .map_err(|error| BuildError::Write(path, error))?;
+    }
+
+    let digests = next.set().packs().map(|entry| entry.digest()).chain([next.set().digest()]);
+    let in_use: Vec<PathBuf> = digests.map(|digest| next.patched_path(digest)).collect();
+    for path in fs::read_dir(&next.folder).into_iter().flatten().flatten().map(|entry| entry.path()) {
+        let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
+        let is_patched = name.strip_suffix(PATCHED).is_some_and(|digest| parse_key(digest, "").is_some());
+        if name.ends_with(TEMPORARY) || is_patched && !in_use.contains(&path) {
+            // Windows keeps a file that is still mapped. The next update tries again.
+            let _ = next.disk.remove(&path);
+        }
+    }
+    Ok(())
+}
