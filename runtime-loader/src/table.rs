@@ -1,13 +1,17 @@
 //! Tables and rows: lookup by key, iteration, and handles.
 
+mod lookup;
+
+pub(crate) use lookup::Lookup;
+
 use crate::bytes::Archived;
 use crate::cursor::Cursor;
 use crate::database::Mount;
-use crate::format::archive::{column, part, table};
-use crate::format::{LOOKUP_DENSE, LOOKUP_HASHED, Probe, key_hash};
+use crate::format::archive::{column, table};
+use crate::format::key_hash;
 use crate::schema::TableInfo;
 use crate::value::Record;
-use crate::{AsKey, Database, Index, Key, Pack, Value};
+use crate::{AsKey, Database, Index, Key, KeyPart, Pack, Value};
 
 /// A table, across all mounted chunks.
 #[derive(Clone, Copy)]
@@ -41,7 +45,7 @@ impl<'a> Table<'a> {
     /// The row with this key: `get("rifle")`, `get(25)`, `get((25, "en"))`.
     #[inline]
     pub fn get(self, key: impl AsKey) -> Option<Row<'a>> {
-        key.with_parts(|parts| self.find(key_hash(parts), |key| key.is(parts)))
+        key.with_parts(|parts| self.get_in(self.database.mounts(), key_hash(parts), parts))
     }
 
     /// The row that a handle was taken from, in this build or in an earlier one.
@@ -49,7 +53,7 @@ impl<'a> Table<'a> {
         if handle.table != self.info().id() {
             return None;
         }
-        self.find(handle.key, |key| key.hash() == handle.key)
+        self.find(self.database.mounts(), handle.key, |key| key.hash() == handle.key)
     }
 
     /// The row at this position in [`rows`](Self::rows). Positions change from build to build.
@@ -75,25 +79,38 @@ impl<'a> Table<'a> {
         Some(Index::new(self, number))
     }
 
+    /// As [`get`](Self::get), given the lookup of `base`, where most searches end.
+    #[inline(always)]
+    pub(crate) fn get_with(self, base: &Lookup<'a>, key: &[KeyPart<'_>]) -> Option<Cursor<'a>> {
+        let (database, hash) = (self.database, key_hash(key));
+        let (mount, later) = database.mounts().split_first()?;
+        match base.find(hash, |found| found.is(key)) {
+            Some(at) => Some(Cursor { database, mount, data: base.data, at }),
+            None if later.is_empty() => None,
+            None => self.get_in(later, hash, key).map(|row| row.cursor),
+        }
+    }
+
+    /// Out of line, so that it is compiled once for all tables and types of key.
+    #[inline(never)]
+    fn get_in(self, mounts: &'a [Mount<'a>], hash: u64, key: &[KeyPart<'_>]) -> Option<Row<'a>> {
+        self.find(mounts, hash, |found| found.is(key))
+    }
+
     #[inline]
-    fn find(self, hash: u64, is_wanted: impl Fn(Key<'a>) -> bool) -> Option<Row<'a>> {
-        let columns = self.key_columns();
-        self.parts().find_map(|part| {
-            let wanted = |number: usize| part.row(number).filter(|row| is_wanted(row.columns(columns)));
-            let seed = part.entry.u64(part::KEY_SEED);
-            match part.entry.u32(part::LOOKUP) {
-                LOOKUP_DENSE => wanted(usize::try_from(hash.wrapping_sub(seed)).ok()?),
-                LOOKUP_HASHED => {
-                    let slots = part.entry.bytes(part::KEY_SLOTS);
-                    let mut probe = Probe::new(hash, seed, part.entry.u32(part::ROW_COUNT), slots.len() / 4);
-                    loop {
-                        if let Some(row) = wanted(probe.next_row(slots)? as usize) {
-                            return Some(row);
-                        }
-                    }
-                }
-                _ => None,
-            }
+    fn find(
+        self,
+        mounts: &'a [Mount<'a>],
+        hash: u64,
+        is_wanted: impl Fn(Key<'a>) -> bool,
+    ) -> Option<Row<'a>> {
+        mounts.iter().find_map(|mount| {
+            let lookup = Lookup::new(self.info(), mount.data, self.number);
+            let at = lookup.find(hash, &is_wanted)?;
+            Some(Row {
+                cursor: Cursor { database: self.database, mount, data: lookup.data, at },
+                table: self.number,
+            })
         })
     }
 
@@ -110,10 +127,7 @@ impl<'a> Table<'a> {
     #[inline]
     pub(crate) fn part(self, mount: &'a Mount<'a>) -> Part<'a> {
         let entry = mount.data.parts().get_or_blank(self.number);
-        let (data, stride) = (entry.bytes(part::DATA), self.info().entry.usize(table::ROW_SIZE).max(1));
-        // A count that the data cannot hold is damage, and would make iteration run for ever.
-        let count = entry.usize(part::ROW_COUNT);
-        let len = if count.checked_mul(stride).is_some_and(|size| size <= data.len()) { count } else { 0 };
+        let (data, stride, len) = lookup::rows(self.info(), entry);
         Part { table: self, mount, entry, data, stride, len }
     }
 }

@@ -6,6 +6,7 @@ use core::ops::RangeBounds;
 use super::{Place, RowType, slot_value};
 use crate::bind::{ABSENT, Expect, What, bind};
 use crate::cursor::Cursor;
+use crate::table::Lookup;
 use crate::{AsKey, Database, Error, Handle, Index, Matches, Pack, Row, Table};
 
 /// A database, with the slots that generated code bound to it.
@@ -13,17 +14,21 @@ use crate::{AsKey, Database, Error, Handle, Index, Matches, Pack, Row, Table};
 pub struct Bound<'a, const SLOTS: usize, const TABLES: usize> {
     database: Database<'a>,
     slots: [u16; SLOTS],
-    /// The number of each generated table.
-    tables: [usize; TABLES],
+    /// The number of each generated table, and how to search its rows in `base`.
+    tables: [(usize, Lookup<'a>); TABLES],
 }
 
 impl<'a, const SLOTS: usize, const TABLES: usize> Bound<'a, SLOTS, TABLES> {
     /// Checks the database's schema against what the generated code expects.
     pub fn new(database: Database<'a>, expected: &[Expect; SLOTS]) -> Result<Self, Error> {
         let mut slots = [ABSENT; SLOTS];
-        bind(database.packs().next().unwrap_or(Pack::NONE), expected, &mut slots)?;
+        let base = database.packs().next().unwrap_or(Pack::NONE);
+        bind(base, expected, &mut slots)?;
         let mut numbers = expected.iter().zip(&slots).filter(|(expect, _)| expect.what == What::Table);
-        let tables = core::array::from_fn(|_| numbers.next().map_or(ABSENT, |(_, &number)| number).into());
+        let tables = core::array::from_fn(|_| {
+            let number = numbers.next().map_or(ABSENT, |(_, &number)| number).into();
+            (number, Lookup::new(database.schema().table(number), base, number))
+        });
         Ok(Self { database, slots, tables })
     }
 
@@ -50,7 +55,8 @@ impl<'a, const SLOTS: usize, const TABLES: usize> Bound<'a, SLOTS, TABLES> {
     /// The table at this position among the generated ones.
     #[inline]
     pub fn table(&self, ordinal: usize) -> BoundTable<'_> {
-        BoundTable { table: Table::new(&self.database, self.tables[ordinal]), slots: &self.slots }
+        let (number, base) = &self.tables[ordinal];
+        BoundTable { table: Table::new(&self.database, *number), base, slots: &self.slots }
     }
 }
 
@@ -58,6 +64,7 @@ impl<'a, const SLOTS: usize, const TABLES: usize> Bound<'a, SLOTS, TABLES> {
 #[derive(Clone, Copy)]
 pub struct BoundTable<'a> {
     table: Table<'a>,
+    base: &'a Lookup<'a>,
     slots: &'a [u16],
 }
 
@@ -70,7 +77,8 @@ impl<'a> BoundTable<'a> {
     /// The row with this key.
     #[inline]
     pub fn get<R: RowType<'a>>(self, key: impl AsKey) -> Option<R> {
-        self.table.get(key).map(|row| typed_row(row, self.slots))
+        let cursor = key.with_parts(|parts| self.table.get_with(self.base, parts))?;
+        Some(R::at(Place { cursor, slots: self.slots }))
     }
 
     /// The row that a handle names.

@@ -11,6 +11,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <iterator>
 #include <optional>
 #include <string_view>
 #include <type_traits>
@@ -198,15 +199,32 @@ struct Ordered {
     friend constexpr bool operator>=(T left, T right) { return left.order() >= right.order(); }
 };
 
+// What the standard algorithms need of an iterator, given `*`, `advance()` and `==`.
+template <class Self, class Value>
+struct InputIterator {
+    using iterator_category = std::input_iterator_tag;
+    using value_type = Value;
+    using difference_type = std::ptrdiff_t;
+    using pointer = void;
+    using reference = Value;
+
+    friend Self& operator++(Self& self) { return self.advance(), self; }
+    friend Self operator++(Self& self, int) {
+        const Self before = self;
+        self.advance();
+        return before;
+    }
+    friend bool operator!=(const Self& left, const Self& right) { return !(left == right); }
+};
+
 // Walks anything that has `operator[]`.
 template <class Container>
-class Iterator {
+class Iterator : public InputIterator<Iterator<Container>, decltype(std::declval<const Container&>()[0])> {
 public:
     Iterator(Container container, std::size_t position) : container_(container), position_(position) {}
     auto operator*() const { return container_[position_]; }
-    Iterator& operator++() { return ++position_, *this; }
+    void advance() { ++position_; }
     bool operator==(const Iterator& other) const { return position_ == other.position_; }
-    bool operator!=(const Iterator& other) const { return position_ != other.position_; }
 
 private:
     Container container_;

@@ -12,20 +12,18 @@ DATAC_INLINE std::optional<Row> typed(const std::optional<Place>& place) {
     return place ? std::optional<Row>(Row(*place)) : std::nullopt;
 }
 
-struct End {};
-
-// Gives the rows that `Source::next()` finds.
+// Gives the rows that `Source::next()` finds. One with no source is the end.
 template <class Row, class Source>
-class RowIterator {
+class RowIterator : public InputIterator<RowIterator<Row, Source>, Row> {
 public:
-    explicit RowIterator(const Source& source) : source_(source), row_(source_.next()) {}
+    RowIterator() = default;
+    explicit RowIterator(const Source& source) : source_(source) { advance(); }
     Row operator*() const { return Row(*row_); }
-    RowIterator& operator++() { return row_ = source_.next(), *this; }
-    bool operator==(End) const { return !row_; }
-    bool operator!=(End) const { return row_.has_value(); }
+    void advance() { row_ = source_->next(); }
+    bool operator==(const RowIterator& other) const { return row_ == other.row_; }
 
 private:
-    Source source_;
+    std::optional<Source> source_;
     std::optional<Place> row_;
 };
 
@@ -117,7 +115,7 @@ class Found {
 public:
     explicit Found(const detail::Matches& matches) : matches_(matches) {}
     auto begin() const { return detail::RowIterator<Row, detail::Matches>(matches_); }
-    detail::End end() const { return {}; }
+    auto end() const { return detail::RowIterator<Row, detail::Matches>(); }
     std::optional<Row> first() const { return detail::typed<Row>(detail::Matches(matches_).next()); }
 
 private:
@@ -140,7 +138,7 @@ public:
 
     /// Every row in source order: those of `base`, then each chunk's as the project declares them.
     auto begin() const { return detail::RowIterator<Row, detail::AllRows>(detail::AllRows(*table_)); }
-    detail::End end() const { return {}; }
+    auto end() const { return detail::RowIterator<Row, detail::AllRows>(); }
 
     /// The row at this position. Positions change from build to build.
     std::optional<Row> row(std::size_t position) const { return detail::typed<Row>(table_->row(position)); }

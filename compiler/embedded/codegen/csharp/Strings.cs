@@ -42,6 +42,9 @@ namespace Datac
         public static implicit operator StringKey(Utf8 bytes) => new StringKey(null, bytes);
         public static implicit operator StringKey(Tag tag) => tag.Name;
 
+        /// <summary>The string as UTF-8. It allocates only if it was made from a <c>string</c>.</summary>
+        public Utf8 Utf8 => _text == null ? _bytes : new Utf8(Encoding.UTF8.GetBytes(_text));
+
         public override string ToString() => _text ?? _bytes.ToString();
 
         /// <summary>Whether both are the same string.</summary>

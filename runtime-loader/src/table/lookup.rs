@@ -1,0 +1,69 @@
+//! Finds a row by key among those that one pack holds for a table.
+
+use crate::bytes::Archived;
+use crate::format::archive::{column, part, table};
+use crate::format::{LOOKUP_DENSE, LOOKUP_HASHED, Probe};
+use crate::schema::TableInfo;
+use crate::{Key, Pack};
+
+/// All that a search reads from the archive, so that generated code can keep it.
+#[derive(Clone, Copy)]
+pub(crate) struct Lookup<'a> {
+    pub(crate) data: &'a [u8],
+    slots: &'a [u8],
+    columns: &'a [u8],
+    seed: u64,
+    stride: usize,
+    len: usize,
+    method: u32,
+    row_count: u32,
+}
+
+impl<'a> Lookup<'a> {
+    pub(crate) fn new(info: TableInfo<'a>, pack: Pack<'a>, number: usize) -> Self {
+        let entry = pack.parts().get_or_blank(number);
+        let (data, stride, len) = rows(info, entry);
+        Self {
+            data,
+            slots: entry.bytes(part::KEY_SLOTS),
+            columns: info.entry.vec(table::KEY_COLUMNS, column::SIZE).as_bytes(),
+            seed: entry.u64(part::KEY_SEED),
+            stride,
+            len,
+            method: entry.u32(part::LOOKUP),
+            row_count: entry.u32(part::ROW_COUNT),
+        }
+    }
+
+    /// Where the row starts in the data.
+    #[inline(always)]
+    pub(crate) fn find(&self, hash: u64, is_wanted: impl Fn(Key<'a>) -> bool) -> Option<usize> {
+        let mut probe = Probe::new(hash, self.seed, self.row_count, self.slots.len() / 4);
+        // One loop serves both methods, so that the comparison is inlined once.
+        loop {
+            let number = match self.method {
+                LOOKUP_HASHED => probe.next_row(self.slots)? as usize,
+                LOOKUP_DENSE => usize::try_from(hash.wrapping_sub(self.seed)).ok()?,
+                _ => return None,
+            };
+            let at = number.wrapping_mul(self.stride);
+            if number < self.len
+                && is_wanted(Key { columns: self.columns, data: self.data, at, spelled_out: false })
+            {
+                return Some(at);
+            }
+            if self.method == LOOKUP_DENSE {
+                return None;
+            }
+        }
+    }
+}
+
+/// A part's data, the size of a row and the number of rows.
+#[inline]
+pub(super) fn rows<'a>(info: TableInfo<'_>, entry: Archived<'a>) -> (&'a [u8], usize, usize) {
+    let (data, stride) = (entry.bytes(part::DATA), info.entry.usize(table::ROW_SIZE).max(1));
+    // A count that the data cannot hold is damage, and would make iteration run for ever.
+    let count = entry.usize(part::ROW_COUNT);
+    (data, stride, if count.checked_mul(stride).is_some_and(|size| size <= data.len()) { count } else { 0 })
+}
