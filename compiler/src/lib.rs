@@ -1,24 +1,38 @@
 //! A compiler for game data.
-#![allow(dead_code, unused_imports)]
 
 mod builds;
+mod cache;
+mod check;
+mod cli;
 mod codegen;
+mod db;
+mod diagnostics;
 mod diff;
 mod dump;
+mod encode;
 mod failure;
+mod files;
+#[cfg(any(fuzzing, test))]
+#[doc(hidden)]
+pub mod fuzzing;
 mod hotfix;
+mod infer;
+mod link;
+mod lsp;
+mod parallel;
+mod pipeline;
+mod project;
+mod read;
+mod report;
+mod rows;
+mod select;
+mod timings;
+mod typing;
+mod watch;
 mod write;
 
-#[derive(clap::Parser)]
-enum Command {
-    Diff(diff::Args),
-    Hotfix(hotfix::Args),
-}
-
+/// The `datac` binary's `main`. Not part of the stable interface.
 #[doc(hidden)]
 pub fn run_command_line() -> std::process::ExitCode {
-    failure::exit_code(match clap::Parser::parse() {
-        Command::Diff(args) => diff::run(args),
-        Command::Hotfix(args) => hotfix::run(args),
-    })
+    cli::run()
 }

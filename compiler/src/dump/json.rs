@@ -111,6 +111,7 @@ fn key_json<'a>(parts: impl Iterator<Item = (KeyPart<'a>, ColumnInfo<'a>)>) -> J
             .and_then(|choice| choice.member_with_value(value as i32))
             .map(|member| member.name())
             .into(),
+        (Some(value), ty) if ty.kind() == Kind::Bool => (value != 0).into(),
         (Some(value), _) => decimal(&value.to_string()),
         (None, _) => part.as_str().into(),
     };

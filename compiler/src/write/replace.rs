@@ -8,7 +8,7 @@ use datac_schema::archive::SharedBytes;
 
 use crate::failure::Failure;
 
-const TEMPORARY: &str = ".datac-tmp";
+pub(super) const TEMPORARY: &str = ".datac-tmp";
 
 /// A file to write, as pieces that it may share with others.
 #[derive(Clone)]

@@ -94,6 +94,13 @@ impl Schema {
         from == to || self[from].needs.contains(&to)
     }
 
+    /// The chunk that all of a table's rows are in, if the project alone says that there is one.
+    pub fn only_chunk(&self, table: TableId) -> Option<ChunkId> {
+        let TableChunk::Fixed(chunk) = self[table].chunk else { return None };
+        let mut chunks = self[table].sources.iter().map(|&source| self[source].chunk.unwrap_or(chunk));
+        Some(chunks.next().unwrap_or(chunk)).filter(|&first| chunks.all(|other| other == first))
+    }
+
     /// Whether all of a table's rows are in chunks with `ship: false`.
     pub fn never_ships(&self, table: TableId) -> bool {
         let TableChunk::Fixed(chunk) = self[table].chunk else { return false };

@@ -70,8 +70,10 @@ impl Resolver<'_> {
             Type::Invalid => return None,
             Type::Enum(id) if self.schema[*id].broken => return None,
             _ if !field.only.is_empty() => "have `only`".to_owned(),
-            Type::String | Type::Plain(Plain::Int(_)) | Type::Enum(_) => return Some(vec![field.ty.clone()]),
-            Type::Link(link) if !matches!(self.schema[*link].to, LinkTarget::Local { .. }) => {
+            Type::String | Type::Plain(Plain::Int(_) | Plain::Bool) | Type::Enum(_) => {
+                return Some(vec![field.ty.clone()]);
+            }
+            Type::Link(link) if matches!(self.schema[*link].to, LinkTarget::Rows { .. }) => {
                 self.row_link_key(*link, open);
                 return Some(self.schema[*link].key.clone()).filter(|key| !key.is_empty());
             }
@@ -83,7 +85,7 @@ impl Resolver<'_> {
             field.name.span.clone(),
             format!("`{}` is a key, so it cannot {problem}", field.name),
         );
-        self.report(error.help("a key is a string, integer, enum or reference"));
+        self.report(error.help("a key is a string, integer, bool, enum or reference"));
         None
     }
 

@@ -1,0 +1,83 @@
+//! The command line.
+
+pub(crate) mod build;
+mod init;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::failure::{Failure, exit_code};
+use crate::{diff, dump, hotfix, infer, lsp, report};
+
+/// Checks game data and compiles it into packs that a game maps into memory.
+///
+/// Exit codes: 0 for success; 1 when the data, the schema or a patch is at fault; 2 for wrong usage or an
+/// I/O failure.
+#[derive(Parser)]
+#[command(name = "datac", bin_name = "datac", version, after_help = EXAMPLES)]
+pub(crate) enum Command {
+    /// Write a small working project.
+    Init(init::Args),
+    /// Write a project for the data files in a folder.
+    Infer(infer::Args),
+    /// Make every check that a build makes, and write no pack.
+    Check(build::CheckArgs),
+    /// Check the project and write its packs and generated code.
+    Build(build::BuildArgs),
+    /// Print a build's rows, read back as a game reads them.
+    Dump(dump::Args),
+    /// Compare two builds by table, row and field.
+    Diff(diff::Args),
+    /// Write a static HTML site about the data.
+    Report(report::Args),
+    /// Write JSON Schemas for the project file and each table's files.
+    Schema(lsp::SchemaArgs),
+    /// Run a language server on standard input and output.
+    Lsp(lsp::Args),
+    /// Create, publish and apply signed hotfixes.
+    Hotfix(hotfix::Args),
+    /// Print a shell's completion script.
+    #[command(
+        after_help = "Example:\n  datac completions bash > ~/.local/share/bash-completion/completions/datac"
+    )]
+    Completions { shell: clap_complete::Shell },
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  datac init my-game && cd my-game     start a project
+  datac build                          check it and write out/default/base.pack
+  datac dump out/default items sword   read a row back
+  datac explain unknown-reference      learn what an error means";
+
+pub(crate) fn run() -> ExitCode {
+    let command = Command::parse();
+    let started = crate::parallel::on_large_stack(|| dispatch(command));
+    exit_code(started.unwrap_or_else(|error| Err(Failure::Usage(format!("cannot start a thread: {error}")))))
+}
+
+fn dispatch(command: Command) -> Result<(), Failure> {
+    match command {
+        Command::Init(args) => init::run(args),
+        Command::Infer(args) => infer::run(args),
+        Command::Check(args) => build::check(&args),
+        Command::Build(args) => build::build(&args),
+        Command::Dump(args) => dump::run(&args),
+        Command::Diff(args) => diff::run(args),
+        Command::Report(args) => report::run(args),
+        Command::Schema(args) => lsp::write_schemas(args),
+        Command::Lsp(args) => lsp::run(args),
+        Command::Hotfix(args) => hotfix::run(args),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(
+                shell,
+                &mut <Command as clap::CommandFactory>::command(),
+                "datac",
+                &mut script,
+            );
+            Ok(std::io::Write::write_all(&mut std::io::stdout(), &script)?)
+        }
+    }
+}

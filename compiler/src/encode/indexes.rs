@@ -1,0 +1,65 @@
+//! Builds a table's key index and secondary indexes.
+
+use datac_loader::KeyPart;
+use datac_loader::format::{
+    LOOKUP_DENSE, LOOKUP_HASHED, LOOKUP_NONE, fill_key_slots, key_hash, key_slot_count,
+};
+use datac_schema::archive::Part;
+use datac_schema::layout::Layout;
+use datac_schema::model::{TableId, Type};
+
+use super::describe::kind_of;
+use crate::db::Db;
+use crate::link::Linked;
+use crate::project::schema;
+
+/// Values are read back from `data`, so that an index agrees with what a loader will compare.
+pub(super) fn with_indexes(
+    db: &dyn Db,
+    id: TableId,
+    layout: &Layout,
+    table: &Linked,
+    rows: &[u32],
+    data: Vec<u8>,
+) -> Part {
+    let schema = schema(db);
+    let stride = layout.of(schema[id].row).size;
+    let with_kinds = |columns: Vec<(usize, &Type)>| {
+        columns.into_iter().map(|(offset, ty)| (offset, kind_of(schema, layout, ty))).collect::<Vec<_>>()
+    };
+    let read = |row: usize, &(offset, kind): &(usize, _)| KeyPart::read(&data, row * stride + offset, kind);
+    let mut part = Part { row_count: rows.len() as u32, lookup: LOOKUP_NONE, ..Part::default() };
+
+    let key = with_kinds(layout.key_columns(schema, id));
+    if !key.is_empty() && !rows.is_empty() {
+        let mut parts = Vec::new();
+        let hash = |row| {
+            parts.clear();
+            parts.extend(key.iter().map(|column| read(row, column)));
+            key_hash(&parts)
+        };
+        let hashes: Vec<u64> = (0..rows.len()).map(hash).collect();
+        let is_dense = key.len() == 1
+            && read(0, &key[0]).as_int().is_some()
+            && hashes.is_sorted_by(|a, b| a.wrapping_add(1) == *b);
+        if is_dense {
+            (part.lookup, part.key_seed) = (LOOKUP_DENSE, hashes[0]);
+        } else {
+            let mut slots = vec![0; key_slot_count(rows.len()) * 4];
+            while !fill_key_slots(&mut slots, part.key_seed, part.row_count, |row| hashes[row as usize]) {
+                part.key_seed += 1;
+            }
+            (part.lookup, part.key_slots) = (LOOKUP_HASHED, slots.into());
+        }
+    }
+    for position in layout.indexed_fields(schema, id).into_iter().filter(|_| !rows.is_empty()) {
+        let columns = with_kinds(layout.columns(schema, id, position));
+        let value = |row: u32| columns.iter().map(move |column| read(row as usize, column));
+        let mut sorted: Vec<u32> = (0..part.row_count)
+            .filter(|&row| table.row(rows[row as usize]).field(position).has_value())
+            .collect();
+        sorted.sort_by(|&a, &b| value(a).partial_cmp(value(b)).unwrap_or(std::cmp::Ordering::Equal));
+        part.indexes.push(sorted.into_iter().flat_map(u32::to_le_bytes).collect::<Vec<u8>>().into());
+    }
+    Part { data: data.into(), ..part }
+}

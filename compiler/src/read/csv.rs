@@ -1,0 +1,118 @@
+//! Splits CSV into records of cells, with their places.
+
+use std::borrow::Cow;
+
+use super::tape::At;
+use super::{ReadError, ReadResult};
+
+/// One cell of a CSV file or a sheet.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Cell<'s> {
+    pub(crate) text: Cow<'s, str>,
+    pub(crate) at: At,
+}
+
+#[derive(Clone)]
+pub(crate) struct Records<'s> {
+    text: &'s str,
+    delimiter: u8,
+    /// Where the next record starts.
+    pub(crate) at: usize,
+}
+
+/// The start of the next line, which is the start of a record unless it lies inside quotes.
+pub(crate) fn boundary(rest: &[u8]) -> Option<usize> {
+    memchr::memchr(b'\n', rest).map(|found| found + 1)
+}
+
+impl<'s> Records<'s> {
+    pub(crate) fn new(text: &'s str, delimiter: u8, at: usize) -> Self {
+        Self { text, delimiter, at }
+    }
+
+    /// Reads the next record into `cells`. False at the end of the text.
+    pub(crate) fn next(&mut self, cells: &mut Vec<Cell<'s>>) -> ReadResult<bool> {
+        cells.clear();
+        let bytes = self.text.as_bytes();
+        if self.at >= bytes.len() {
+            return Ok(false);
+        }
+        loop {
+            self.skip_padding();
+            cells.push(if bytes.get(self.at) == Some(&b'"') { self.quoted()? } else { self.unquoted() });
+            let is_last = bytes.get(self.at) != Some(&self.delimiter);
+            self.at = (self.at + 1).min(bytes.len());
+            if is_last {
+                return Ok(true);
+            }
+        }
+    }
+
+    #[inline]
+    fn skip_padding(&mut self) {
+        while matches!(self.text.as_bytes().get(self.at), Some(&byte @ (b' ' | b'\t')) if byte != self.delimiter)
+        {
+            self.at += 1;
+        }
+    }
+
+    #[inline]
+    fn unquoted(&mut self) -> Cell<'s> {
+        let (start, rest) = (self.at, &self.text.as_bytes()[self.at..]);
+        self.at += cell_end(rest, self.delimiter);
+        let end = start
+            + rest[..self.at - start]
+                .iter()
+                .rposition(|&byte| byte != b' ' && byte != b'\t')
+                .map_or(0, |last| last + 1);
+        Cell { text: Cow::Borrowed(&self.text[start..end]), at: At::bytes(start..end) }
+    }
+
+    fn quoted(&mut self) -> ReadResult<Cell<'s>> {
+        let (open, bytes) = (self.at, self.text.as_bytes());
+        let never_closed = || {
+            ReadError::syntax(At::bytes(open..open + 1), "this quote is never closed")
+                .help("close it, or write `\"\"` for a quote inside a quoted cell")
+        };
+        let (mut close, mut has_doubled_quotes) = (open + 1, false);
+        loop {
+            close += memchr::memchr(b'"', &bytes[close..]).ok_or_else(never_closed)?;
+            if bytes.get(close + 1) != Some(&b'"') {
+                break;
+            }
+            (close, has_doubled_quotes) = (close + 2, true);
+        }
+        let inside = &self.text[open + 1..close];
+        self.at = close + 1;
+        self.skip_padding();
+        if bytes.get(self.at).is_some_and(|&byte| byte != self.delimiter && byte != b'\n') {
+            // `"Big" Joe` is a value that happens to start with a quote. Across cells, it is a lost quote.
+            if inside.contains(['\n', char::from(self.delimiter)]) {
+                return Err(never_closed());
+            }
+            self.at = open;
+            return Ok(self.unquoted());
+        }
+        let text =
+            if has_doubled_quotes { Cow::Owned(inside.replace("\"\"", "\"")) } else { Cow::Borrowed(inside) };
+        Ok(Cell { text, at: At::bytes(open..close + 1) })
+    }
+}
+
+/// The length of an unquoted cell. Most are short, so eight bytes at a time beats a vector search.
+#[inline]
+fn cell_end(bytes: &[u8], delimiter: u8) -> usize {
+    const ONES: u64 = u64::MAX / 255;
+    let (words, tail) = bytes.as_chunks::<8>();
+    for (position, word) in words.iter().enumerate() {
+        let equal = |byte: u8| {
+            let word = u64::from_le_bytes(*word) ^ (ONES * u64::from(byte));
+            word.wrapping_sub(ONES) & !word & (ONES * 0x80)
+        };
+        let stops = equal(delimiter) | equal(b'\n');
+        if stops != 0 {
+            return position * 8 + stops.trailing_zeros() as usize / 8;
+        }
+    }
+    words.len() * 8 + tail.iter().take_while(|&&byte| byte != delimiter && byte != b'\n').count()
+}

@@ -1,0 +1,260 @@
+//! Typed rows, as flat arrays of 64-bit slots. A nested value is a range of further slots.
+//!
+//! | Type | A slot's bits |
+//! |---|---|
+//! | a plain type, flags | the value |
+//! | an enum | the member's position |
+//! | a string, text, JSON, a condition or a variable | a range of `text` |
+//! | a list; a map or a curve | a range of slots; the same, in pairs |
+//! | a struct; a union | its first field's slot; the same, with the variant's position |
+//! | a link | a position in `links` |
+
+use datac_schema::model::{LinkId, Schema, StructId, Type, UnionId};
+
+use crate::read::tape::At;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum State {
+    /// Not given, in a row that may still inherit it.
+    Absent,
+    Null,
+    /// It has been reported, and every later stage passes over it.
+    Failed,
+    Given,
+    /// It comes from the field's default.
+    Default,
+    /// Text that came from Unreal. The slot leads to three more: the text, its key, and whether it is
+    /// translated.
+    EngineText,
+}
+
+/// Where a row's values were written is kept apart, so that moving a row about changes nothing here.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Block {
+    bits: Vec<u64>,
+    states: Vec<State>,
+    text: String,
+    /// Each row's slot, which holds a struct. The row's other slots lie between it and the next row's.
+    pub(crate) rows: Vec<u32>,
+    /// In row order.
+    pub(crate) links: Vec<LinkUse>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct LinkUse {
+    pub(crate) link: LinkId,
+    pub(crate) slot: u32,
+    /// The first of the slots that hold the key's parts.
+    pub(crate) key: u32,
+}
+
+#[inline]
+pub(crate) fn pair(low: u32, high: usize) -> u64 {
+    u64::from(low) | (high as u64) << 32
+}
+
+impl Block {
+    /// The position of the row that a slot belongs to.
+    pub(crate) fn row_of(&self, slot: u32) -> usize {
+        self.rows.partition_point(|&start| start <= slot) - 1
+    }
+
+    pub(crate) fn slots_of(&self, row: usize) -> std::ops::Range<u32> {
+        self.rows[row]..self.rows.get(row + 1).copied().unwrap_or(self.bits.len() as u32)
+    }
+}
+
+impl AsRef<Block> for Block {
+    #[inline]
+    fn as_ref(&self) -> &Block {
+        self
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct BlockBuilder {
+    pub(crate) block: Block,
+    /// The place of each slot, if places are wanted.
+    pub(crate) places: Option<Vec<At>>,
+}
+
+impl BlockBuilder {
+    pub(crate) fn new(with_places: bool) -> Self {
+        Self { block: Block::default(), places: with_places.then(Vec::new) }
+    }
+
+    /// Adds absent slots and gives the first.
+    #[inline]
+    pub(crate) fn reserve(&mut self, count: usize, at: At) -> u32 {
+        let first = self.block.bits.len();
+        self.block.bits.resize(first + count, 0);
+        self.block.states.resize(first + count, State::Absent);
+        if let Some(places) = &mut self.places {
+            places.resize(first + count, at);
+        }
+        first as u32
+    }
+
+    #[inline]
+    pub(crate) fn place(&mut self, slot: u32, at: At) {
+        if let Some(places) = &mut self.places {
+            places[slot as usize] = at;
+        }
+    }
+
+    #[inline]
+    pub(crate) fn set(&mut self, slot: u32, bits: u64) {
+        self.block.bits[slot as usize] = bits;
+        self.mark(slot, State::Given);
+    }
+
+    #[inline]
+    pub(crate) fn mark(&mut self, slot: u32, state: State) {
+        self.block.states[slot as usize] = state;
+    }
+
+    #[inline]
+    pub(crate) fn set_text(&mut self, slot: u32, text: &str) {
+        self.set(slot, pair(self.block.text.len() as u32, text.len()));
+        self.block.text.push_str(text);
+    }
+
+    #[inline]
+    pub(crate) fn set_link(&mut self, slot: u32, link: LinkId, key: u32) {
+        self.set(slot, self.block.links.len() as u64);
+        self.block.links.push(LinkUse { link, slot, key });
+    }
+
+    #[inline]
+    pub(crate) fn slot(&self, index: u32) -> Slot<'_> {
+        Slot { owner: &self.block, index }
+    }
+
+    /// Whether offsets still fit in 32 bits, with room for the largest row.
+    pub(crate) fn has_room(&self) -> bool {
+        self.block.bits.len().max(self.block.text.len()) < i32::MAX as usize
+    }
+
+    pub(crate) fn finish(mut self) -> (Block, Vec<At>) {
+        self.block.bits.shrink_to_fit();
+        self.block.states.shrink_to_fit();
+        self.block.text.shrink_to_fit();
+        (self.block, self.places.unwrap_or_default())
+    }
+}
+
+/// One value. It does not know its type: callers walk the schema beside it.
+pub(crate) struct Slot<'a, Owner = Block> {
+    pub(crate) owner: &'a Owner,
+    pub(crate) index: u32,
+}
+
+impl<Owner> Clone for Slot<'_, Owner> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<Owner> Copy for Slot<'_, Owner> {}
+
+/// A `text` value.
+pub(crate) struct TextValue<'a> {
+    pub(crate) source: &'a str,
+    /// Unreal's `namespace,key`, or empty.
+    pub(crate) engine_key: &'a str,
+    pub(crate) is_translated: bool,
+}
+
+impl<'a, Owner: AsRef<Block>> Slot<'a, Owner> {
+    #[inline]
+    fn block(self) -> &'a Block {
+        self.owner.as_ref()
+    }
+
+    #[inline]
+    pub(crate) fn at(self, index: u32) -> Self {
+        Self { index, ..self }
+    }
+
+    #[inline]
+    pub(crate) fn state(self) -> State {
+        self.block().states[self.index as usize]
+    }
+
+    #[inline]
+    pub(crate) fn has_value(self) -> bool {
+        matches!(self.state(), State::Given | State::Default | State::EngineText)
+    }
+
+    #[inline]
+    pub(crate) fn bits(self) -> u64 {
+        self.block().bits[self.index as usize]
+    }
+
+    #[inline]
+    pub(crate) fn str(self) -> &'a str {
+        let bits = if self.state() == State::EngineText { self.field(0).bits() } else { self.bits() };
+        &self.block().text[bits as u32 as usize..][..(bits >> 32) as usize]
+    }
+
+    pub(crate) fn text(self) -> TextValue<'a> {
+        match self.state() {
+            State::EngineText => TextValue {
+                source: self.str(),
+                engine_key: self.field(1).str(),
+                is_translated: self.field(2).bits() != 0,
+            },
+            _ => TextValue { source: self.str(), engine_key: "", is_translated: true },
+        }
+    }
+
+    /// A struct's or a union's field, or a list's element.
+    #[inline]
+    pub(crate) fn field(self, position: usize) -> Self {
+        self.at(self.bits() as u32 + position as u32)
+    }
+
+    /// A list's elements, a map's entries or a curve's points.
+    #[inline]
+    pub(crate) fn len(self) -> usize {
+        (self.bits() >> 32) as usize
+    }
+
+    #[inline]
+    pub(crate) fn elements(self) -> impl ExactSizeIterator<Item = Self> + Clone {
+        (0..self.len()).map(move |position| self.field(position))
+    }
+
+    /// A map's keys and values, or a curve's x and y.
+    #[inline]
+    pub(crate) fn pairs(self) -> impl ExactSizeIterator<Item = (Self, Self)> + Clone {
+        (0..self.len()).map(move |position| (self.field(2 * position), self.field(2 * position + 1)))
+    }
+
+    #[inline]
+    pub(crate) fn variant(self) -> usize {
+        (self.bits() >> 32) as usize
+    }
+
+    #[inline]
+    pub(crate) fn variant_struct(self, schema: &Schema, union: UnionId) -> StructId {
+        schema[union].variants[self.variant()].fields
+    }
+
+    /// The fields that a struct or a union here has.
+    #[inline]
+    pub(crate) fn record(self, schema: &Schema, ty: &Type) -> Option<StructId> {
+        match ty.present() {
+            _ if !self.has_value() => None,
+            Type::Struct(id) => Some(*id),
+            Type::Union(id) => Some(self.variant_struct(schema, *id)),
+            _ => None,
+        }
+    }
+
+    /// A part of a link's key.
+    #[inline]
+    pub(crate) fn key_part(self, position: usize) -> Self {
+        self.at(self.block().links[self.bits() as usize].key + position as u32)
+    }
+}

@@ -1,0 +1,111 @@
+//! Matches a source's names to fields. Rows mostly repeat one order of names, so each name remembers the
+//! one that followed it.
+
+use datac_schema::model::{FieldSource, Schema, StructId};
+use datac_schema::names::loose;
+use datac_schema::suggest::nearest;
+use foldhash::HashMap;
+
+use super::field_plans::Plan;
+
+/// A name that a source has used in some struct.
+pub(super) struct Member {
+    name: String,
+    pub(super) loose: String,
+    /// The positions of the fields that read it.
+    pub(super) fields: Vec<usize>,
+    next: usize,
+}
+
+/// Each struct's names start from an entry of their own, which matches nothing.
+#[derive(Default)]
+pub(super) struct Members {
+    all: Vec<Member>,
+    starts: Vec<Option<usize>>,
+    by_name: HashMap<(StructId, String), usize>,
+}
+
+impl Members {
+    /// What comes before a struct's first name.
+    #[inline]
+    pub(super) fn start(&mut self, id: StructId) -> usize {
+        if self.starts.len() <= id.index() {
+            self.starts.resize(id.index() + 1, None);
+        }
+        *self.starts[id.index()].get_or_insert_with(|| {
+            self.all.push(Member {
+                name: String::new(),
+                loose: String::new(),
+                fields: Vec::new(),
+                next: usize::MAX,
+            });
+            self.all.len() - 1
+        })
+    }
+
+    #[inline]
+    pub(super) fn after(
+        &mut self,
+        previous: usize,
+        name: &str,
+        schema: &Schema,
+        plan: &Plan,
+        id: StructId,
+    ) -> usize {
+        let guess = self.all[previous].next;
+        if self.all.get(guess).is_none_or(|member| member.name != name) {
+            self.all[previous].next = self.find(name, schema, plan, id);
+        }
+        self.all[previous].next
+    }
+
+    fn find(&mut self, name: &str, schema: &Schema, plan: &Plan, id: StructId) -> usize {
+        *self.by_name.entry((id, name.to_owned())).or_insert_with(|| {
+            let fields = fields_reading(schema, plan, id, name);
+            self.all.push(Member { name: name.to_owned(), loose: loose(name), fields, next: usize::MAX });
+            self.all.len() - 1
+        })
+    }
+}
+
+impl std::ops::Index<usize> for Members {
+    type Output = Member;
+
+    #[inline]
+    fn index(&self, member: usize) -> &Member {
+        &self.all[member]
+    }
+}
+
+pub(super) fn source_names(schema: &Schema, id: StructId, position: usize) -> &[String] {
+    if let FieldSource::Names(names) = &schema[id].fields[position].from { names } else { &[] }
+}
+
+/// The fields with exactly this name, or else with this name spelled another way.
+pub(super) fn fields_reading(schema: &Schema, plan: &Plan, id: StructId, name: &str) -> Vec<usize> {
+    let positions = 0..schema[id].fields.len();
+    let exact: Vec<usize> = positions
+        .clone()
+        .filter(|&position| source_names(schema, id, position).iter().any(|known| known == name))
+        .collect();
+    if !exact.is_empty() || name.starts_with('#') {
+        return exact;
+    }
+    let name = loose(name);
+    positions.filter(|&position| plan.fields(id)[position].loose_names.contains(&name)).collect()
+}
+
+/// The field among `candidates` that a name is a slip for.
+pub(super) fn near_field(
+    schema: &Schema,
+    id: StructId,
+    name: &str,
+    candidates: impl Iterator<Item = usize> + Clone,
+) -> Option<usize> {
+    let names =
+        candidates.clone().flat_map(|position| source_names(schema, id, position)).map(String::as_str);
+    let near = nearest(name, names)?;
+    candidates
+        .into_iter()
+        .find(|&position| source_names(schema, id, position).iter().any(|known| known == near))
+}

@@ -1,0 +1,161 @@
+//! Gives every value that was read its type from the schema, and puts it in a block.
+
+mod cells;
+mod collections;
+mod documents;
+mod field_plans;
+mod files;
+mod grid;
+mod header;
+mod json;
+mod layers;
+mod members;
+mod merge;
+mod records;
+mod scalars;
+mod tables;
+mod values;
+
+use datac_schema::diagnostic::{Code, Diagnostic, Span, quote};
+use datac_schema::model::{Field, Limits, Schema, SourceOptions, TableId};
+pub(crate) use field_plans::plan;
+pub(crate) use files::{FilePlaces, file_places, file_rows};
+use foldhash::HashSet;
+pub(crate) use tables::rows;
+
+use crate::read::tape::{At, Kind, Tape, Value};
+use crate::rows::{BlockBuilder, State, Step, path_text};
+
+/// Types the rows of one table from one part of one file.
+struct Typer<'a> {
+    schema: &'a Schema,
+    plan: &'a field_plans::Plan,
+    table: TableId,
+    input: Input<'a>,
+    out: BlockBuilder,
+    diagnostics: Vec<Diagnostic>,
+    /// The way from the row to the value in hand.
+    path: Vec<Step<'a>>,
+    members: members::Members,
+    /// Which fields have been given, for each record that is open.
+    given: Vec<bool>,
+    /// What has been said about a header, which would otherwise be said for every row.
+    said: HashSet<(At, String)>,
+    /// The fields whose defaults are being typed. Their mistakes are reported once, with the project's.
+    open_defaults: Vec<&'a Field>,
+    met_endless_default: bool,
+    /// For a grid, the place of its header.
+    header: Option<At>,
+    spare_tapes: Vec<Tape<'static>>,
+}
+
+/// What a typer knows of where its values come from.
+#[derive(Clone, Copy)]
+struct Input<'a> {
+    file: &'a str,
+    /// The file's text. A workbook has none, and its places are cells.
+    text: Option<&'a str>,
+    options: &'a SourceOptions,
+    span: &'a (dyn Fn(At) -> Span + Sync),
+    /// Its rows may leave fields out, to inherit them or because they are overrides.
+    is_partial: bool,
+    with_places: bool,
+}
+
+/// What a field asks of the values in it.
+#[derive(Clone, Copy, Default)]
+struct Spec<'a> {
+    limits: Option<&'a Limits>,
+    via: &'a [String],
+    is_partial: bool,
+}
+
+impl<'a> Typer<'a> {
+    fn new(schema: &'a Schema, plan: &'a field_plans::Plan, table: TableId, input: Input<'a>) -> Self {
+        Self {
+            schema,
+            plan,
+            table,
+            input,
+            out: BlockBuilder::new(input.with_places),
+            diagnostics: Vec::new(),
+            path: Vec::new(),
+            members: members::Members::default(),
+            given: Vec::new(),
+            said: HashSet::default(),
+            open_defaults: Vec::new(),
+            met_endless_default: false,
+            header: None,
+            spare_tapes: Vec::new(),
+        }
+    }
+
+    fn span(&self, at: At) -> Span {
+        (self.input.span)(at)
+    }
+
+    fn error(&self, code: Code, at: At, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::error(code, self.span(at), message)
+    }
+
+    fn report(&mut self, diagnostic: Diagnostic) {
+        if self.open_defaults.is_empty() {
+            let path = path_text(self.schema, self.path.iter().copied(), self.out.slot(0));
+            let table = self.schema.tables.get(self.table.index()).map(|table| table.name.text.clone());
+            self.diagnostics.push(Diagnostic {
+                field: Some(path).filter(|path| !path.is_empty()),
+                table,
+                ..diagnostic
+            });
+        }
+    }
+
+    #[cold]
+    fn fail(&mut self, slot: u32, diagnostic: Diagnostic) {
+        self.report(diagnostic);
+        self.out.mark(slot, State::Failed);
+    }
+
+    #[cold]
+    fn wrong_type(&mut self, slot: u32, value: Value<'_>, expected: &str) {
+        self.fail(
+            slot,
+            self.error(
+                Code::WrongType,
+                value.at(),
+                format!("expected {expected}, found {}", value.describe()),
+            ),
+        );
+    }
+
+    #[inline]
+    fn within<T>(&mut self, step: Step<'a>, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.path.push(step);
+        let result = work(self);
+        self.path.pop();
+        result
+    }
+}
+
+/// The mistake, if YAML has swallowed some of a value that was meant as text.
+#[cold]
+pub(crate) fn lost_value(value: Value<'_>, span: impl Fn(At) -> Span) -> Option<Diagnostic> {
+    let text = value.text();
+    let (at, message, whole) = match (value.kind(), value.tag()) {
+        (Kind::LostToComment, _) => (
+            value.at(),
+            format!("YAML reads {} as a comment, which leaves no value", quote(text)),
+            text.to_owned(),
+        ),
+        (Kind::CutByComma, _) => {
+            (value.at(), format!("inside `{{ }}`, YAML ends {} at its comma", quote(text)), text.to_owned())
+        }
+        (Kind::Plain | Kind::Quoted, Some((tag, at))) => {
+            let message =
+                format!("YAML reads {} as a tag and leaves it out of the value", quote(&format!("!{tag}")));
+            (at, message, format!("!{tag} {text}").trim_end().to_owned())
+        }
+        _ => return None,
+    };
+    Some(Diagnostic::error(Code::NeedsQuotes, span(at), message).help(format!("quote it: {whole:?}")))
+}
