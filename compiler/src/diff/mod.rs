@@ -70,7 +70,7 @@ pub(crate) fn compare(old: &OpenBuild, new: &OpenBuild) -> Result<Changes, Failu
     let databases = (old.database(None)?, new.database(None)?);
     let absent = packs::absent_chunks([(old, &databases.0), (new, &databases.1)]);
     let mut structure = packs::compare(old.set(), new.set());
-    structure.extend(schema::compare(databases.0.schema(), databases.1.schema()));
+    structure.extend(schema::compare(&databases.0, &databases.1));
     let (languages, absent_languages) = translations::compare(old, new, &absent)?;
     let absent_packs = absent.iter().map(|chunk| format!("chunk `{chunk}`"));
     Ok(Changes {

@@ -1,8 +1,10 @@
 //! Compares two schemas by id, and judges each change as the loader's `bind` does for generated code.
 
+use datac_loader::format::BASE_CHUNK;
 use datac_loader::schema::{
     ChoiceInfo, FieldInfo, Kind, MemberInfo, Schema, StructInfo, TableInfo, TypeInfo,
 };
+use datac_loader::{Database, Table};
 
 use super::changes::{StructureChange, Subject};
 use super::{Pair, by_id};
@@ -10,15 +12,19 @@ use super::{Pair, by_id};
 /// Deeper than any type is written, so only a pack whose types loop gets there.
 const DEEPEST_TYPE: usize = 64;
 
-pub(super) fn compare(old: Schema<'_>, new: Schema<'_>) -> Vec<StructureChange> {
+pub(super) fn compare<'a>(old: &'a Database<'a>, new: &'a Database<'a>) -> Vec<StructureChange> {
     let mut found = Found(Vec::new());
-    for pair in by_id(old.tables(), new.tables(), TableInfo::id) {
-        match pair {
+    for pair in by_id(old.tables(), new.tables(), |table| table.info().id()) {
+        if let Pair::Both(old, new) = pair {
+            found.single_row(old, new);
+        }
+        match pair.map(Table::info) {
             Pair::Added(table) => found.push(Subject("table", table.name()).added()),
             Pair::Removed(table) => found.push(Subject("table", table.name()).removed().breaking()),
             Pair::Both(old, new) => found.table(old, new),
         }
     }
+    let (old, new) = (old.schema(), new.schema());
     // A type comes and goes with the fields that hold it, and those are reported.
     for pair in by_id(nested_structs(old), nested_structs(new), StructInfo::id) {
         if let Pair::Both(old, new) = pair {
@@ -49,6 +55,16 @@ struct Found(Vec<StructureChange>);
 impl Found {
     fn push(&mut self, change: StructureChange) {
         self.0.push(change);
+    }
+
+    /// Generated code hands out a `single` table's row in `base` without asking whether it is there.
+    fn single_row(&mut self, old: Table<'_>, new: Table<'_>) {
+        let in_base =
+            |table: Table<'_>| table.rows().take_while(|row| row.pack().chunk() == BASE_CHUNK).count();
+        if old.info().is_single() && in_base(old) == 1 && in_base(new) != 1 {
+            let how = format!("had one row in `base` and now has {}", in_base(new));
+            self.push(Subject("table", new.info().name()).changed(&how).breaking());
+        }
     }
 
     fn table<'a>(&mut self, old: TableInfo<'a>, new: TableInfo<'a>) {
