@@ -36,16 +36,20 @@ fn equal_items(old: &[u64], new: &[u64]) -> Vec<Option<usize>> {
     (0..head).for_each(|position| partners[position] = Some(position));
     (1..=tail).for_each(|back| partners[new.len() - back] = Some(old.len() - back));
 
-    let is_in_place = |position: usize| old.len() == new.len() && old[position] == new[position];
-    let mut waiting = foldhash::HashMap::<u64, VecDeque<usize>>::default();
-    for position in (head..old.len() - tail).filter(|&position| !is_in_place(position)) {
-        waiting.entry(old[position]).or_default().push_back(position);
+    let mut repeats = foldhash::HashMap::<u64, [Vec<usize>; 2]>::default();
+    for (side, items) in [old, new].into_iter().enumerate() {
+        (head..items.len() - tail).for_each(|at| repeats.entry(items[at]).or_default()[side].push(at));
     }
-    for position in head..new.len() - tail {
-        partners[position] = match is_in_place(position) {
-            true => Some(position),
-            false => waiting.get_mut(&new[position]).and_then(VecDeque::pop_front),
-        };
+    for [mut before, mut after] in repeats.into_values() {
+        // Where one side has more of an item, the extra ones are first sought where the other side differs.
+        let mut extra = before.len().abs_diff(after.len());
+        let longer = if before.len() > after.len() { &mut before } else { &mut after };
+        longer.retain(|&at| {
+            let is_extra = extra > 0 && old.get(at) != new.get(at);
+            extra -= usize::from(is_extra);
+            !is_extra
+        });
+        before.into_iter().zip(after).for_each(|(before, after)| partners[after] = Some(before));
     }
     partners
 }
@@ -129,6 +133,10 @@ mod tests {
     #[test]
     fn repeats_pair_where_they_lie() {
         assert_eq!(edits(&[10, 10, 10, 10, 10], &[10, 11, 10, 12, 10]), [Both(1, 1), Both(3, 3)]);
+        assert_eq!(
+            align(&[10, 10, 20], &[30, 10, 10], |_, _| 0.0),
+            [Added(0), Both(0, 1), Both(1, 2), Removed(2)]
+        );
     }
 
     #[test]
