@@ -258,12 +258,17 @@ impl<'a> ColumnInfo<'a> {
         self.schema.ty(self.entry.usize(column::TYPE))
     }
 
-    /// Reads a key's part from text: a string, a decimal integer or the name of an enum's member.
+    /// Reads a key's part from text: a string, a decimal integer, `true`, `false` or the name of an enum's member.
     pub fn parse(self, text: &str) -> Option<KeyPart<'_>> {
         let ty = self.ty();
         match ty.kind() {
             Kind::String | Kind::Tag | Kind::Asset | Kind::Variable => Some(text.into()),
             Kind::Enum => Some(ty.choice()?.member(text)?.value().into()),
+            Kind::Bool => match text {
+                "true" | "1" => Some(true.into()),
+                "false" | "0" => Some(false.into()),
+                _ => None,
+            },
             Kind::U64 => text.parse::<u64>().ok().map(Into::into),
             _ => text.parse::<i64>().ok().map(Into::into),
         }

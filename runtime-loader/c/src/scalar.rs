@@ -139,6 +139,7 @@ impl DatacScalar {
         let member = column.ty().choice().and_then(|choice| choice.member_with_value(number as i32));
         match (member, column.ty().kind()) {
             (Some(member), _) => Self::text(DATAC_ENUM, member.name(), number as i64),
+            (None, Kind::Bool) => datac_bool(number != 0),
             (None, Kind::U8 | Kind::U16 | Kind::U32 | Kind::U64) => datac_uint(number as u64),
             (None, _) => datac_int(number as i64),
         }
