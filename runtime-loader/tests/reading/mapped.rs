@@ -1,0 +1,53 @@
+//! A build's folder, mapped.
+
+use std::fs;
+use std::path::PathBuf;
+
+use datac_loader::{Build, BuildError, Error};
+
+use crate::golden::*;
+
+/// A folder with the set and these packs.
+fn folder(name: &str, packs: &[(&str, &[u8])]) -> PathBuf {
+    let folder = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join("mapped").join(name);
+    let _ = fs::remove_dir_all(&folder);
+    fs::create_dir_all(&folder).unwrap();
+    for (file, bytes) in [("packs.set", SET), ("base.pack", BASE)].iter().chain(packs) {
+        fs::write(folder.join(file), bytes).unwrap();
+    }
+    folder
+}
+
+fn name(build: &Build, key: &str) -> String {
+    item(&build.database(), key).field("name").unwrap().as_str().unwrap().to_owned()
+}
+
+#[test]
+fn a_streamed_chunk_is_mounted_when_it_arrives() {
+    let folder = folder("streamed", &[("peaks.pack", PEAKS)]);
+    let mut build = Build::open(&folder).unwrap();
+    assert_eq!(build.database().packs().len(), 1);
+    fs::write(folder.join("isles.pack"), ISLES).unwrap();
+    build.mount("isles").unwrap();
+    assert_eq!(name(&build, "cutlass"), "Cutlass");
+    build.unmount("isles").unwrap();
+    assert!(matches!(build.mount("moon"), Err(BuildError::NoSuchChunk(_))));
+}
+
+#[test]
+fn a_half_replaced_build_is_noticed() {
+    let mut other = ISLES.to_vec();
+    *other.last_mut().unwrap() ^= 1;
+    let outcome = Build::open(folder("half", &[("isles.pack", &other)]));
+    assert!(matches!(outcome, Err(BuildError::Pack(path, Error::NotInSet)) if path.ends_with("isles.pack")));
+}
+
+#[cfg(feature = "verify")]
+#[test]
+fn verify_names_the_damaged_pack() {
+    Build::open(folder("sound", &[("isles.pack", ISLES)])).unwrap().verify().unwrap();
+    let mut damaged = ISLES.to_vec();
+    damaged[ISLES.windows(5).position(|bytes| bytes == b"Pearl").unwrap()] = b'p';
+    let outcome = Build::open(folder("damaged", &[("isles.pack", &damaged)])).unwrap().verify();
+    assert!(matches!(outcome, Err(BuildError::Pack(path, Error::Damaged)) if path.ends_with("isles.pack")));
+}
