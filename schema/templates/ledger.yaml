@@ -1,0 +1,123 @@
+# A balance ledger: what a patch changes, with the telemetry that justifies it.
+params:
+  min_window_days: 7
+  min_match_count: 10000
+  required_metrics: [pickRatePercent, winRateDeltaPercent, counterplaySuccessPercent, matchCount]
+  required_kinds: [Buff, Nerf]
+  tiers: [S, A, B, C]
+  min_tier_entries: 6
+  min_tier_match_count: 7500
+  required_subject_types: [Operator, Faction, Civilization]
+  required_matrices: [operator-vs-operator, faction-vs-faction, civ-vs-civ]
+
+single: true
+fields:
+  telemetry_evidence: LedgerEvidence
+  changes: list<LedgerChange>
+  tier_list:
+    type: list<LedgerTierEntry>
+    min_len: params.min_tier_entries
+  matchup_matrices:
+    type: list<LedgerMatrix>
+    key: id
+
+enums:
+  LedgerTier: params.tiers
+
+structs:
+  LedgerEvidence:
+    doc: The telemetry that the changes rest on.
+    fields:
+      sample_window_days: { type: u32, min: params.min_window_days }
+      minimum_match_count:
+        type: u64
+        min: params.min_match_count
+        doc: The fewest matches that a change may rest on.
+      dashboard_path: { type: string, min_len: 1 }
+      metrics: list<string>
+    rules:
+      required-metrics:
+        for: { metric: params.required_metrics }
+        check: self.metrics.exists(tracked, string(tracked) == metric)
+        message: the evidence does not track `{metric}`
+        help: Add it to `metrics`, once the dashboard measures it.
+
+  LedgerChange:
+    doc: One number that the patch changes.
+    fields:
+      kind: string
+      target: { type: string, min_len: 1 }
+      before: f64
+      after: f64
+      rationale: { type: string, min_len: 1 }
+      metric_source: { type: string, min_len: 1 }
+      match_count: u64
+
+  LedgerTierEntry:
+    doc: Where one operator, faction or the like stands.
+    fields:
+      subject: string
+      subject_type: string
+      tier: LedgerTier
+      match_count: { type: u64, min: params.min_tier_match_count }
+      pick_rate_percent: { type: f64, min: 0, max: 100 }
+      win_rate_percent: { type: f64, min: 0, max: 100 }
+      trend: string
+
+  LedgerMatrix:
+    doc: How each of `rows` fares against each of `columns`.
+    fields:
+      id: string
+      rows: { type: list<string>, min_len: 1 }
+      columns: { type: list<string>, min_len: 1 }
+      win_rates: { type: list<list<f64>>, min: 0, max: 100 }
+      match_counts: list<list<u64>>
+      minimum_samples: u64
+    rules:
+      rates-for-every-row:
+        check: self.win_rates.size() == self.rows.size()
+        message: "`{self.id}` has {self.rows.size()} rows, but {self.win_rates.size()} in `win_rates`"
+        help: Give `win_rates` one list for each of `rows`.
+      rates-for-every-column:
+        for: { rates: self.win_rates }
+        check: rates.size() == self.columns.size()
+        message: "`{self.id}` has {self.columns.size()} columns, but {rates.size()} in this row of `win_rates`"
+        help: Give the row one rate for each of `columns`.
+      counts-for-every-row:
+        check: self.match_counts.size() == self.rows.size()
+        message: "`{self.id}` has {self.rows.size()} rows, but {self.match_counts.size()} in `match_counts`"
+        help: Give `match_counts` one list for each of `rows`.
+      counts-for-every-column:
+        for: { counts: self.match_counts }
+        check: counts.size() == self.columns.size()
+        message: "`{self.id}` has {self.columns.size()} columns, but {counts.size()} in this row of `match_counts`"
+        help: Give the row one count for each of `columns`.
+      matchup-has-samples:
+        for: { counts: self.match_counts, count: counts }
+        check: count >= self.minimum_samples
+        message: a matchup in `{self.id}` rests on {count} matches, but the matrix asks for {self.minimum_samples}
+        help: Gather more matches before you publish its rate.
+
+rules:
+  required-kinds:
+    for: { kind: params.required_kinds }
+    check: self.changes.exists(change, string(change.kind).lowerAscii() == kind.lowerAscii())
+    message: no change is a {kind}
+    help: Add one, or change `required_kinds` under `with`.
+  change-has-evidence:
+    for: { change: self.changes }
+    check: change.match_count >= self.telemetry_evidence.minimum_match_count
+    message: >-
+      the change to `{change.target}` rests on {change.match_count} matches, but the evidence asks for
+      {self.telemetry_evidence.minimum_match_count}
+    help: Gather more matches, or hold the change for the next patch.
+  required-subject-types:
+    for: { subject_type: params.required_subject_types }
+    check: self.tier_list.exists(entry, string(entry.subject_type).lowerAscii() == subject_type.lowerAscii())
+    message: the tier list ranks no {subject_type}
+    help: Rank one, or change `required_subject_types` under `with`.
+  required-matrices:
+    for: { id: params.required_matrices }
+    check: self.matchup_matrices.exists(matrix, string(matrix.id) == id)
+    message: the matchup matrix `{id}` is missing
+    help: Add it, or change `required_matrices` under `with`.
