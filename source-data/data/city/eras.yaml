@@ -1,0 +1,2 @@
+- { id: age_of_sail, bundle: [/Game/World/SM_Hulk, /Game/Vehicles/SM_SaltWagon] }
+- { id: present_day, bundle: [/Game/Vehicles/SM_Skiff] }

@@ -1,0 +1,4 @@
+tags:
+  - Input.Move
+  - State.InCover
+  - State.Downed

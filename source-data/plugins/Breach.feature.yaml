@@ -1,0 +1,3 @@
+plugin: Breach
+modes: [vault_raid]
+modules: [BreachRuntime]

@@ -1,0 +1,3 @@
+plugin: Royale
+modes: [rising_tide]
+modules: [RoyaleRuntime]
