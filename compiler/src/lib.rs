@@ -10,6 +10,7 @@ mod diagnostics;
 mod diff;
 mod dump;
 mod encode;
+mod eval;
 mod failure;
 mod files;
 #[cfg(any(fuzzing, test))]

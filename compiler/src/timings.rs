@@ -18,6 +18,8 @@ pub(crate) enum Stage {
     Keys,
     Link,
     Check,
+    Rules,
+    Translate,
     Encode,
     Write,
 }

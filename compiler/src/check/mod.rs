@@ -2,12 +2,21 @@
 
 mod conditions;
 mod duplicates;
+mod graphs;
+mod invariants;
 mod links;
+mod orphans;
+mod policy;
 mod row_counts;
+mod rules;
+mod waivers;
 
 pub(crate) use conditions::named_variable;
 use datac_schema::diagnostic::Diagnostic;
 pub(crate) use duplicates::duplicate_key;
+pub(crate) use orphans::referrers;
+pub(crate) use policy::{check_policy, tables_read};
+pub(crate) use waivers::waive;
 
 use crate::db::{Db, Root};
 use crate::link::linked;

@@ -1,7 +1,11 @@
 //! Decides what each target ships, and finds the targets that can share work.
 
+mod references;
+
+use datac_schema::diagnostic::Diagnostic;
 use datac_schema::layout::Layout;
 use datac_schema::model::{ChunkId, Schema, TableId, TargetId};
+pub(crate) use references::{check_shipping, is_divided};
 
 use crate::db::{Db, Root};
 use crate::project::schema;
@@ -74,3 +78,13 @@ pub(crate) fn pack_owner(db: &dyn Db, target: TargetId, chunk: ChunkId) -> Targe
 
 /// Starts the note on a diagnostic that only some targets meet.
 pub(crate) const FOR_TARGET: &str = "for the target";
+
+pub(crate) fn for_target(
+    schema: &Schema,
+    diagnostic: Diagnostic,
+    targets: impl IntoIterator<Item = TargetId>,
+) -> Diagnostic {
+    targets.into_iter().fold(diagnostic, |diagnostic, target| {
+        diagnostic.related(schema[target].span.clone(), format!("{FOR_TARGET} `{}`", schema[target].name))
+    })
+}

@@ -1,0 +1,152 @@
+//! Proves that whatever a shipped value needs ships with it.
+
+use datac_schema::diagnostic::{Code, Diagnostic, quote};
+use datac_schema::expr::condition::compile_condition;
+use datac_schema::model::{ChunkId, LinkId, LinkTarget, Schema, TargetId, Type, ships_to};
+
+use super::for_target;
+use crate::check::{Report, named_variable};
+use crate::db::{Db, Root};
+use crate::link::{Place, Target, assets, linked, placement};
+use crate::project::schema;
+use crate::rows::{Edition, Step, children, show};
+use crate::timings::{Stage, timed};
+
+/// Whether anything in the project can be absent while something else is there.
+pub(crate) fn is_divided(schema: &Schema) -> bool {
+    let tables = schema.tables.iter().map(|table| &table.only);
+    let mut restrictions = tables
+        .chain(schema.assets.mounts.iter().map(|mount| &mount.only))
+        .chain(schema.variables.iter().map(|variable| &variable.only));
+    schema.chunks.len() > 1 || restrictions.any(|only| !only.is_empty())
+}
+
+/// `targets` are those being built that get this edition of the table.
+#[salsa::tracked]
+pub(crate) fn check_shipping(
+    db: &dyn Db,
+    root: Root,
+    edition: Edition,
+    targets: Vec<TargetId>,
+) -> Vec<Diagnostic> {
+    let (schema, rows, placement) =
+        (schema(db), linked(db, root, edition), placement(db, root, edition.table));
+    let table = &schema[edition.table];
+    timed(db, Stage::Check, &table.name.text, || {
+        let gets = |chunk: ChunkId, target: &TargetId| {
+            schema[*target].chunks.contains(&chunk) && ships_to(&table.only, &schema[*target].groups)
+        };
+        let by_chunk: Vec<Vec<TargetId>> = ChunkId::all(schema)
+            .map(|chunk| targets.iter().copied().filter(|target| gets(chunk, target)).collect())
+            .collect();
+        let (mut walk, row_type) =
+            (Walk { report: Report::new(db), chunk: ChunkId::BASE }, Type::Struct(table.row));
+        for (row, number) in rows.rows().zip(0..) {
+            if let Some(chunk) = placement.chunk(number).filter(|&chunk| schema[chunk].ship) {
+                walk.chunk = chunk;
+                walk.value(row, &row_type, &by_chunk[chunk.index()]);
+            }
+        }
+        walk.report.diagnostics
+    })
+}
+
+struct Walk<'db> {
+    report: Report<'db>,
+    /// That of the row in hand.
+    chunk: ChunkId,
+}
+
+impl<'db> Walk<'db> {
+    /// `targets` are those that get the value.
+    fn value(&mut self, value: Place<'db>, ty: &Type, targets: &[TargetId]) {
+        let schema = self.report.schema;
+        match ty.present() {
+            _ if !value.has_value() => {}
+            Type::Link(link) => self.link(value, *link, targets),
+            Type::Condition if schema.variables.iter().any(|variable| !variable.only.is_empty()) => {
+                for position in compile_condition(schema, value.str())
+                    .into_iter()
+                    .flat_map(|condition| condition.variables)
+                {
+                    self.require_groups(
+                        value,
+                        &schema.variables[position].name.text,
+                        &schema.variables[position].only,
+                        targets,
+                    );
+                }
+            }
+            Type::Variable if let Some((variable, _)) = named_variable(schema, value.str()) => {
+                self.require_groups(value, &variable.name.text, &variable.only, targets)
+            }
+            _ => children(schema, value, ty, |step, child, ty| match step {
+                Step::Field(field) if !field.only.is_empty() => {
+                    let kept: Vec<TargetId> = targets
+                        .iter()
+                        .copied()
+                        .filter(|&target| ships_to(&field.only, &schema[target].groups))
+                        .collect();
+                    self.value(child, ty, &kept);
+                }
+                _ if matches!(ty.present(), Type::Plain(_) | Type::String | Type::Text | Type::Enum(_)) => {}
+                _ => self.value(child, ty, targets),
+            }),
+        }
+    }
+
+    fn link(&mut self, value: Place<'db>, link: LinkId, targets: &[TargetId]) {
+        let (db, schema) = (self.report.db, self.report.schema);
+        let (chunk, only, is_soft) = match (&schema[link].to, value.target()) {
+            (LinkTarget::Rows { soft, .. }, Target::Row(table, row)) => {
+                (placement(db, db.root(), table).chunk(row), &schema[table].only, *soft)
+            }
+            (LinkTarget::Asset { .. }, Target::Entry(entry)) => {
+                let asset = &assets(db, db.root()).assets[entry as usize];
+                (Some(asset.chunk), &asset.only, false)
+            }
+            _ => return,
+        };
+        let Some(chunk) = chunk else { return };
+        let (name, own, other) =
+            (|| show(schema, value, &Type::Link(link)), &schema[self.chunk].name, &schema[chunk].name);
+        if !schema[chunk].ship {
+            let error = self.report.error(
+                Code::UnshippedReference,
+                value,
+                format!("{} is in `{other}`, which never ships", quote(&name())),
+            );
+            self.report.add(error.help("nothing that ships may name it, even softly"));
+        } else if !is_soft && !schema.chunk_reaches(self.chunk, chunk) {
+            let needs = if self.chunk == ChunkId::BASE {
+                String::new()
+            } else {
+                format!("add `{other}` to the `needs` of `{own}`, ")
+            };
+            let message = format!(
+                "{} is in the chunk `{other}`, which may be absent when `{own}` is there",
+                quote(&name())
+            );
+            let error = self.report.error(Code::UnshippedReference, value, message);
+            let soften = if schema[link].tables().is_empty() { "" } else { ", or make the field `soft`" };
+            self.report.add(error.help(format!("{needs}move one of the two{soften}")));
+        } else if !is_soft && !only.is_empty() {
+            self.require_groups(value, &name(), only, targets);
+        }
+    }
+
+    fn require_groups(&mut self, value: Place<'db>, name: &str, only: &[String], targets: &[TargetId]) {
+        let schema = self.report.schema;
+        let lacking: Vec<TargetId> =
+            targets.iter().copied().filter(|&target| !ships_to(only, &schema[target].groups)).collect();
+        if !lacking.is_empty() {
+            let groups = datac_schema::diagnostic::list_of(only.iter().map(String::as_str), "and");
+            let error = self.report.error(
+                Code::UnshippedReference,
+                value,
+                format!("{} ships only to {groups}, but this value ships further", quote(name)),
+            );
+            self.report.add(for_target(schema, error.help("give this field the same `only`"), lacking));
+        }
+    }
+}
