@@ -55,18 +55,18 @@ fields:
     type: bool?
     doc: Whether an animation is compressed.
   tracks:
-    type: list<AssetTrack>
+    type: list<Track>
     doc: An animation's tracks.
   texts:
-    type: list<AssetText>
+    type: list<Label>
     doc: What a widget shows to the player.
 
 structs:
-  AssetTrack:
+  Track:
     fields:
       name: string
       compressed: bool
-  AssetText:
+  Label:
     fields:
       text: string
       key:

@@ -10,7 +10,7 @@ fields:
     type: local<nodes>
     doc: The first line.
   nodes:
-    type: list<DialogueNode>
+    type: list<Node>
     key: id
     min_len: 1
     doc: The lines.
@@ -19,7 +19,7 @@ enums:
   DialogueMorality: params.moralities
 
 structs:
-  DialogueNode:
+  Node:
     doc: One line, and what may follow it.
     fields:
       id: string
@@ -36,9 +36,9 @@ structs:
         default: false
         doc: The conversation is over after this line.
       options:
-        type: list<DialogueOption>
+        type: list<Option>
         max_len: params.max_options
-      interrupts: list<DialogueInterrupt>
+      interrupts: list<Interrupt>
     rules:
       line-ends-or-goes-on:
         level: warning
@@ -46,7 +46,7 @@ structs:
         message: "`{self.id}` ends the conversation, so its `next` is never played"
         help: "Remove `next`, or remove `end: true`."
 
-  DialogueOption:
+  Option:
     doc: Something that the player may say.
     fields:
       text: text
@@ -92,7 +92,7 @@ structs:
         message: "`{variable}` cannot hold {self.set[variable]}"
         help: Its type and range are under `variables`.
 
-  DialogueInterrupt:
+  Interrupt:
     doc: A moment during a line when the player may cut in.
     fields:
       from_frame: u32

@@ -12,20 +12,20 @@ params:
 
 single: true
 fields:
-  telemetry_evidence: LedgerEvidence
-  changes: list<LedgerChange>
+  telemetry_evidence: Evidence
+  changes: list<Change>
   tier_list:
-    type: list<LedgerTierEntry>
+    type: list<TierEntry>
     min_len: params.min_tier_entries
   matchup_matrices:
-    type: list<LedgerMatrix>
+    type: list<Matrix>
     key: id
 
 enums:
   LedgerTier: params.tiers
 
 structs:
-  LedgerEvidence:
+  Evidence:
     doc: The telemetry that the changes rest on.
     fields:
       sample_window_days: { type: u32, min: params.min_window_days }
@@ -42,7 +42,7 @@ structs:
         message: the evidence does not track `{metric}`
         help: Add it to `metrics`, once the dashboard measures it.
 
-  LedgerChange:
+  Change:
     doc: One number that the patch changes.
     fields:
       kind: string
@@ -53,7 +53,7 @@ structs:
       metric_source: { type: string, min_len: 1 }
       match_count: u64
 
-  LedgerTierEntry:
+  TierEntry:
     doc: Where one operator, faction or the like stands.
     fields:
       subject: string
@@ -64,7 +64,7 @@ structs:
       win_rate_percent: { type: f64, min: 0, max: 100 }
       trend: string
 
-  LedgerMatrix:
+  Matrix:
     doc: How each of `rows` fares against each of `columns`.
     fields:
       id: string

@@ -7,10 +7,10 @@ fields:
     default: 1
     min: 1
     doc: How many entries are drawn.
-  entries: { type: list<LootEntry>, min_len: 1 }
+  entries: { type: list<Entry>, min_len: 1 }
 
 structs:
-  LootEntry:
+  Entry:
     doc: An item, a roll on another table, or with neither a chance of nothing.
     fields:
       item: string?

@@ -13,18 +13,18 @@ fields:
     type: bool
     default: false
     doc: It loads on demand, as a game feature does.
-  modules: list<PluginModule>
+  modules: list<Module>
   plugins:
-    type: list<PluginDependency>
+    type: list<Dependency>
     doc: The plugins that it depends on.
 
 structs:
-  PluginModule:
+  Module:
     fields:
       name: string
       type: string?
       loading_phase: string?
-  PluginDependency:
+  Dependency:
     fields:
       name: { type: ref<self>, external: params.external }
       enabled: { type: bool, default: true }

@@ -9,13 +9,13 @@ fields:
     type: local<nodes>
     doc: The step that the routine begins with, and comes back to.
   nodes:
-    type: list<ScheduleNode>
+    type: list<Node>
     key: id
     min_len: 1
     doc: The steps.
 
 structs:
-  ScheduleNode:
+  Node:
     doc: One step of a routine.
     fields:
       id: string
