@@ -86,13 +86,16 @@ rules:
       {params.prefixes[string(self.asset_type)].join(' or ')}
     help: Rename the file, or add the name to `allowed_names` under `with`.
   texture-too-large:
-    check: "[self.width, self.height].all(side, !has(side) || side <= params.max_texture_size)"
+    check: >-
+      (!has(self.width) || self.width <= params.max_texture_size)
+      && (!has(self.height) || self.height <= params.max_texture_size)
     message: "`{self.name}` is over the limit of {params.max_texture_size} px a side"
     help: Scale it down, or split it into tiles.
   texture-large:
     level: warning
     check: >-
-      [self.width, self.height].all(side, !has(side) || side <= params.large_texture_size)
+      (!has(self.width) || self.width <= params.large_texture_size)
+      && (!has(self.height) || self.height <= params.large_texture_size)
       || [self.width, self.height].exists(side, has(side) && side > params.max_texture_size)
     message: "`{self.name}` is over {params.large_texture_size} px a side"
     help: Scale it down, or waive this rule for it if the detail is needed.

@@ -22,7 +22,7 @@ fields:
     key: id
 
 enums:
-  LedgerTier: params.tiers
+  TierRank: params.tiers
 
 structs:
   Evidence:
@@ -58,7 +58,7 @@ structs:
     fields:
       subject: string
       subject_type: string
-      tier: LedgerTier
+      tier: TierRank
       match_count: { type: u64, min: params.min_tier_match_count }
       pick_rate_percent: { type: f64, min: 0, max: 100 }
       win_rate_percent: { type: f64, min: 0, max: 100 }
@@ -76,26 +76,24 @@ structs:
     rules:
       rates-for-every-row:
         check: self.win_rates.size() == self.rows.size()
-        message: "`{self.id}` has {self.rows.size()} rows, but {self.win_rates.size()} in `win_rates`"
+        message: "`{self.id}` needs as many rows in `win_rates` as in `rows`: {self.rows.size()}, not {self.win_rates.size()}"
         help: Give `win_rates` one list for each of `rows`.
       rates-for-every-column:
-        for: { rates: self.win_rates }
-        check: rates.size() == self.columns.size()
-        message: "`{self.id}` has {self.columns.size()} columns, but {rates.size()} in this row of `win_rates`"
+        check: self.win_rates.all(rates, rates.size() == self.columns.size())
+        message: "`{self.id}` needs as many rates in every row as it has `columns`: {self.columns.size()}"
         help: Give the row one rate for each of `columns`.
       counts-for-every-row:
         check: self.match_counts.size() == self.rows.size()
-        message: "`{self.id}` has {self.rows.size()} rows, but {self.match_counts.size()} in `match_counts`"
+        message: "`{self.id}` needs as many rows in `match_counts` as in `rows`: {self.rows.size()}, not {self.match_counts.size()}"
         help: Give `match_counts` one list for each of `rows`.
       counts-for-every-column:
-        for: { counts: self.match_counts }
-        check: counts.size() == self.columns.size()
-        message: "`{self.id}` has {self.columns.size()} columns, but {counts.size()} in this row of `match_counts`"
+        check: self.match_counts.all(counts, counts.size() == self.columns.size())
+        message: "`{self.id}` needs as many counts in every row as it has `columns`: {self.columns.size()}"
         help: Give the row one count for each of `columns`.
       matchup-has-samples:
-        for: { counts: self.match_counts, count: counts }
-        check: count >= self.minimum_samples
-        message: a matchup in `{self.id}` rests on {count} matches, but the matrix asks for {self.minimum_samples}
+        for: { counts: self.match_counts }
+        check: counts.all(count, count >= self.minimum_samples)
+        message: a matchup in `{self.id}` rests on {min(counts)} matches, but the matrix asks for {self.minimum_samples}
         help: Gather more matches before you publish its rate.
 
 rules:
