@@ -27,10 +27,10 @@ nodes:
     vo: cargo_offended
     end: true
     interrupts:
-      - { from_frame: 40, to_frame: 95, morality: renegade, next: snatch }
+      - { from_frame: 40, to_frame: 95, morality: renegade, next: glimpse }
 
-  - id: snatch
-    text: You take the ledger from the desk before the door slams.
+  - id: glimpse
+    text: You read one page of the ledger before the door slams.
     end: true
 
   - id: ledger
