@@ -1,0 +1,94 @@
+//! `datac hotfix create`: one signed patch between two builds.
+
+use std::path::PathBuf;
+
+use datac_loader::PackEntry;
+use datac_loader::format::DIGEST_SIZE;
+use datac_loader::hotfix::Patch;
+use datac_loader::hotfix::format::{NO_BASE, PATCH_MAGIC, Writer};
+
+use super::delta::{self, Program, Shapes, Side};
+use super::keys::{SecretKeyArgs, Signer};
+use super::review::{RemovalArgs, open_whole, review};
+use crate::builds::OpenBuild;
+use crate::failure::Failure;
+use crate::write::{Output, replace_files};
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// The build that games have
+    #[arg(long, value_name = "BUILD")]
+    base: PathBuf,
+    /// The build that they are to get
+    #[arg(long, value_name = "BUILD")]
+    new: PathBuf,
+    #[command(flatten)]
+    keys: SecretKeyArgs,
+    /// Where the patch goes
+    #[arg(long, value_name = "FILE")]
+    output: PathBuf,
+    #[command(flatten)]
+    removals: RemovalArgs,
+}
+
+pub(super) fn run(args: Args) -> Result<(), Failure> {
+    let signer = args.keys.read()?;
+    let (base, new) = (open_whole(&args.base)?, open_whole(&args.new)?);
+    let replaced = std::fs::read(&args.output).unwrap_or_default();
+    if replaced.starts_with(b"datac-")
+        || replaced.starts_with(b"DATAC") && !replaced.starts_with(&PATCH_MAGIC)
+    {
+        let output = args.output.display();
+        return Err(Failure::Usage(format!(
+            "{output} is a key or part of a build; give --output another name"
+        )));
+    }
+    review(&base, &base, &new, args.removals.policy())?;
+    let patch = signed_patch(&base, &new, &signer)?;
+    let summary = format!("wrote {}: {} bytes", args.output.display(), patch.len());
+    replace_files(&[Output::new(args.output, patch)])?;
+    super::say(summary);
+    Ok(())
+}
+
+pub(super) fn signed_patch(old: &OpenBuild, new: &OpenBuild, signer: &Signer) -> Result<Vec<u8>, Failure> {
+    let shapes_of = |build: &OpenBuild| build.database(None).map(|database| Shapes::of(database.schema()));
+    let (old_shapes, new_shapes) = (shapes_of(old)?, shapes_of(new)?);
+    let (old_set, new_set) = (old.set().bytes(), new.set().bytes());
+    let changed = new.packs().map(|(entry, pack)| (entry, same_pack(old, entry), pack));
+    let changed: Vec<_> = changed.filter(|(_, was, pack)| was != pack).collect();
+
+    let mut file = signer.begin(PATCH_MAGIC);
+    file.text(new.set().project()).text(new.set().target()).text("").text("");
+    write_part(&mut file, old_set, new_set, delta::between_files(old_set, new_set));
+    for &(entry, was, pack) in &changed {
+        let program =
+            delta::between_packs(Side { pack: was, shapes: &old_shapes }, Side { pack, shapes: &new_shapes });
+        file.text(entry.chunk()).text(entry.locale().unwrap_or_default());
+        write_part(&mut file, was, pack, program);
+    }
+    let file = signer.sign(file);
+
+    // No patch leaves here before it has been applied as a device applies it.
+    let applied = Patch::verify(&file, &signer.public_keys(), old.set()).and_then(|patch| {
+        patch.set().apply_to_vec(old_set)?;
+        patch.parts().zip(&changed).try_for_each(|(part, (_, was, _))| part.apply_to_vec(was).map(drop))
+    });
+    applied
+        .map_err(|error| Failure::Data(format!("the patch fails its own check, which is a bug: {error}")))?;
+    Ok(file)
+}
+
+/// The build's pack for this chunk and language. It is empty if the build has none.
+pub(super) fn same_pack<'a>(build: &'a OpenBuild, wanted: PackEntry<'_>) -> &'a [u8] {
+    let mut packs = build.packs();
+    let found = packs.find(|(entry, _)| (entry.chunk(), entry.locale()) == (wanted.chunk(), wanted.locale()));
+    found.map_or(&[], |(_, pack)| pack)
+}
+
+fn write_part(file: &mut Writer, old: &[u8], new: &[u8], program: Program) {
+    for side in [old, new] {
+        file.raw(side.last_chunk::<DIGEST_SIZE>().unwrap_or(&NO_BASE));
+    }
+    file.size(new.len()).size(program.size).size(program.pieces).bytes(&program.deflated);
+}
