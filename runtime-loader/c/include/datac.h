@@ -59,6 +59,29 @@ typedef struct DatacPackInfo {
     uint8_t digest[32];
 } DatacPackInfo;
 
+// An Ed25519 public key, in the encoding of RFC 8032. You may fill it yourself.
+typedef struct DatacPublicKey {
+    uint8_t bytes[32];
+} DatacPublicKey;
+
+// A patch whose signature has been checked. It and its parts point into the patch's bytes.
+typedef struct DatacPatch {
+    // The position among the keys of the highest that signed. To retire the lower ones, remember it
+    // and pass only the keys from there on.
+    size_t rank;
+    uint64_t opaque[24];
+} DatacPatch;
+
+// What turns one file of the old build into that of the new.
+typedef struct DatacPatchPart {
+    size_t result_size;
+    // What `datac_patch_apply` needs: room for the result, and a little to work in.
+    size_t buffer_size;
+    // The old build has no such pack, so the part applies to no bytes.
+    bool is_new;
+    uint64_t opaque[20];
+} DatacPatchPart;
+
 // What a value is, and so which of its members are filled. Later releases add more.
 typedef uint32_t DatacKind;
 
@@ -218,6 +241,20 @@ typedef struct DatacMatches {
 
 #define DATAC_ARITHMETIC 16
 
+#define DATAC_NOT_A_PATCH 17
+
+#define DATAC_UNTRUSTED 18
+
+#define DATAC_OTHER_PROJECT 19
+
+#define DATAC_OTHER_TARGET 20
+
+#define DATAC_OTHER_BASE 21
+
+#define DATAC_BUFFER_TOO_SMALL 22
+
+#define DATAC_WRONG_RESULT 23
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -249,6 +286,37 @@ DatacStatus datac_set_check(const void *set, size_t set_size, const void *pack, 
 
 // Hashes a whole pack, or `packs.set`, and compares the result with the digest that it carries.
 DatacStatus datac_verify(const void *file, size_t size);
+
+// Reads the text of a `.pub` file.
+bool datac_public_key(const char *text, struct DatacPublicKey *out);
+
+// Checks that one of the keys signed the patch, and that it patches the build whose `packs.set` this is.
+// The keys run from the lowest rank to the highest.
+DatacStatus datac_patch_verify(const void *patch,
+                               size_t patch_size,
+                               const struct DatacPublicKey *keys,
+                               size_t key_count,
+                               const void *set,
+                               size_t set_size,
+                               struct DatacPatch *out);
+
+// The part that makes the new `packs.set`, which lists the new packs and is the base of the next patch.
+bool datac_patch_set(const struct DatacPatch *patch, struct DatacPatchPart *out);
+
+// The part for a chunk's data pack, or with a `locale` for one of its language packs. A pack that does
+// not change has none.
+bool datac_patch_find(const struct DatacPatch *patch,
+                      const char *chunk,
+                      const char *locale,
+                      struct DatacPatchPart *out);
+
+// Writes the new file at the start of `buffer`, and checks it against its digest. `base` is the old
+// file, which is only read and may not overlap the buffer.
+DatacStatus datac_patch_apply(const struct DatacPatchPart *part,
+                              const void *base,
+                              size_t base_size,
+                              void *buffer,
+                              size_t buffer_size);
 
 // A `bool`.
 struct DatacScalar datac_bool(bool value);

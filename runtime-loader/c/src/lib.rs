@@ -15,6 +15,8 @@ extern crate std;
 mod boundary;
 mod database;
 mod files;
+#[cfg(feature = "hotfix")]
+mod hotfix;
 mod scalar;
 mod special;
 mod status;

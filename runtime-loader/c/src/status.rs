@@ -24,6 +24,13 @@ pub const DATAC_TOO_MANY_MOUNTS: DatacStatus = 13;
 pub const DATAC_UNKNOWN_VARIABLE: DatacStatus = 14;
 pub const DATAC_WRONG_VARIABLE_TYPE: DatacStatus = 15;
 pub const DATAC_ARITHMETIC: DatacStatus = 16;
+pub const DATAC_NOT_A_PATCH: DatacStatus = 17;
+pub const DATAC_UNTRUSTED: DatacStatus = 18;
+pub const DATAC_OTHER_PROJECT: DatacStatus = 19;
+pub const DATAC_OTHER_TARGET: DatacStatus = 20;
+pub const DATAC_OTHER_BASE: DatacStatus = 21;
+pub const DATAC_BUFFER_TOO_SMALL: DatacStatus = 22;
+pub const DATAC_WRONG_RESULT: DatacStatus = 23;
 
 /// A sentence in English that ends in NUL and is there for ever.
 #[unsafe(no_mangle)]
@@ -46,6 +53,13 @@ pub extern "C" fn datac_status_message(status: DatacStatus) -> *const c_char {
         DATAC_UNKNOWN_VARIABLE => c"the game has no value for a variable",
         DATAC_WRONG_VARIABLE_TYPE => c"a variable has another type than the project declares",
         DATAC_ARITHMETIC => c"overflow or division by zero",
+        DATAC_NOT_A_PATCH => c"this is not a patch",
+        DATAC_UNTRUSTED => c"the patch is not signed by a trusted key",
+        DATAC_OTHER_PROJECT => c"the patch is for another project",
+        DATAC_OTHER_TARGET => c"the patch is for another target",
+        DATAC_OTHER_BASE => c"the patch was made from another build",
+        DATAC_BUFFER_TOO_SMALL => c"the buffer is too small for the patched pack",
+        DATAC_WRONG_RESULT => c"the patched pack does not match its digest; the old pack may be damaged",
         _ => c"an unknown status",
     };
     message.as_ptr()
@@ -66,6 +80,22 @@ pub(crate) fn status_of<T>(outcome: &Result<T, Error>) -> DatacStatus {
         Err(Error::StillNeeded) => DATAC_STILL_NEEDED,
         Err(Error::TooManyMounts) => DATAC_TOO_MANY_MOUNTS,
         Err(_) => DATAC_DAMAGED,
+    }
+}
+
+#[cfg(feature = "hotfix")]
+pub(crate) fn patch_status(error: datac_loader::hotfix::Error) -> DatacStatus {
+    use datac_loader::hotfix::Error;
+    match error {
+        Error::WrongKind => DATAC_NOT_A_PATCH,
+        Error::TooNew => DATAC_TOO_NEW,
+        Error::Untrusted => DATAC_UNTRUSTED,
+        Error::OtherProject => DATAC_OTHER_PROJECT,
+        Error::OtherTarget => DATAC_OTHER_TARGET,
+        Error::OtherBase => DATAC_OTHER_BASE,
+        Error::BufferTooSmall => DATAC_BUFFER_TOO_SMALL,
+        Error::WrongResult => DATAC_WRONG_RESULT,
+        _ => DATAC_DAMAGED,
     }
 }
 
