@@ -111,7 +111,16 @@ impl Store {
     }
 }
 
-fn lock(store: &Overlay) -> Result<File, UpdateError> {
+struct Lock(File);
+
+impl Drop for Lock {
+    /// Closing is not enough while a process that another thread is starting has a copy of the file.
+    fn drop(&mut self) {
+        let _ = self.0.unlock();
+    }
+}
+
+fn lock(store: &Overlay) -> Result<Lock, UpdateError> {
     let path = store.folder.join(LOCK_FILE);
     let cannot_write = |error| UpdateError::Files(BuildError::Write(path.clone(), error));
     if path::absolute(&store.folder).ok() == path::absolute(&store.base).ok() {
@@ -122,7 +131,7 @@ fn lock(store: &Overlay) -> Result<File, UpdateError> {
     match file.try_lock() {
         Err(TryLockError::WouldBlock) => Err(UpdateError::Busy),
         // Where the system has no locks, each file is still replaced whole.
-        Ok(()) | Err(TryLockError::Error(_)) => Ok(file),
+        Ok(()) | Err(TryLockError::Error(_)) => Ok(Lock(file)),
     }
 }
 
