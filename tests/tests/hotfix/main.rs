@@ -1,0 +1,11 @@
+//! Hotfixes from end to end: patches, channels, the device's store, and a game behind a real web server.
+
+mod channels;
+mod golden;
+mod keys;
+mod patches;
+mod random_edits;
+mod sizes;
+mod store;
+mod studio;
+mod web;
