@@ -1,6 +1,7 @@
 //! `datac dump`: a build's rows, read back through the runtime loader.
 
 mod json;
+mod unreal;
 mod yaml;
 
 use std::io::{self, Write};
@@ -39,13 +40,29 @@ enum Format {
     #[default]
     Json,
     Yaml,
+    /// One table, as Unreal's DataTable and CurveTable importers read it.
+    UnrealJson,
 }
 
 pub(crate) fn run(args: &Args) -> Result<(), Failure> {
     let build = OpenBuild::open(&args.build)?;
     let database = build.database(args.locale.as_deref())?;
     let rows = |table: Table<'_>| table.rows().map(row_to_json).collect::<Result<Json, _>>();
+    let is_unreal = matches!(args.format, Format::UnrealJson);
     let dumped = match &args.table {
+        None if is_unreal => {
+            return Err(Failure::Usage("Unreal imports one table from a file: name the table".to_owned()));
+        }
+        Some(name) if is_unreal => {
+            let table = find_table(&database, name)?;
+            if let Some(warning) = unreal::name_clash(table) {
+                writeln!(io::stderr(), "warning: {warning}")?;
+            }
+            match args.key.is_empty() {
+                true => unreal::rows(table.rows())?,
+                false => unreal::rows([find_row(table, &args.key)?])?,
+            }
+        }
         None => database
             .tables()
             .map(|table| Ok((table.info().name(), rows(table)?)))
@@ -55,7 +72,7 @@ pub(crate) fn run(args: &Args) -> Result<(), Failure> {
     };
     let mut out = io::BufWriter::new(io::stdout().lock());
     match args.format {
-        Format::Json => writeln!(out, "{dumped:#}")?,
+        Format::Json | Format::UnrealJson => writeln!(out, "{dumped:#}")?,
         Format::Yaml => out.write_all(yaml::to_yaml(&dumped)?.as_bytes())?,
     }
     Ok(out.flush()?)

@@ -12,10 +12,21 @@ pub(crate) struct Cell<'s> {
     pub(crate) at: At,
 }
 
+/// Hands out the records of a grid in order. A copy goes on from the same point.
+pub(crate) trait RecordSource<'s>: Clone {
+    /// Reads the next record into `cells`. False at the end.
+    fn next(&mut self, cells: &mut Vec<Cell<'s>>) -> ReadResult<bool>;
+
+    /// Whether all the records to come are blank.
+    fn is_done(&self) -> bool;
+}
+
 #[derive(Clone)]
 pub(crate) struct Records<'s> {
     text: &'s str,
-    delimiter: u8,
+    pub(crate) delimiter: u8,
+    /// Where the last value ends.
+    end: usize,
     /// Where the next record starts.
     pub(crate) at: usize,
 }
@@ -25,13 +36,13 @@ pub(crate) fn boundary(rest: &[u8]) -> Option<usize> {
     memchr::memchr(b'\n', rest).map(|found| found + 1)
 }
 
-impl<'s> Records<'s> {
-    pub(crate) fn new(text: &'s str, delimiter: u8, at: usize) -> Self {
-        Self { text, delimiter, at }
+impl<'s> RecordSource<'s> for Records<'s> {
+    #[inline]
+    fn is_done(&self) -> bool {
+        self.at >= self.end
     }
 
-    /// Reads the next record into `cells`. False at the end of the text.
-    pub(crate) fn next(&mut self, cells: &mut Vec<Cell<'s>>) -> ReadResult<bool> {
+    fn next(&mut self, cells: &mut Vec<Cell<'s>>) -> ReadResult<bool> {
         cells.clear();
         let bytes = self.text.as_bytes();
         if self.at >= bytes.len() {
@@ -46,6 +57,13 @@ impl<'s> Records<'s> {
                 return Ok(true);
             }
         }
+    }
+}
+
+impl<'s> Records<'s> {
+    pub(crate) fn new(text: &'s str, delimiter: u8, at: usize) -> Self {
+        let end = text.trim_end_matches([' ', '\t', '\n', char::from(delimiter)]).len();
+        Self { text, delimiter, end, at }
     }
 
     #[inline]

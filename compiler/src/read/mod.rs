@@ -2,8 +2,11 @@
 
 pub(crate) mod csv;
 pub(crate) mod json;
+pub(crate) mod sparse;
 pub(crate) mod tape;
 pub(crate) mod text;
+pub(crate) mod unreal;
+pub(crate) mod workbook;
 pub(crate) mod yaml;
 mod yaml_plain;
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 /// A place in a file: a range of bytes, or a workbook cell's row and column.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct At(pub(crate) u32, pub(crate) u32);
 
 impl At {
@@ -188,6 +188,11 @@ impl<'t> Value<'t> {
     #[inline]
     pub(crate) fn is_blank_cell(self) -> bool {
         self.kind() == Kind::Cell && self.node().text_len() == 0
+    }
+
+    /// Unreal writes an empty struct or map as it does an empty list.
+    pub(crate) fn is_empty_list(self) -> bool {
+        self.kind() == Kind::List && self.node().extent.0 == 0
     }
 
     #[inline]

@@ -36,24 +36,21 @@ pub(crate) fn decode(mut bytes: Vec<u8>, declared: Option<&str>) -> (String, Opt
 }
 
 fn not_text(bytes: &[u8]) -> Option<Box<ReadError>> {
-    let (message, help) = if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xD0\xCF\x11\xE0") {
-        let format = if bytes[0] != b'P' {
-            "xls"
-        } else if bytes.get(30..38) == Some(b"mimetype") {
-            "ods"
-        } else {
-            "xlsx"
-        };
-        (
-            "this file is a workbook, not text",
-            format!("rename it to end in `.{format}`, or set `format: {format}` on its source"),
-        )
-    } else if bytes.starts_with(b"version https://git-lfs.") {
-        ("this file is a Git LFS pointer, not the data", "fetch the real file with `git lfs pull`".to_owned())
-    } else {
-        return None;
+    let format = match bytes {
+        [0xD0, 0xCF, 0x11, 0xE0, ..] => "xls",
+        [b'P', b'K', 3, 4, ..] if bytes.get(30..38) == Some(b"mimetype") => "ods",
+        [b'P', b'K', 3, 4, ..] => "xlsx",
+        _ => return lfs_pointer(bytes),
     };
-    Some(ReadError::syntax(At::default(), message).help(help))
+    let help = format!("rename it to end in `.{format}`, or set `format: {format}` on its source");
+    Some(ReadError::syntax(At::default(), "this file is a workbook, not text").help(help))
+}
+
+pub(super) fn lfs_pointer(bytes: &[u8]) -> Option<Box<ReadError>> {
+    bytes.starts_with(b"version https://git-lfs.").then(|| {
+        ReadError::syntax(At::default(), "this file is a Git LFS pointer, not the data")
+            .help("fetch the real file with `git lfs pull`")
+    })
 }
 
 /// Text has no zero bytes, but UTF-16 has one beside each ASCII character.
@@ -68,7 +65,7 @@ fn unmarked_utf16(bytes: &[u8]) -> Option<&'static Encoding> {
     })
 }
 
-fn with_plain_line_ends(text: String) -> String {
+pub(super) fn with_plain_line_ends(text: String) -> String {
     if memchr::memchr(b'\r', text.as_bytes()).is_none() {
         return text;
     }

@@ -1,4 +1,4 @@
-//! Values inside one cell: `a|b|c`, flow YAML and JSON.
+//! Values inside one cell: `a|b|c`, flow YAML, JSON and Unreal's `(X=1,Y=2)`.
 
 use std::ops::Range;
 
@@ -7,7 +7,7 @@ use datac_schema::model::Type;
 use super::{Spec, Typer};
 use crate::read::tape::{At, Kind, Tape, Value};
 use crate::read::text::align;
-use crate::read::{json, yaml};
+use crate::read::{ReadResult, json, unreal, yaml};
 
 impl<'a> Typer<'a> {
     /// Types a cell that holds more than one scalar. False if it is to be typed as it is.
@@ -17,7 +17,9 @@ impl<'a> Typer<'a> {
             Type::Plain(_) | Type::String | Type::Text | Type::Enum(_) | Type::Condition | Type::Variable => {
                 !spec.via.is_empty()
             }
-            Type::Link(link) => !spec.via.is_empty() || self.schema[*link].key.len() > 1,
+            Type::Link(link) => {
+                !spec.via.is_empty() || self.schema[*link].key.len() > 1 || cell.text().starts_with('(')
+            }
             _ => true,
         };
         takes_collection && self.collection_in_cell(slot, ty, cell, spec)
@@ -26,6 +28,12 @@ impl<'a> Typer<'a> {
     fn collection_in_cell(&mut self, slot: u32, ty: &'a Type, cell: Value<'_>, spec: Spec<'a>) -> bool {
         let (text, separator) = (cell.text().trim(), self.input.options.list_separator.unwrap_or('|'));
         let is_list = matches!(ty.present(), Type::List(_) | Type::Flags(_));
+        if text.starts_with('(')
+            && pieces(text, separator).nth(1).is_none()
+            && self.unreal_value(slot, ty, cell, spec)
+        {
+            return true;
+        }
         let is_bracketed =
             text.starts_with('[') && text.ends_with(']') || text.starts_with('{') && text.ends_with('}');
         // In a list of strings, braces are placeholders and not a mapping.
@@ -43,6 +51,45 @@ impl<'a> Typer<'a> {
             _ if text.starts_with('{') && !is_text || is_bracketed => yaml::parse(cell.text()),
             _ => return false,
         };
+        self.parsed_value(slot, ty, cell, parsed, spec);
+        true
+    }
+
+    /// Types text that starts with `(` in Unreal's form. False if it is to be taken as it is.
+    #[cold]
+    pub(super) fn unreal_value(&mut self, slot: u32, ty: &'a Type, value: Value<'_>, spec: Spec<'a>) -> bool {
+        let text = value.text().trim();
+        let is_unreal = match ty.present() {
+            Type::Struct(_) | Type::Union(_) | Type::Map(..) | Type::Curve(_) | Type::Flags(_) => true,
+            Type::Link(_) => text.contains('=') && text.ends_with(')'),
+            Type::Json => self.is_unreal && value.kind() == Kind::Cell && text.ends_with(')'),
+            // Elsewhere than in Unreal's files, `(optional)` is a list of one string.
+            Type::List(_) if !self.is_unreal && matches!(ty.leaf(), Type::String | Type::Text) => {
+                let inside = text[1..].strip_suffix(')').filter(|_| value.kind() == Kind::Cell);
+                inside.is_some_and(|inside| {
+                    inside.is_empty()
+                        || inside.starts_with(['"', '('])
+                        || inside.contains("(\"")
+                        || inside.contains(',') && !inside.contains(' ')
+                })
+            }
+            Type::List(_) => true,
+            _ => !spec.via.is_empty() && text.contains('=') && text.ends_with(')'),
+        };
+        if is_unreal {
+            self.parsed_value(slot, ty, value, unreal::parse(value.text()), spec);
+        }
+        is_unreal
+    }
+
+    fn parsed_value(
+        &mut self,
+        slot: u32,
+        ty: &'a Type,
+        cell: Value<'_>,
+        parsed: ReadResult<Tape<'_>>,
+        spec: Spec<'a>,
+    ) {
         let place = |at: At| self.place_in_cell(cell, at.0 as usize..at.1 as usize);
         match parsed {
             Ok(mut tape) => {
@@ -56,7 +103,6 @@ impl<'a> Typer<'a> {
                 self.fail(slot, error.diagnose(span));
             }
         }
-        true
     }
 
     /// Calls `use_list` with the value's pieces, each as a cell.
@@ -68,15 +114,22 @@ impl<'a> Typer<'a> {
         use_list: impl FnOnce(&mut Self, Value<'_>),
     ) {
         self.with_tape(|typer, tape| {
-            let (list, text) = (tape.open(Kind::List, value.at()), value.text());
-            for piece in pieces(text, separator) {
-                let start = piece.end - text[piece.clone()].trim_start().len();
-                let piece = start..start + text[piece].trim().len();
-                tape.copy(Kind::Cell, &text[piece.clone()], typer.place_in_cell(value, piece));
-            }
+            let list = tape.open(Kind::List, value.at());
+            typer.add_pieces(value, separator, tape);
             tape.close(list, tape.nodes.len() - 1);
             use_list(typer, tape.value(list));
         });
+    }
+
+    /// Puts the value's pieces on a tape, each as a cell.
+    #[inline]
+    pub(super) fn add_pieces(&self, value: Value<'_>, separator: char, tape: &mut Tape<'_>) {
+        let text = value.text();
+        for piece in pieces(text, separator) {
+            let start = piece.end - text[piece.clone()].trim_start().len();
+            let piece = start..start + text[piece].trim().len();
+            tape.copy(Kind::Cell, &text[piece.clone()], self.place_in_cell(value, piece));
+        }
     }
 
     /// Lends an empty tape. They are kept, as a cell with a list is too common to allocate for.

@@ -36,11 +36,18 @@ impl<'a> Typer<'a> {
         value: Value<'_>,
         spec: Spec<'a>,
     ) {
-        if value.kind() != Kind::Map {
+        // Unreal writes a map as a list of pairs.
+        let pairs = value.elements().filter_map(|pair| {
+            let mut parts = pair.elements();
+            parts.next().zip(parts.next()).filter(|_| parts.len() == 0)
+        });
+        if value.kind() != Kind::Map
+            && (value.kind() != Kind::List || pairs.clone().count() != value.elements().len())
+        {
             return self.wrong_type(slot, value, "a mapping, written as `{key: value}`");
         }
         // A map that is spread over columns has no entry for a blank cell.
-        let entries = value.entries().filter(|(_, item)| !item.is_blank_cell());
+        let entries = value.entries().filter(|(_, item)| !item.is_blank_cell()).chain(pairs);
         let len = entries.clone().count();
         let first = self.out.reserve(2 * len, value.at());
         self.out.set(slot, pair(first, len));

@@ -84,6 +84,10 @@ impl<'a> RowTyper<'a> {
 
     pub(super) fn row(&mut self, row: Value<'_>, key: Option<Value<'_>>) {
         if !self.is_wanted(row) {
+            // A broken formula must not drop a row unnoticed.
+            for cell in self.typer.input.options.filter.iter().filter_map(|(name, _)| row.member(name)) {
+                self.typer.is_spoiled(&Type::Json, cell);
+            }
             return;
         }
         let typer = &mut self.typer;
@@ -102,6 +106,7 @@ impl<'a> RowTyper<'a> {
                 typer.report(error)
             };
         }
+        let key = if typer.is_unreal && key.is_none() { typer.row_name(row) } else { key };
         let reported = typer.diagnostics.len();
         let slot = typer
             .out

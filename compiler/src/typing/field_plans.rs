@@ -56,6 +56,7 @@ fn check_defaults(schema: &Schema, plan: &Plan, id: StructId) -> Vec<Diagnostic>
         let input = Input {
             file,
             text: None,
+            sheet: None,
             options: &plan.plain_options,
             span: &span,
             is_partial: false,

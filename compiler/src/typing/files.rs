@@ -7,13 +7,17 @@ use datac_schema::diagnostic::{Code, Diagnostic, Span};
 use datac_schema::model::{Format, SourceId};
 
 use super::documents::RowTyper;
-use super::grid::Csv;
+use super::grid::{csv_columns, csv_layout};
+use super::layout::Layout;
+use super::regional::Habits;
+use super::sheets::pick_sheet;
 use super::{Input, Typer, plan};
 use crate::db::{Db, Root};
 use crate::parallel;
-use crate::project::{diagnose_read, read_text, readers_of, schema};
+use crate::project::{diagnose_read, read_bytes, read_text, readers_of, schema};
 use crate::read::tape::At;
-use crate::read::{Item, ReadError, csv, cut_points, json, yaml};
+use crate::read::workbook::{Sheet, Workbook};
+use crate::read::{Item, ReadError, ReadResult, csv, cut_points, json, yaml};
 use crate::rows::Segment;
 use crate::timings::{Stage, timed};
 
@@ -69,6 +73,28 @@ struct FileReader<'a> {
     places: FilePlaces,
 }
 
+/// What values are read from.
+#[derive(Clone, Copy)]
+enum Medium<'t> {
+    Text(&'t str),
+    Sheet(&'t Sheet),
+}
+
+impl Medium<'_> {
+    fn sheet_name(self) -> Option<Arc<str>> {
+        if let Self::Sheet(sheet) = self { Some(sheet.name.clone()) } else { None }
+    }
+
+    fn span(self, path: &Arc<str>, at: At) -> Span {
+        Span { sheet: self.sheet_name(), ..Span::new(path, at.0, at.1) }
+    }
+
+    fn diagnose(self, path: &Arc<str>, error: ReadError) -> Diagnostic {
+        let span = self.span(path, error.at);
+        error.diagnose(span)
+    }
+}
+
 /// How the reading of one part of a file went.
 enum Outcome {
     /// It ended where it was meant to, perhaps having passed over some bad lines.
@@ -78,8 +104,8 @@ enum Outcome {
     Failed(ReadError),
 }
 
-impl From<crate::read::ReadResult<bool>> for Outcome {
-    fn from(result: crate::read::ReadResult<bool>) -> Self {
+impl From<ReadResult<bool>> for Outcome {
+    fn from(result: ReadResult<bool>) -> Self {
         result.map_or_else(
             |error| Self::Failed(*error),
             |is_whole| if is_whole { Self::Whole(Vec::new()) } else { Self::Unsure },
@@ -101,16 +127,19 @@ impl<'a> FileReader<'a> {
             let alike: Vec<SourceId> =
                 sources.extract_if(.., |source| reading(*source) == (format, encoding)).collect();
             if let Err(error) = reader.read_as(format, encoding, &alike) {
-                let failed = |&source| SourceRows {
-                    source,
-                    segments: Vec::new(),
-                    diagnostics: vec![(*error).clone()],
-                    incomplete: true,
-                };
-                reader.rows.extend(alike.iter().map(failed));
+                alike.iter().for_each(|&source| reader.fail(source, (*error).clone()));
             }
         }
         reader
+    }
+
+    fn fail(&mut self, source: SourceId, error: Diagnostic) {
+        self.rows.push(SourceRows {
+            source,
+            segments: Vec::new(),
+            diagnostics: vec![error],
+            incomplete: true,
+        });
     }
 
     fn read_as(
@@ -119,16 +148,19 @@ impl<'a> FileReader<'a> {
         encoding: Option<&str>,
         sources: &[SourceId],
     ) -> Result<(), Box<Diagnostic>> {
-        let Some(format) = format.filter(|format| !format.is_workbook()) else {
+        let Some(format) = format else {
             let error = Diagnostic::error(
                 Code::InvalidSetting,
                 schema(self.db)[sources[0]].span.clone(),
                 format!("cannot tell the format of `{}`", self.path),
             );
-            return Err(Box::new(
-                error.help("set `format` on the source: `csv`, `tsv`, `json`, `jsonl` or `yaml`"),
-            ));
+            return Err(Box::new(error.help(
+                "set `format` on the source: `csv`, `tsv`, `json`, `jsonl`, `yaml`, `xlsx`, `xls` or `ods`",
+            )));
         };
+        if format.is_workbook() {
+            return self.read_workbook(format, sources);
+        }
         let (text, jobs) = (read_text(self.db, self.path, encoding)?, self.db.shared().jobs);
         let to_all = |typers: &mut [RowTyper<'_>], item: Item<'_>| {
             typers.iter_mut().for_each(|typer| typer.item(item))
@@ -139,7 +171,7 @@ impl<'a> FileReader<'a> {
                     json::read(&text, part, &mut |item| to_all(typers, item)).into()
                 };
                 self.in_parts(
-                    &text,
+                    Medium::Text(&text),
                     sources,
                     &cut_points(&text, 0, jobs, json::boundary(&text)),
                     &read,
@@ -150,7 +182,13 @@ impl<'a> FileReader<'a> {
                 let read = |part, typers: &mut [RowTyper<'_>]| {
                     Outcome::Whole(json::read_lines(&text, part, &mut |item| to_all(typers, item)))
                 };
-                self.in_parts(&text, sources, &cut_points(&text, 0, jobs, csv::boundary), &read, &read);
+                self.in_parts(
+                    Medium::Text(&text),
+                    sources,
+                    &cut_points(&text, 0, jobs, csv::boundary),
+                    &read,
+                    &read,
+                );
             }
             Format::Yaml => {
                 let quick = |part, typers: &mut [RowTyper<'_>]| {
@@ -159,39 +197,94 @@ impl<'a> FileReader<'a> {
                 let sure = |_, typers: &mut [RowTyper<'_>]| {
                     yaml::read(&text, &mut |item| to_all(typers, item)).map(|()| true).into()
                 };
-                self.in_parts(&text, sources, &cut_points(&text, 0, jobs, yaml::boundary), &quick, &sure);
+                self.in_parts(
+                    Medium::Text(&text),
+                    sources,
+                    &cut_points(&text, 0, jobs, yaml::boundary),
+                    &quick,
+                    &sure,
+                );
             }
-            _ => sources.iter().for_each(|&source| self.read_csv(&text, format, source)),
+            _ => {
+                for &source in sources {
+                    if let Err(error) = self.read_csv(&text, format, source) {
+                        self.fail(source, diagnose_read(self.path, *error));
+                    }
+                }
+            }
         }
         Ok(())
     }
 
-    fn read_csv(&mut self, text: &str, format: Format, source: SourceId) {
-        let span = |at: At| Span::new(self.path, at.0, at.1);
-        match Csv::detect(text, format, &self.typers(text, &span)(source)) {
-            Ok(csv) => {
-                let read = |part, typers: &mut [RowTyper<'_>]| csv.read(part, &mut typers[0]).into();
-                self.in_parts(
-                    text,
-                    &[source],
-                    &cut_points(text, csv.body, self.db.shared().jobs, csv::boundary),
-                    &read,
-                    &read,
-                );
-            }
-            Err(error) => self.rows.push(SourceRows {
-                source,
-                segments: Vec::new(),
-                diagnostics: vec![diagnose_read(self.path, *error)],
-                incomplete: true,
-            }),
+    fn read_csv(&mut self, text: &str, format: Format, source: SourceId) -> ReadResult {
+        let (medium, path) = (Medium::Text(text), self.path);
+        let span = |at| medium.span(path, at);
+        let (rows, options) = (self.typers(medium, &span)(source), &schema(self.db)[source].options);
+        if options.transpose {
+            let (grid, delimiter) = csv_columns(text, format, &rows)?;
+            let layout = Layout::find(grid.records(), &rows)?;
+            self.whole(medium, source, &|rows| {
+                rows.typer.has_semicolons = delimiter == b';';
+                layout.read_all(rows)
+            });
+            return Ok(());
         }
+        let layout = csv_layout(text, format, &rows)?;
+        let jobs = if options.continued { 1 } else { self.db.shared().jobs };
+        let read = |part, typers: &mut [RowTyper<'_>]| layout.read_part(part, &mut typers[0]).into();
+        self.in_parts(
+            medium,
+            &[source],
+            &cut_points(text, layout.body.at, jobs, csv::boundary),
+            &read,
+            &read,
+        );
+        Ok(())
+    }
+
+    fn read_workbook(&mut self, format: Format, sources: &[SourceId]) -> Result<(), Box<Diagnostic>> {
+        let (bytes, path) = (read_bytes(self.db, self.path)?, self.path);
+        let mut book = Workbook::open(&bytes, format).map_err(|error| diagnose_read(path, *error))?;
+        for &source in sources {
+            let span = |_| Span::start_of(path);
+            let rows = self.typers(Medium::Text(""), &span)(source);
+            let read = pick_sheet(&mut book, &rows).and_then(|sheet| {
+                self.read_sheet(&sheet, source, &rows).map_err(|error| (Some(sheet.name.to_string()), error))
+            });
+            if let Err((sheet, error)) = read {
+                let span = match sheet {
+                    Some(sheet) => {
+                        Span { sheet: Some(sheet.into()), ..Span::new(path, error.at.0, error.at.1) }
+                    }
+                    None => schema(self.db)[source].span.clone(),
+                };
+                self.fail(source, error.diagnose(span));
+            }
+        }
+        Ok(())
+    }
+
+    fn read_sheet(&mut self, sheet: &Sheet, source: SourceId, rows: &RowTyper<'_>) -> ReadResult {
+        let grid = sheet.records(rows.typer.input.options.transpose)?;
+        let layout = Layout::find(grid.records(), rows)?;
+        self.whole(Medium::Sheet(sheet), source, &|rows| layout.read_all(rows));
+        Ok(())
+    }
+
+    fn whole(
+        &mut self,
+        medium: Medium<'_>,
+        source: SourceId,
+        read: &(dyn Fn(&mut RowTyper<'_>) -> ReadResult + Sync),
+    ) {
+        let read = |_, typers: &mut [RowTyper<'_>]| read(&mut typers[0]).map(|()| true).into();
+        self.in_parts(medium, &[source], &[0, 0], &read, &read);
     }
 
     /// Makes typers on any thread.
     fn typers<'t>(
         &self,
-        text: &'t str,
+        medium: Medium<'t>,
         span: &'t (dyn Fn(At) -> Span + Sync),
     ) -> impl Fn(SourceId) -> RowTyper<'t> + Sync + use<'a, 't>
     where
@@ -199,11 +292,14 @@ impl<'a> FileReader<'a> {
     {
         let (schema, plan, file, with_places) =
             (schema(self.db), plan(self.db, self.db.root()), self.path, self.with_places);
+        let (text, sheet) = match medium {
+            Medium::Text(text) => (Some(text), None),
+            Medium::Sheet(sheet) => (None, Some(sheet)),
+        };
         move |source| {
             let source = &schema[source];
             let is_partial = source.is_override || schema[source.table].inherit.is_some();
-            let input =
-                Input { file, text: Some(text), options: &source.options, span, is_partial, with_places };
+            let input = Input { file, text, sheet, options: &source.options, span, is_partial, with_places };
             RowTyper::new(Typer::new(schema, plan, source.table, input))
         }
     }
@@ -212,31 +308,40 @@ impl<'a> FileReader<'a> {
     /// the result never depends on where the file was cut.
     fn in_parts(
         &mut self,
-        text: &str,
+        medium: Medium<'_>,
         sources: &[SourceId],
         cuts: &[usize],
         quick: &ReadPart<'_>,
         sure: &ReadPart<'_>,
     ) {
         let path = self.path;
-        let span = |at: At| Span::new(path, at.0, at.1);
-        let typer = self.typers(text, &span);
-        let run = |read: &ReadPart<'_>, part: Range<usize>| {
+        let span = |at| medium.span(path, at);
+        let typer = self.typers(medium, &span);
+        let run = |read: &ReadPart<'_>, part: Range<usize>, known: &[Habits]| {
             let mut typers: Vec<RowTyper<'_>> = sources.iter().map(|&source| typer(source)).collect();
+            typers.iter_mut().zip(known).for_each(|(rows, known)| rows.typer.known = known.clone());
             let outcome = read(part, &mut typers);
-            (
-                outcome,
-                typers
-                    .into_iter()
-                    .map(|rows| (rows.typer.out.finish(), rows.typer.diagnostics))
-                    .collect::<Vec<_>>(),
-            )
+            let finish =
+                |RowTyper { typer, .. }| (typer.out.finish(), typer.diagnostics, typer.is_unreal, typer.seen);
+            (outcome, typers.into_iter().map(finish).collect::<Vec<_>>())
         };
         let ranges: Vec<Range<usize>> = cuts.windows(2).map(|pair| pair[0]..pair[1]).collect();
-        let mut parts = parallel::map(ranges.len(), &ranges, |part| run(quick, part.clone()));
-        if !parts.iter().all(|part| matches!(part.0, Outcome::Whole(_))) {
+        let run_all = |known: &[Habits]| {
+            let mut parts = parallel::map(ranges.len(), &ranges, |part| run(quick, part.clone(), known));
+            if !parts.iter().all(|part| matches!(part.0, Outcome::Whole(_))) {
+                parts.clear();
+                parts.push(run(sure, cuts[0]..cuts[cuts.len() - 1], known));
+            }
+            parts
+        };
+        let mut habits = vec![Habits::default(); sources.len()];
+        let mut parts = run_all(&habits);
+        for (_, typed) in &parts {
+            habits.iter_mut().zip(typed).for_each(|(habits, (.., seen))| habits.add(seen));
+        }
+        if habits.iter().any(Habits::settle_a_doubt) {
             parts.clear();
-            parts.push(run(sure, cuts[0]..text.len()));
+            parts = run_all(&habits);
         }
         let first = self.rows.len();
         self.rows.extend(sources.iter().map(|&source| SourceRows {
@@ -252,8 +357,10 @@ impl<'a> FileReader<'a> {
                 Outcome::Unsure => Vec::new(),
             };
             let errors: Vec<Diagnostic> =
-                errors.into_iter().map(|error| diagnose_read(path, error)).collect();
-            for (rows, ((block, places), diagnostics)) in self.rows[first..].iter_mut().zip(typed) {
+                errors.into_iter().map(|error| medium.diagnose(path, error)).collect();
+            for (rows, ((block, places), diagnostics, ignores_case, _)) in
+                self.rows[first..].iter_mut().zip(typed)
+            {
                 rows.diagnostics.extend(diagnostics.into_iter().chain(errors.iter().cloned()));
                 rows.incomplete |= !errors.is_empty();
                 if !block.rows.is_empty() {
@@ -263,10 +370,15 @@ impl<'a> FileReader<'a> {
                         source,
                         file: path.clone(),
                         position,
-                        ignores_case: false,
+                        ignores_case,
                         merged: None,
                     });
-                    self.places.0.push(SegmentPlaces { source, position, sheet: None, places });
+                    self.places.0.push(SegmentPlaces {
+                        source,
+                        position,
+                        sheet: medium.sheet_name(),
+                        places,
+                    });
                 }
             }
         }

@@ -1,10 +1,12 @@
 //! Turns a grid's headings into the shape of a row: `stats.hp` and `drops[0].item` nest.
 
-use datac_schema::model::Type;
+use datac_schema::diagnostic::{Code, quote};
 use datac_schema::names::loose;
+use foldhash::HashMap;
 
 use super::Typer;
-use super::members::fields_reading;
+use super::documents::RowTyper;
+use super::headings::{Heading, Role, Step, field_under, steps};
 use crate::read::csv::Cell;
 use crate::read::tape::{At, Kind, Node, Tape};
 
@@ -19,29 +21,72 @@ struct Branch<Name> {
     name: Name,
     /// The heading, ready for a tape.
     key: Node,
+    role: Role,
     shape: Shape,
-}
-
-enum Step {
-    Member(String),
-    Element(usize),
 }
 
 pub(super) struct Header {
     row: Shape,
     /// For each column, whether it has a heading.
     pub(super) is_headed: Vec<bool>,
+    /// The columns that a record leaves blank to continue the one above.
+    identity: Vec<usize>,
     pub(super) at: At,
 }
 
 impl Header {
-    pub(super) fn new(typer: &Typer<'_>, headings: &[Cell<'_>], tape: &mut Tape<'_>) -> Self {
-        let mut row = Shape::Map(Vec::new());
-        let is_headed: Vec<bool> = headings.iter().map(|heading| !heading.text.trim().is_empty()).collect();
-        for (column, heading) in headings.iter().enumerate().filter(|(column, _)| is_headed[*column]) {
-            row.insert(&steps(typer, headings, column), column, heading.at, tape);
+    pub(super) fn new(rows: &RowTyper<'_>, headings: &[Heading], tape: &mut Tape<'_>) -> Self {
+        let (typer, mut row) = (&rows.typer, Shape::Map(Vec::new()));
+        let name = |heading: &Heading| loose(&heading.levels.join("."));
+        let mut namesakes: HashMap<String, Vec<usize>> = HashMap::default();
+        for (column, heading) in headings.iter().enumerate() {
+            namesakes.entry(name(heading)).or_default().push(column);
         }
-        Self { row, is_headed, at: headings.first().map(|heading| heading.at).unwrap_or_default() }
+        let (mut keys, mut singles) = (Vec::new(), Vec::new());
+        for (column, heading) in headings.iter().enumerate().filter(|(_, heading)| !heading.levels.is_empty())
+        {
+            let field = field_under(typer, heading.top());
+            let is_note =
+                heading.levels.iter().skip(usize::from(field.is_some())).any(|level| level.starts_with('#'));
+            if is_note && !rows.reserves(heading.top()) {
+                continue;
+            }
+            let steps = steps(typer, heading, column, &namesakes[&name(heading)]);
+            keys.extend(
+                field.filter(|field| typer.schema[typer.table].key.contains(&field.0)).map(|_| column),
+            );
+            singles.extend(
+                steps.iter().all(|step| matches!(step, Step::Member(_, Role::One))).then_some(column),
+            );
+            row.insert(&steps, column, heading.at, tape);
+        }
+        Self {
+            row,
+            is_headed: headings.iter().map(|heading| !heading.levels.is_empty()).collect(),
+            identity: if keys.is_empty() { singles } else { keys },
+            at: headings.first().map(|heading| heading.at).unwrap_or_default(),
+        }
+    }
+
+    /// Whether a record's key is blank, or is one cell merged with that of `first`.
+    pub(super) fn continues(&self, first: &[Cell<'_>], cells: &[Cell<'_>]) -> bool {
+        self.identity.iter().all(|&column| {
+            cells.get(column).is_none_or(|cell| {
+                cell.text.is_empty() || first.get(column).is_some_and(|above| above.at == cell.at)
+            })
+        })
+    }
+
+    /// Puts a record and those that continue it on the tape, as one mapping.
+    pub(super) fn fill_group(
+        &self,
+        group: &[Vec<Cell<'_>>],
+        end: At,
+        tape: &mut Tape<'_>,
+        typer: &mut Typer<'_>,
+    ) {
+        tape.clear();
+        self.row.fill_group(Role::One, group, end, tape, typer);
     }
 
     /// Puts a record on the tape as a mapping. `end` is the place of the cells that a short record lacks.
@@ -52,47 +97,11 @@ impl Header {
     }
 }
 
-/// Whether a heading is read by one of the table's fields.
-pub(super) fn names_a_field(typer: &Typer<'_>, heading: &str) -> bool {
-    let reads = |name: &str| {
-        !fields_reading(typer.schema, typer.plan, typer.schema[typer.table].row, name).is_empty()
-    };
-    reads(heading.trim()) || heading.split(['.', '[']).next().is_some_and(reads)
-}
-
-fn steps(typer: &Typer<'_>, headings: &[Cell<'_>], column: usize) -> Vec<Step> {
-    let heading = headings[column].text.trim();
-    let readers = fields_reading(typer.schema, typer.plan, typer.schema[typer.table].row, heading);
-    let whole = Step::Member(heading.to_owned());
-    if let Some(&position) = readers.first() {
-        // Columns that share a list's name are its elements.
-        let is_list = matches!(
-            typer.schema.row_fields(typer.table)[position].ty.present(),
-            Type::List(_) | Type::Flags(_)
-        );
-        let is_repeated =
-            is_list && headings.iter().filter(|other| loose(&other.text) == loose(heading)).count() > 1;
-        return std::iter::once(whole).chain(is_repeated.then_some(Step::Element(column))).collect();
-    }
-    if !names_a_field(typer, heading) || heading.matches(['.', '[']).count() >= crate::read::MAX_DEPTH {
-        return vec![whole];
-    }
-    let mut steps = Vec::new();
-    for part in heading.split('.') {
-        let mut pieces = part.split('[');
-        steps.extend(pieces.next().map(|name| Step::Member(name.trim().to_owned())));
-        for inside in pieces.map(|piece| piece.trim().trim_end_matches(']')) {
-            steps.push(inside.parse().map_or_else(|_| Step::Member(inside.to_owned()), Step::Element));
-        }
-    }
-    steps
-}
-
 impl Shape {
     fn of(steps: &[Step], column: usize, at: At, tape: &mut Tape<'_>) -> Self {
         let mut shape = match steps.first() {
             None => return Self::Column(column),
-            Some(Step::Member(_)) => Self::Map(Vec::new()),
+            Some(Step::Member(..)) => Self::Map(Vec::new()),
             Some(Step::Element(_)) => Self::List(Vec::new()),
         };
         shape.insert(steps, column, at, tape);
@@ -102,12 +111,13 @@ impl Shape {
     /// False if the steps clash with what is here. A clash ends as a member that is given twice.
     fn insert(&mut self, steps: &[Step], column: usize, at: At, tape: &mut Tape<'_>) -> bool {
         match (self, steps) {
-            (Self::Map(branches), [Step::Member(name), rest @ ..]) => {
+            (Self::Map(branches), [Step::Member(name, role), rest @ ..]) => {
                 let known = branches.iter_mut().find(|branch| branch.name == *name);
                 if !known.is_some_and(|branch| branch.shape.insert(rest, column, at, tape)) {
                     branches.push(Branch {
                         name: name.clone(),
                         key: tape.keep(name, at),
+                        role: *role,
                         shape: Self::of(rest, column, at, tape),
                     });
                 }
@@ -122,6 +132,7 @@ impl Shape {
                             Branch {
                                 name: *position,
                                 key: tape.keep("", at),
+                                role: Role::One,
                                 shape: Self::of(rest, column, at, tape),
                             },
                         );
@@ -159,21 +170,70 @@ impl Shape {
                 }
             }
             Self::List(branches) => {
-                for branch in branches {
-                    if branch.shape.fill(cells, end, tape) {
-                        (children, has_value) = (children + 1, true)
-                    } else {
-                        _ = tape.nodes.pop()
-                    }
-                }
+                children = fill_elements(branches, cells, end, tape);
+                has_value = children > 0;
             }
         }
-        tape.close(position, children);
-        if !has_value {
-            tape.nodes.truncate(position);
-            tape.copy(Kind::Cell, "", at);
+        close(tape, position, children, has_value)
+    }
+
+    fn fill_group(
+        &self,
+        role: Role,
+        group: &[Vec<Cell<'_>>],
+        end: At,
+        tape: &mut Tape<'_>,
+        typer: &mut Typer<'_>,
+    ) -> bool {
+        let column = self.first_column();
+        let at = group[0].get(column).map_or(end, |cell| cell.at);
+        let mut given: Vec<&Cell<'_>> =
+            group.iter().filter_map(|cells| cells.get(column)).filter(|cell| !cell.text.is_empty()).collect();
+        given.dedup_by_key(|cell| cell.at);
+        match (self, role) {
+            (Self::Map(branches), _) => {
+                let (position, mut has_value) = (tape.open(Kind::Map, at), false);
+                for branch in branches {
+                    tape.nodes.push(branch.key);
+                    has_value |= branch.shape.fill_group(branch.role, group, end, tape, typer);
+                }
+                close(tape, position, branches.len(), has_value)
+            }
+            (Self::List(branches), _) => {
+                let position = tape.open(Kind::List, at);
+                let children = group.iter().map(|cells| fill_elements(branches, cells, end, tape)).sum();
+                close(tape, position, children, children > 0)
+            }
+            (Self::Column(_), Role::List) if given.len() > 1 => {
+                let position = tape.open(Kind::List, at);
+                for cell in given {
+                    typer.with_tape(|typer, scratch| {
+                        scratch.copy(Kind::Cell, &cell.text, cell.at);
+                        typer.add_pieces(
+                            scratch.value(0),
+                            typer.input.options.list_separator.unwrap_or('|'),
+                            tape,
+                        );
+                    });
+                }
+                close(tape, position, tape.nodes.len() - position - 1, true)
+            }
+            (Self::Column(_), _) => {
+                let (text, at) = given.first().map_or(("", at), |cell| (&*cell.text, cell.at));
+                for other in given.iter().filter(|other| role == Role::One && other.text != text) {
+                    let message =
+                        format!("{} is a second value for a field that is not a list", quote(&other.text));
+                    let error = typer
+                        .error(Code::DuplicateField, other.at, message)
+                        .related(typer.span(at), "first given here");
+                    typer.report(
+                        error.help("a row with a blank key continues the row above; is its key missing?"),
+                    );
+                }
+                tape.copy(Kind::Cell, text, at);
+                !text.is_empty()
+            }
         }
-        has_value
     }
 
     fn first_column(&self) -> usize {
@@ -183,4 +243,32 @@ impl Shape {
             Self::List(branches) => branches.first().map_or(0, |branch| branch.shape.first_column()),
         }
     }
+}
+
+/// Puts down the elements that are not blank, and counts them. A cell merged over several columns is one.
+fn fill_elements(branches: &[Branch<usize>], cells: &[Cell<'_>], end: At, tape: &mut Tape<'_>) -> usize {
+    let (mut count, mut previous) = (0, None);
+    for branch in branches {
+        let position = tape.nodes.len();
+        let has_value = branch.shape.fill(cells, end, tape);
+        let cell = Some(tape.nodes[position]).filter(|node| node.kind == Kind::Cell).map(|node| node.at);
+        if has_value && (cell.is_none() || cell != previous) {
+            (count, previous) = (count + 1, cell);
+        } else {
+            tape.nodes.truncate(position);
+        }
+    }
+    count
+}
+
+/// Ends a collection. One with no value in it becomes a blank cell.
+#[inline]
+fn close(tape: &mut Tape<'_>, position: usize, children: usize, has_value: bool) -> bool {
+    tape.close(position, children);
+    if !has_value {
+        let at = tape.nodes[position].at;
+        tape.nodes.truncate(position);
+        tape.copy(Kind::Cell, "", at);
+    }
+    has_value
 }

@@ -46,6 +46,7 @@ impl Merger<'_> {
         let input = Input {
             file: &segment.file,
             text: None,
+            sheet: None,
             options: &plan.plain_options,
             span: &origin,
             is_partial: false,

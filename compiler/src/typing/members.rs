@@ -91,7 +91,7 @@ pub(super) fn fields_reading(schema: &Schema, plan: &Plan, id: StructId, name: &
     if !exact.is_empty() || name.starts_with('#') {
         return exact;
     }
-    let name = loose(name);
+    let name = loose(crate::read::unreal::authored_name(name).unwrap_or(name));
     positions.filter(|&position| plan.fields(id)[position].loose_names.contains(&name)).collect()
 }
 

@@ -7,13 +7,19 @@ mod field_plans;
 mod files;
 mod grid;
 mod header;
+mod headings;
 mod json;
 mod layers;
+mod layout;
 mod members;
 mod merge;
+mod other_rows;
 mod records;
+mod regional;
 mod scalars;
+mod sheets;
 mod tables;
+mod unreal;
 mod values;
 
 use datac_schema::diagnostic::{Code, Diagnostic, Span, quote};
@@ -24,6 +30,7 @@ use foldhash::HashSet;
 pub(crate) use tables::rows;
 
 use crate::read::tape::{At, Kind, Tape, Value};
+use crate::read::workbook::Sheet;
 use crate::rows::{BlockBuilder, State, Step, path_text};
 
 /// Types the rows of one table from one part of one file.
@@ -47,6 +54,13 @@ struct Typer<'a> {
     /// For a grid, the place of its header.
     header: Option<At>,
     spare_tapes: Vec<Tape<'static>>,
+    is_unreal: bool,
+    /// The place of the member that holds Unreal's name for the row in hand, if no field is to read it.
+    row_name_at: Option<At>,
+    has_semicolons: bool,
+    /// How the whole file writes numbers and dates, once it has been through a first time.
+    known: regional::Habits,
+    seen: regional::Habits,
 }
 
 /// What a typer knows of where its values come from.
@@ -55,6 +69,7 @@ struct Input<'a> {
     file: &'a str,
     /// The file's text. A workbook has none, and its places are cells.
     text: Option<&'a str>,
+    sheet: Option<&'a Sheet>,
     options: &'a SourceOptions,
     span: &'a (dyn Fn(At) -> Span + Sync),
     /// Its rows may leave fields out, to inherit them or because they are overrides.
@@ -87,6 +102,11 @@ impl<'a> Typer<'a> {
             met_endless_default: false,
             header: None,
             spare_tapes: Vec::new(),
+            is_unreal: input.options.unreal,
+            row_name_at: None,
+            has_semicolons: false,
+            known: regional::Habits::default(),
+            seen: regional::Habits::default(),
         }
     }
 

@@ -29,6 +29,10 @@ impl<'a> Typer<'a> {
         let mut unknown = Vec::new();
         let mut member = self.members.start(id);
         for (key, value) in map.entries() {
+            if self.row_name_at == Some(key.at()) {
+                self.row_name_at = None;
+                continue;
+            }
             member = self.members.after(member, key.text(), self.schema, self.plan, id);
             let readers = self.members[member].fields.len();
             for reader in 0..readers {
@@ -119,11 +123,12 @@ impl<'a> Typer<'a> {
     /// Everything in a default is placed where the record that leaves it out is.
     fn apply_default(&mut self, slot: u32, field: &'a Field, default: Value<'_>) {
         let (places, input, header) = (self.out.places.take(), self.input, self.header.take());
-        self.input.options = &self.plan.plain_options;
+        let is_unreal = std::mem::take(&mut self.is_unreal);
+        (self.input.options, self.input.sheet) = (&self.plan.plain_options, None);
         self.open_defaults.push(field);
         self.default_value(slot, field, default);
         self.open_defaults.pop();
-        (self.input, self.header) = (input, header);
+        (self.input, self.header, self.is_unreal) = (input, header, is_unreal);
         let slots = self.out.reserve(0, At::default()) as usize;
         self.out.places = places.map(|mut places| {
             places.resize(slots, places[slot as usize]);

@@ -23,7 +23,14 @@ impl Typer<'_> {
     #[inline]
     pub(super) fn plain(&mut self, slot: u32, plain: Plain, value: Value<'_>, spec: Spec<'_>) {
         let Some(text) = self.scalar(slot, value, literal::expectation(plain)) else { return };
-        match literal::parse(plain, text).or_else(|_| literal::parse(plain, text.trim())) {
+        let parsed = match literal::parse(plain, text) {
+            Ok(bits) if self.is_plain_number(plain, value, text) => Ok(bits),
+            _ => match self.plainly(plain, value, text.trim()) {
+                Ok(plainly) => literal::parse(plain, plainly.as_deref().unwrap_or(text.trim())),
+                Err(error) => return self.fail(slot, *error),
+            },
+        };
+        match parsed {
             Ok(bits) => {
                 self.out.set(slot, bits);
                 if let Some(limits) = spec.limits {
@@ -61,8 +68,10 @@ impl Typer<'_> {
                 error.help("if it is meant as text, quote it: `[`, `{` and `: ` have a meaning in YAML"),
             );
         }
-        self.out.set_text(slot, value.text());
-        if let Some(limits) = spec.limits {
+        if !matches!(ty, Type::Text) || !self.engine_text(slot, value) {
+            self.out.set_text(slot, value.text());
+        }
+        if let Some(limits) = spec.limits.filter(|_| self.out.slot(slot).has_value()) {
             self.check_text(slot, value, limits);
         }
     }
@@ -96,7 +105,9 @@ impl Typer<'_> {
     pub(super) fn enum_member(&mut self, slot: u32, id: EnumId, value: Value<'_>, spec: Spec<'_>) {
         let members = &self.schema[id];
         let Some(text) = self.scalar(slot, value, "the name of an enum's member") else { return };
-        let position = members.find(text).or_else(|| members.find(text.trim()));
+        let position = members.find(text).or_else(|| members.find(text.trim())).or_else(|| {
+            text.rsplit_once("::").filter(|_| self.is_unreal).and_then(|(_, name)| members.find(name))
+        });
         match (position, spec.limits.and_then(|limits| limits.constant.as_ref())) {
             (Some(position), Some(&Constant::Bits(only))) if position as u64 != only => {
                 let message = format!(

@@ -38,7 +38,16 @@ impl<'a> Typer<'a> {
                 }
             };
         }
-        if value.kind() == Kind::Cell && self.nested_cell(slot, ty, value, spec) {
+        let is_done = match value.kind() {
+            Kind::Cell if self.input.sheet.is_some() && self.is_spoiled(ty, value) => {
+                return self.out.mark(slot, State::Failed);
+            }
+            Kind::Cell => self.nested_cell(slot, ty, value, spec),
+            Kind::Quoted => value.text().starts_with('(') && self.unreal_value(slot, ty, value, spec),
+            Kind::Map => !matches!(ty, Type::Struct(_)) && self.wrapped_link(slot, ty, value, spec),
+            _ => false,
+        };
+        if is_done {
             return;
         }
         match ty.present() {
@@ -83,11 +92,11 @@ impl<'a> Typer<'a> {
             }
             _ => false,
         };
-        spells_null
+        (spells_null || self.is_unreal && Self::is_unset(ty, value))
             && !matches!(ty.present(), Type::Enum(id) if self.schema[*id].find(value.text()).is_some())
     }
 
-    fn null(&mut self, slot: u32, ty: &Type, value: Value<'_>) {
+    pub(super) fn null(&mut self, slot: u32, ty: &Type, value: Value<'_>) {
         match ty {
             Type::Optional(_) => self.out.mark(slot, State::Null),
             Type::Json => self.out.set_text(slot, "null"),
@@ -108,7 +117,7 @@ impl<'a> Typer<'a> {
     }
 
     fn structure(&mut self, slot: u32, id: StructId, value: Value<'_>, is_partial: bool) {
-        if value.kind() != Kind::Map {
+        if value.kind() != Kind::Map && !value.is_empty_list() {
             let example = self.schema[id].field_names().next().unwrap_or("name");
             return self.wrong_type(
                 slot,

@@ -1,9 +1,11 @@
 //! Reads a value of a plain type from text, as the 64 bits that the compiler keeps it in.
 
 mod decimal;
+mod regional;
 mod time;
 
 pub use decimal::{parse_fixed, parse_integer};
+pub use regional::{WrittenDate, number_with};
 pub use time::{MICROS_PER_DAY, MICROS_PER_MINUTE, date_from_parts};
 
 use datac_loader::{Date, DateTime, Duration, Fixed, Time};
