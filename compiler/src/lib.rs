@@ -1,5 +1,7 @@
-//! A compiler for game data.
+//! A compiler for game data. It is mostly used as the `datac` command; [`Compiler`] runs a build from a
+//! `build.rs`.
 
+mod api;
 mod builds;
 mod cache;
 mod check;
@@ -19,6 +21,7 @@ pub mod fuzzing;
 mod hotfix;
 mod infer;
 mod link;
+mod loc;
 mod lsp;
 mod parallel;
 mod pipeline;
@@ -31,6 +34,8 @@ mod timings;
 mod typing;
 mod watch;
 mod write;
+
+pub use api::{Built, Compiler, Error};
 
 /// The `datac` binary's `main`. Not part of the stable interface.
 #[doc(hidden)]

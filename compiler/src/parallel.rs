@@ -1,7 +1,7 @@
 //! Spreads work over the cores with scoped threads. A work-stealing pool could run one query inside
 //! another that waits for it, which salsa takes for a cycle.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::thread;
 
 use crate::db::{Database, Db};
@@ -21,7 +21,11 @@ pub(crate) fn map_queries<T: Sync, R: Send>(
     items: &[T],
     work: impl Fn(&dyn Db, &T) -> R + Sync,
 ) -> Vec<R> {
-    map_with(db, db.shared().jobs, items, |db, item| work(db, item))
+    let progress = &db.shared().progress;
+    progress.planned.fetch_add(items.len() as u64, Ordering::Relaxed);
+    map_with(db, db.shared().jobs, items, |db, item| {
+        (work(db, item), progress.done.fetch_add(1, Ordering::Relaxed)).0
+    })
 }
 
 fn map_with<C: Clone + Send, T: Sync, R: Send>(
@@ -60,4 +64,11 @@ pub(crate) fn on_large_stack<R: Send>(work: impl FnOnce() -> R + Send) -> std::i
         let thread = thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, work)?;
         Ok(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     })
+}
+
+/// How many pieces of work [`map_queries`] has been given, and how many it has done.
+#[derive(Default)]
+pub(crate) struct Progress {
+    pub(crate) planned: AtomicU64,
+    pub(crate) done: AtomicU64,
 }

@@ -146,20 +146,51 @@ pub struct SetEntry {
 }
 
 /// Archives as a `Vec<u8>`, without being copied: packs and targets share a table's bytes.
-#[derive(Clone, Default, PartialEq, Eq)]
-pub struct SharedBytes(pub Arc<Vec<u8>>);
+#[derive(Clone)]
+pub struct SharedBytes {
+    owner: Arc<dyn AsRef<[u8]> + Send + Sync>,
+    range: std::ops::Range<usize>,
+}
+
+impl SharedBytes {
+    pub fn new(owner: impl AsRef<[u8]> + Send + Sync + 'static) -> Self {
+        Self { range: 0..owner.as_ref().len(), owner: Arc::new(owner) }
+    }
+
+    pub fn slice(&self, range: std::ops::Range<usize>) -> Option<Self> {
+        self.get(range.clone())?;
+        Some(Self {
+            owner: self.owner.clone(),
+            range: self.range.start + range.start..self.range.start + range.end,
+        })
+    }
+}
 
 impl From<Vec<u8>> for SharedBytes {
     fn from(bytes: Vec<u8>) -> Self {
-        Self(Arc::new(bytes))
+        Self::new(bytes)
     }
 }
+
+impl Default for SharedBytes {
+    fn default() -> Self {
+        Self::new([])
+    }
+}
+
+impl PartialEq for SharedBytes {
+    fn eq(&self, other: &Self) -> bool {
+        **self == **other
+    }
+}
+
+impl Eq for SharedBytes {}
 
 impl std::ops::Deref for SharedBytes {
     type Target = [u8];
 
     fn deref(&self) -> &[u8] {
-        &self.0
+        &(*self.owner).as_ref()[self.range.clone()]
     }
 }
 

@@ -42,3 +42,9 @@ impl Hasher for Bytes {
         datac_loader::format::murmur64a(&self.0, 0)
     }
 }
+
+impl From<[u8; 32]> for Print {
+    fn from(hash: [u8; 32]) -> Self {
+        Self(hash)
+    }
+}

@@ -129,7 +129,11 @@ impl<'db> Explainer<'db> {
             (LinkTarget::Asset { kind: Some(kind) }, Target::Entry(entry)) => {
                 let asset =
                     Some(&assets(db, root).assets[entry as usize]).filter(|asset| !asset.may_be(kind))?;
-                error(Code::UnknownAsset, format!("{quoted} is a `{}`, not a `{kind}`", asset.kinds[0]), None)
+                error(
+                    Code::UnknownAsset,
+                    format!("{quoted} is a `{}`, not a `{kind}`", asset.kinds.last()?),
+                    None,
+                )
             }
             _ => None,
         }

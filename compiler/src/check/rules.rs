@@ -172,8 +172,8 @@ impl<'db> Run<'_, 'db> {
         self.evaluator.reads = Some(Vec::new());
         let _ = self.evaluator.eval(expr);
         self.evaluator.work_left = work_left;
-        let mut reads = self.evaluator.reads.take().unwrap_or_default();
-        reads.extend(self.bound_places(bound));
+        let read = self.evaluator.reads.take().unwrap_or_default();
+        let mut reads = [self.bound_places(bound), read].concat();
         let is_elsewhere = |place: Place<'_>| {
             self.this.is_some_and(|this| {
                 !std::ptr::eq(this.owner, place.owner) || this.row_number() != place.row_number()
@@ -201,7 +201,13 @@ impl<'db> Run<'_, 'db> {
         let mut places = Vec::new();
         for (depth, (_, list)) in self.rule.loops[..bound].iter().enumerate().rev() {
             match self.evaluator.locals[depth + 1].clone() {
-                Val::Data(place, ty) => places.push(Read { place, ty, is_passed_through: false }),
+                Val::Data(place, ty) => {
+                    places.push(Read {
+                        place,
+                        ty,
+                        is_passed_through: !matches!(ty, Type::Link(_) | Type::List(_)),
+                    });
+                }
                 Val::Record(..) => {}
                 plain => places.extend(self.place_of(&plain, &list.root)),
             }

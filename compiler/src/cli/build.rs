@@ -9,8 +9,8 @@ use datac_schema::diagnostic::count_of;
 
 use crate::diagnostics::{self, Format, Located};
 use crate::failure::Failure;
-use crate::pipeline::{Compiled, Session};
-use crate::write::Output;
+use crate::pipeline::{Finished, Mode, Request, Session};
+use crate::write::MANIFEST_FILE;
 
 #[derive(clap::Args)]
 #[command(
@@ -60,13 +60,6 @@ pub(crate) struct BuildArgs {
     watch: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Mode {
-    Check,
-    Verify,
-    Build,
-}
-
 pub(super) fn check(args: &CheckArgs) -> Result<(), Failure> {
     once(args, Mode::Check)
 }
@@ -79,7 +72,7 @@ pub(super) fn build(args: &BuildArgs) -> Result<(), Failure> {
     crate::watch::watch(
         open(options)?,
         |session| session.out(options.out.as_deref()),
-        |session| run(session, options, Mode::Build),
+        |session| run(session, options, Mode::Build, false),
     )
 }
 
@@ -89,71 +82,69 @@ fn open(args: &CheckArgs) -> Result<Session, Failure> {
 
 fn once(args: &CheckArgs, mode: Mode) -> Result<(), Failure> {
     // The process is about to end, and freeing every row first would only delay that.
-    run(&std::mem::ManuallyDrop::new(open(args)?), args, mode)
+    run(&std::mem::ManuallyDrop::new(open(args)?), args, mode, !args.no_cache)
 }
 
-fn run(session: &Session, args: &CheckArgs, mode: Mode) -> Result<(), Failure> {
+/// A watcher keeps its results in memory, and has no use for the cache.
+fn run(session: &Session, args: &CheckArgs, mode: Mode, uses_cache: bool) -> Result<(), Failure> {
     let start = Instant::now();
     let (targets, out) = (session.targets(&args.target)?, session.out(args.out.as_deref()));
-    let Compiled { diagnostics, outputs } = session.compile(&targets, &out);
+    let request =
+        Request { mode, targets: &targets, out: &out, deny_warnings: args.deny_warnings, uses_cache };
+    let Finished { diagnostics, changed } =
+        super::progress::showing(&session.db().shared().progress, || session.run(&request));
     let printed = diagnostics::print(&diagnostics, args.format, &session.folder);
-    refuse(session, &diagnostics, args.deny_warnings)?;
-    printed.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })?;
-    let what = count_of(session.schema().tables.len(), "table");
-    let done = match mode {
-        Mode::Check => format!("checked {what}"),
-        Mode::Verify => verify(&outputs).map(|()| format!("verified {}", count_of(outputs.len(), "file")))?,
-        Mode::Build => {
-            let changed = session.write(&outputs, &out)?;
-            format!(
-                "built {what} for {} into {}, {} changed",
-                count_of(targets.len(), "target"),
-                out.display(),
-                count_of(changed, "file")
-            )
-        }
-    };
-    let warnings =
-        diagnostics::summary(&diagnostics).map_or(String::new(), |summary| format!(", with {summary}"));
-    let _ = writeln!(io::stderr(), "{done} in {:.2} s{warnings}", start.elapsed().as_secs_f64());
     let steps = session.db().shared().timings.take();
     if args.timings {
         let _ = write!(io::stderr(), "{}", crate::timings::report(session.db(), &steps));
     }
+    let changed = changed.map_err(|failure| {
+        if let Failure::Reported = failure { sum_up(session, &diagnostics) } else { failure }
+    })?;
+    printed.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })?;
+    if let Some(depfile) = &args.depfile {
+        let manifests =
+            targets.iter().map(|&target| out.join(&session.schema()[target].name).join(MANIFEST_FILE));
+        super::depfile::write(
+            session,
+            depfile,
+            &if mode == Mode::Build { manifests.collect() } else { vec![depfile.clone()] },
+        )?;
+    }
+    let (tables, targets) =
+        (count_of(session.schema().tables.len(), "table"), count_of(targets.len(), "target"));
+    let done = match mode {
+        Mode::Check => format!("checked {tables} for {targets}"),
+        Mode::Verify if changed.is_empty() => format!("verified {tables} for {targets}"),
+        Mode::Verify => {
+            changed.iter().try_for_each(|path| writeln!(io::stderr(), "differs: {}", path.display()))?;
+            return Err(Failure::Data(format!(
+                "a fresh build would change {}",
+                count_of(changed.len(), "file")
+            )));
+        }
+        Mode::Build => format!(
+            "built {tables} for {targets} into {}, {} changed,",
+            out.display(),
+            count_of(changed.len(), "file")
+        ),
+    };
+    let warnings =
+        diagnostics::summary(&diagnostics).map_or(String::new(), |summary| format!(", with {summary}"));
+    let _ = writeln!(io::stderr(), "{done} in {:.2} s{warnings}", start.elapsed().as_secs_f64());
     Ok(())
 }
 
-/// Ends the diagnostics with their count, if they fail the build.
-fn refuse(session: &Session, diagnostics: &[Located], deny_warnings: bool) -> Result<(), Failure> {
-    let Some(first) = diagnostics.iter().find(|located| deny_warnings || located.diagnostic.is_error())
-    else {
-        return Ok(());
-    };
+/// Ends diagnostics that fail the build with their count.
+fn sum_up(session: &Session, diagnostics: &[Located]) -> Failure {
     let summary = diagnostics::summary(diagnostics).unwrap_or_default();
     if session.database.met_io_failure() {
-        return Err(Failure::Usage(format!("{summary}: some files could not be read")));
+        return Failure::Usage(format!("{summary}: some files could not be read"));
     }
-    let denied = if first.diagnostic.is_error() { "" } else { ", and `--deny-warnings` is on" };
-    let _ = writeln!(
-        io::stderr(),
-        "failed with {summary}{denied}; `datac explain {}` says more",
-        first.diagnostic.code.name()
-    );
-    Err(Failure::Reported)
-}
-
-fn verify(outputs: &[Output]) -> Result<(), Failure> {
-    let differing = outputs.iter().filter(|output| !output.is_current()).map(|output| output.path.clone());
-    let paths: Vec<String> = differing
-        .chain(crate::write::stale_packs(outputs))
-        .map(|path| format!("\n  {}", path.display()))
-        .collect();
-    match paths.len() {
-        0 => Ok(()),
-        count => Err(Failure::Data(format!(
-            "{} from a fresh build:{}",
-            if count == 1 { "1 output differs".to_owned() } else { format!("{count} outputs differ") },
-            paths.concat()
-        ))),
-    }
+    let reason = match diagnostics.iter().find(|located| located.diagnostic.is_error()) {
+        Some(first) => format!("; `datac explain {}` says more", first.diagnostic.code.name()),
+        None => ", as `--deny-warnings` is on".to_owned(),
+    };
+    let _ = writeln!(io::stderr(), "failed with {summary}{reason}");
+    Failure::Reported
 }

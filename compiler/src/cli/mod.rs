@@ -1,14 +1,19 @@
 //! The command line.
 
 pub(crate) mod build;
+mod depfile;
+mod eval;
+mod explain;
 mod init;
+mod progress;
+mod refs;
 
 use std::process::ExitCode;
 
 use clap::Parser;
 
 use crate::failure::{Failure, exit_code};
-use crate::{diff, dump, hotfix, infer, lsp, report};
+use crate::{diff, dump, hotfix, infer, loc, lsp, report};
 
 /// Checks game data and compiles it into packs that a game maps into memory.
 ///
@@ -29,6 +34,14 @@ pub(crate) enum Command {
     Dump(dump::Args),
     /// Compare two builds by table, row and field.
     Diff(diff::Args),
+    /// List what refers to a row, and what it refers to.
+    Refs(refs::Args),
+    /// Print the value of a rule expression over the project.
+    Eval(eval::Args),
+    /// Explain a diagnostic's code, or show a built-in template.
+    Explain(explain::Args),
+    /// Work with translations.
+    Loc(loc::Args),
     /// Write a static HTML site about the data.
     Report(report::Args),
     /// Write JSON Schemas for the project file and each table's files.
@@ -65,6 +78,10 @@ fn dispatch(command: Command) -> Result<(), Failure> {
         Command::Build(args) => build::build(&args),
         Command::Dump(args) => dump::run(&args),
         Command::Diff(args) => diff::run(args),
+        Command::Refs(args) => refs::run(&args),
+        Command::Eval(args) => eval::run(&args),
+        Command::Explain(args) => explain::run(&args),
+        Command::Loc(args) => loc::run(args),
         Command::Report(args) => report::run(args),
         Command::Schema(args) => lsp::write_schemas(args),
         Command::Lsp(args) => lsp::run(args),

@@ -15,6 +15,7 @@ use super::{Lines, Located, Place, shown_path};
 
 /// How many of one kind of mistake are shown in full.
 const SHOWN: usize = 5;
+const MOST_RELATED: usize = 12;
 /// A longer line is cut down to what lies around the mistake.
 const WIDEST: usize = 240;
 
@@ -69,7 +70,7 @@ fn kind_of(located: &Located) -> (Code, Option<&str>, Option<&str>, String) {
     (diagnostic.code, diagnostic.table.as_deref(), diagnostic.rule.as_deref(), field)
 }
 
-fn short_place(place: &Place, folder: &Path) -> String {
+pub(crate) fn short_place(place: &Place, folder: &Path) -> String {
     let file = shown_path(folder, &place.file);
     match place.sheet.as_ref().zip(place.cell()) {
         Some((sheet, cell)) => format!("{file}, sheet {}, cell {cell}", quote(sheet)),
@@ -89,7 +90,7 @@ fn write_one(located: &Located, folder: &Path, out: &mut Buffer) -> io::Result<(
         .map(|(place, related)| (LabelStyle::Secondary, place, related.message.as_str()));
     for (style, place, message) in
         std::iter::once((LabelStyle::Primary, &located.place, source.label.as_deref().unwrap_or_default()))
-            .chain(related)
+            .chain(related.take(MOST_RELATED))
     {
         if place.sheet.is_some() || place.text.text.is_empty() {
             diagnostic.notes.push(format!(
@@ -101,6 +102,9 @@ fn write_one(located: &Located, folder: &Path, out: &mut Buffer) -> io::Result<(
             let (file, range) = excerpts.add(place, shown_path(folder, &place.file));
             diagnostic.labels.push(Label::new(style, file, range).with_message(message));
         }
+    }
+    if let more @ 1.. = located.related.len().saturating_sub(MOST_RELATED) {
+        diagnostic.notes.push(format!("and {more} more (`--format json` lists them all)"));
     }
     let context =
         [("table", &source.table), ("row", &source.row), ("field", &source.field), ("rule", &source.rule)];

@@ -11,6 +11,7 @@ use std::sync::Arc;
 use datac_schema::diagnostic::{Diagnostic, Span, count_of};
 use datac_schema::templates;
 use foldhash::HashMap;
+pub(crate) use human::{render, short_place};
 pub(crate) use lines::Lines;
 
 use crate::db::Db;
@@ -167,8 +168,6 @@ pub(crate) fn print(diagnostics: &[Located], format: Format, folder: &Path) -> i
     }
     out.flush()
 }
-
-pub(crate) use human::render;
 
 /// A file's path from where the command runs.
 fn shown_path(folder: &Path, file: &str) -> String {

@@ -5,10 +5,14 @@ mod describe;
 mod indexes;
 mod pack;
 mod pool;
+mod tag_files;
 mod texts;
 
 use datac_schema::archive::Part;
-pub(crate) use pack::{PackFile, data_pack, set_file};
+pub(crate) use pack::{PackFile, data_pack, part_size, set_file};
+pub(crate) use pool::Pool;
+pub(crate) use tag_files::tag_file;
+pub(crate) use texts::{for_each_text, has_text, text_id};
 
 use crate::db::{Db, Root};
 use crate::project::schema;
@@ -18,6 +22,14 @@ use crate::timings::{Stage, timed};
 /// `None` if the rows would not fit in a pack.
 #[salsa::tracked]
 pub(crate) fn encode_slice(db: &dyn Db, root: Root, slice: Slice) -> Option<Part> {
+    crate::cache::part(
+        db,
+        || (crate::cache::data_print(db, root, slice.edition), slice),
+        || encode(db, root, slice),
+    )
+}
+
+fn encode(db: &dyn Db, root: Root, slice: Slice) -> Option<Part> {
     let (schema, layout) = (schema(db), layout(db, root, slice.audience));
     let table = crate::link::linked(db, root, slice.edition);
     timed(db, Stage::Encode, &schema[slice.edition.table].name.text, || {

@@ -42,7 +42,7 @@ impl PackFile {
     }
 
     /// `None` if it is too large.
-    pub(super) fn of_root(root: &archive::Root, jobs: usize) -> Option<Self> {
+    pub(crate) fn of_root(root: &archive::Root, jobs: usize) -> Option<Self> {
         /// More than the schema and the list of tables can take.
         const MARGIN: usize = 64 << 20;
         if root.parts.iter().map(part_size).sum::<usize>() > MAX_PACK_SIZE - MARGIN {

@@ -7,20 +7,20 @@ use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 
 #[derive(Default)]
-pub(super) struct Pool {
-    pub(super) bytes: Vec<u8>,
+pub(crate) struct Pool {
+    pub(crate) bytes: Vec<u8>,
     /// Each string's offset and length, and enough of its hash to grow the table without reading it.
     known: HashTable<(u32, u32, u32)>,
 }
 
 impl Pool {
-    pub(super) fn with_capacity(strings: usize) -> Self {
+    pub(crate) fn with_capacity(strings: usize) -> Self {
         Self { bytes: Vec::new(), known: HashTable::with_capacity(strings) }
     }
 
     /// The string's offset in the pool.
     #[inline]
-    pub(super) fn add(&mut self, text: &[u8]) -> u32 {
+    pub(crate) fn add(&mut self, text: &[u8]) -> u32 {
         let spread = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
         let hash = FixedState::default().hash_one(text) as u32;
         let is_same = |&(start, len, other): &(u32, u32, u32)| {

@@ -61,7 +61,7 @@ impl FileSystem for Disk {
 
 impl Stamp {
     #[cfg(unix)]
-    pub(crate) fn of(metadata: &Metadata) -> Option<Self> {
+    fn of(metadata: &Metadata) -> Option<Self> {
         use std::os::unix::fs::MetadataExt;
         let nanos = |seconds: i64, nanos: i64| i128::from(seconds) * SECOND + i128::from(nanos);
         Some(Self {
@@ -74,12 +74,18 @@ impl Stamp {
 
     /// Without a change time, an edit that keeps the size and the modification time would go unseen.
     #[cfg(not(unix))]
-    pub(crate) fn of(_: &Metadata) -> Option<Self> {
+    fn of(_: &Metadata) -> Option<Self> {
         None
     }
 
+    /// The stamp of a file that datac wrote. It sets such a file's modification time more finely than the
+    /// clock of the file system ticks, so the very next write changes the stamp, however soon it comes.
+    pub(crate) fn of_own_file(metadata: &Metadata) -> Option<Self> {
+        Self::of(metadata).filter(|stamp| !stamp.is_coarse())
+    }
+
     /// Whether the file system keeps whole seconds only.
-    pub(crate) fn is_coarse(self) -> bool {
+    fn is_coarse(self) -> bool {
         self.changed % SECOND == 0
     }
 }

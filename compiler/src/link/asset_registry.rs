@@ -227,9 +227,7 @@ pub(crate) fn assets(db: &dyn Db, root: Root) -> Assets {
         }
     }
     for mount in mounts {
-        let Matches::Files(files) =
-            db.glob(&if mount.folder == "." { "**/*".to_owned() } else { format!("{}/**/*", mount.folder) })
-        else {
+        let Matches::Files(files) = db.glob(&mount.pattern()) else {
             registry.diagnostics.push(Diagnostic::error(
                 Code::MissingFile,
                 mount.span.clone(),

@@ -10,7 +10,7 @@ pub(crate) use chunks::{Placement, placement};
 use datac_schema::model::{LinkId, LinkTarget, Schema, TableId, Type};
 use foldhash::HashMap;
 pub(crate) use key_set::{Keys, keys};
-pub(crate) use tag_registry::{is_under, tags};
+pub(crate) use tag_registry::{Tags, is_under, tags};
 
 use crate::db::{Db, Root};
 use crate::project::schema;

@@ -2,9 +2,14 @@
 //! are fronts on this.
 
 mod checks;
+mod generated;
+#[cfg(test)]
+mod incremental_tests;
 mod outputs;
+mod run;
 mod session;
 
 pub(crate) use checks::check;
 pub(crate) use outputs::outputs;
-pub(crate) use session::{Compiled, Session};
+pub(crate) use run::{Finished, Mode, Request};
+pub(crate) use session::Session;

@@ -7,12 +7,17 @@ use datac_loader::format::SET_FILE;
 use datac_schema::diagnostic::{Code, Diagnostic};
 use datac_schema::model::{ChunkId, Schema, TargetId};
 
+use super::generated::generated_files;
 use crate::db::{Database, Db};
-use crate::encode::{PackFile, data_pack, encode_slice, set_file};
+use crate::encode::{PackFile, data_pack, encode_slice, part_size, set_file};
+use crate::loc::language_pack;
 use crate::parallel::map_queries;
 use crate::project::schema;
 use crate::select::{Slice, layout, pack_owner, slices};
 use crate::write::{MANIFEST_FILE, Output, manifest_of};
+
+/// A pack: the first target that has these very bytes, the chunk, and for a language pack its locale.
+type PackName<'a> = (TargetId, ChunkId, Option<&'a str>);
 
 /// The files in the order that they are to be put in place. The data must have no errors.
 pub(crate) fn outputs(
@@ -22,40 +27,34 @@ pub(crate) fn outputs(
     out: &Path,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Vec<Output> {
-    let (db, root): (&dyn Db, _) = (database, (database as &dyn Db).root());
+    let db: &dyn Db = database;
     let schema = schema(db);
-    let packs = targets.iter().flat_map(|&target| {
-        schema[target].chunks.iter().map(move |&chunk| (pack_owner(db, target, chunk), chunk))
-    });
-    let packs = sorted(packs.collect());
+    let by_target: Vec<Vec<PackName<'_>>> = targets.iter().map(|&target| packs_of(db, target)).collect();
+    let packs = sorted(by_target.concat());
     let slices: Vec<Slice> =
-        sorted(packs.iter().flat_map(|&(target, chunk)| slices(db, target, chunk).flatten()).collect());
-    map_queries(database, &slices, |db, &slice| _ = encode_slice(db, root, slice));
-    map_queries(database, &packs, |db, &(target, chunk)| _ = data_pack(db, root, target, chunk));
+        sorted(packs.iter().flat_map(|&(target, chunk, _)| slices(db, target, chunk).flatten()).collect());
+    map_queries(database, &slices, |db, &slice| _ = encode_slice(db, db.root(), slice));
+    map_queries(database, &packs, |db, &name| _ = pack(db, name));
 
-    let mut outputs = Vec::new();
-    for generated in &schema.codegen {
-        for &target in targets {
-            let path = project.join(generated.path.replace("{target}", &schema[target].name));
-            let support = crate::codegen::support_files(generated.language)
-                .into_iter()
-                .map(|(name, text)| Output::new(path.with_file_name(name), text));
-            outputs.extend(support.collect::<Vec<_>>());
-            outputs.push(Output::new(
-                path,
-                crate::codegen::generate(schema, layout(db, root, target), generated.language),
-            ));
-        }
-    }
-    for &target in targets {
-        match target_files(db, target, &out.join(&schema[target].name)) {
+    let mut outputs = generated_files(db, targets, (project, out), diagnostics);
+    for (&target, names) in targets.iter().zip(&by_target) {
+        let packs: Option<Vec<_>> =
+            names.iter().map(|&name| Some((name.1, name.2, pack(db, name)?))).collect();
+        match packs
+            .as_ref()
+            .and_then(|packs| target_files(schema, target, packs, &out.join(&schema[target].name)))
+        {
             Some(files) => outputs.extend(files),
-            None => diagnostics.push(Diagnostic::error(
-                Code::Limit,
-                schema[target].span.clone(),
-                "a pack would be larger than 2 GiB",
-            )),
+            None => {
+                let error = Diagnostic::error(
+                    Code::Limit,
+                    schema[target].span.clone(),
+                    "a pack would be larger than 2 GiB",
+                );
+                diagnostics.push(error.help("spread the largest tables over several chunks"));
+            }
         }
+        diagnostics.extend(packs.and_then(|packs| over_budget(db, target, &packs)));
     }
     outputs
 }
@@ -66,33 +65,41 @@ fn sorted<T: Ord>(mut items: Vec<T>) -> Vec<T> {
     items
 }
 
-/// A chunk needs all that its needs do, so one with fewer needs can be mounted earlier.
-fn mount_order(schema: &Schema, target: TargetId) -> Vec<ChunkId> {
+/// In an order that they can be mounted in: a chunk needs all that its needs do, so it has more needs.
+fn packs_of(db: &dyn Db, target: TargetId) -> Vec<PackName<'_>> {
+    let schema = schema(db);
     let mut chunks = schema[target].chunks.clone();
     chunks.sort_by_key(|&chunk| schema[chunk].needs.len());
-    chunks
+    let locales = [None].into_iter().chain(schema[target].locales.iter().map(|locale| Some(locale.as_str())));
+    let owned = chunks.into_iter().map(|chunk| (pack_owner(db, target, chunk), chunk));
+    owned.flat_map(|(owner, chunk)| locales.clone().map(move |locale| (owner, chunk, locale))).collect()
+}
+
+fn pack<'db>(db: &'db dyn Db, (target, chunk, locale): PackName<'_>) -> Option<&'db PackFile> {
+    match locale {
+        Some(locale) => language_pack(db, db.root(), target, chunk, locale.to_owned()).as_ref(),
+        None => data_pack(db, db.root(), target, chunk).as_ref(),
+    }
 }
 
 /// The set comes last, so that a game never takes a half-replaced build for a whole one.
-fn target_files(db: &dyn Db, target: TargetId, folder: &Path) -> Option<Vec<Output>> {
-    let schema = schema(db);
-    let mut packs: Vec<(ChunkId, Option<&str>, &PackFile)> = Vec::new();
-    for chunk in mount_order(schema, target) {
-        packs.push((chunk, None, data_pack(db, db.root(), pack_owner(db, target, chunk), chunk).as_ref()?));
-    }
-    let set_bytes = set_file(schema, target, &packs)?;
+fn target_files(
+    schema: &Schema,
+    target: TargetId,
+    packs: &[(ChunkId, Option<&str>, &PackFile)],
+    folder: &Path,
+) -> Option<Vec<Output>> {
+    let set_bytes = set_file(schema, target, packs)?;
     let set = PackSet::open(&set_bytes).ok()?;
     let needs =
         |chunk: ChunkId| schema[chunk].needs.iter().map(|&needed| schema[needed].name.as_str()).collect();
-    let manifest = manifest_of(
-        set,
-        packs.iter().map(|&(chunk, locale, pack)| {
-            (pack.hash, if locale.is_none() { needs(chunk) } else { Vec::new() })
-        }),
-    );
+    let details = packs
+        .iter()
+        .map(|&(chunk, locale, pack)| (pack.hash, if locale.is_none() { needs(chunk) } else { Vec::new() }));
+    let manifest = manifest_of(set, details);
     let files = set
         .packs()
-        .zip(&packs)
+        .zip(packs)
         .map(|(entry, pack)| Output { path: folder.join(entry.to_string()), pieces: pack.2.pieces.clone() });
     let mut files: Vec<Output> = files.collect();
     files.extend([
@@ -100,4 +107,52 @@ fn target_files(db: &dyn Db, target: TargetId, folder: &Path) -> Option<Vec<Outp
         Output::new(folder.join(SET_FILE), set_bytes),
     ]);
     Some(files)
+}
+
+fn over_budget(
+    db: &dyn Db,
+    target: TargetId,
+    packs: &[(ChunkId, Option<&str>, &PackFile)],
+) -> Option<Diagnostic> {
+    const LISTED: usize = 5;
+    let (schema, size) = (schema(db), packs.iter().map(|pack| pack.2.size).sum::<usize>());
+    let (budget, span) = schema[target].budget.as_ref().filter(|budget| size as u64 > budget.0)?;
+    let tables =
+        layout(db, db.root(), target).tables.iter().map(|&table| (0, format!("`{}`", schema[table].name)));
+    let mut sizes: Vec<(usize, String)> = tables.collect();
+    for &chunk in &schema[target].chunks {
+        for (slice, size) in slices(db, target, chunk).zip(&mut sizes) {
+            size.0 +=
+                slice.and_then(|slice| encode_slice(db, db.root(), slice).as_ref()).map_or(0, part_size);
+        }
+    }
+    sizes.push((
+        packs.iter().filter(|pack| pack.1.is_some()).map(|pack| pack.2.size).sum(),
+        "translations".to_owned(),
+    ));
+    sizes.sort_by_key(|size| std::cmp::Reverse(size.0));
+    let largest: Vec<String> = sizes
+        .iter()
+        .take(LISTED)
+        .filter(|size| size.0 > 0)
+        .map(|(size, name)| format!("{name} ({})", bytes(*size as u64)))
+        .collect();
+    let (name, excess) = (&schema[target].name, bytes(size as u64 - budget));
+    let message = format!(
+        "`{name}` takes {}, which is {excess} over its budget; the largest tables are {}",
+        bytes(size as u64),
+        largest.join(", ")
+    );
+    Some(
+        Diagnostic::error(Code::OverBudget, span.clone(), message)
+            .help("leave a chunk or a language out of the target, or raise the budget"),
+    )
+}
+
+fn bytes(count: u64) -> String {
+    let unit = [(30, "GiB"), (20, "MiB"), (10, "KiB")].into_iter().find(|unit| count >> unit.0 > 0);
+    unit.map_or_else(
+        || format!("{count} B"),
+        |(shift, name)| format!("{:.1} {name}", count as f64 / (1_u64 << shift) as f64),
+    )
 }

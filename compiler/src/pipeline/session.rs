@@ -9,9 +9,8 @@ use datac_schema::suggest::hint;
 use crate::db::{Database, Db};
 use crate::diagnostics::{Located, locate};
 use crate::failure::Failure;
-use crate::files::{Disk, FileSystem};
-use crate::timings::{Stage, timed};
-use crate::write::{FolderLock, Output, remove_leftovers, replace_files, stale_packs};
+use crate::files::{Disk, EntryKind, FileSystem};
+use crate::write::Output;
 
 pub(crate) const PROJECT_FILE: &str = "datac.yaml";
 
@@ -60,6 +59,26 @@ impl Session {
         crate::project::schema(self.db())
     }
 
+    /// Checks the project for a command that only asks questions about it. Values that cannot be read
+    /// would make the answer wrong, so they stop it; a failed rule does not.
+    pub(crate) fn require_readable(&self) -> Result<(), Failure> {
+        let mut errors = super::check(&self.database, &self.targets(&[])?);
+        errors.retain(|found| {
+            found.is_error()
+                && found.rule.is_none()
+                && found.code != datac_schema::diagnostic::Code::UnusedRow
+        });
+        if errors.is_empty() {
+            return Ok(());
+        }
+        let errors = locate(self.db(), errors);
+        crate::diagnostics::print(&errors, crate::diagnostics::Format::Human, &self.folder)?;
+        Err(Failure::Data(format!(
+            "the project has {}, which must be mended first",
+            crate::diagnostics::summary(&errors).unwrap_or_default()
+        )))
+    }
+
     /// The folder that `--out` names, or else the project's own.
     pub(crate) fn out(&self, out: Option<&Path>) -> PathBuf {
         let own = Some(self.schema().out.as_str()).filter(|out| !out.is_empty()).unwrap_or("out");
@@ -96,18 +115,32 @@ impl Session {
         Compiled { diagnostics: locate(self.db(), diagnostics), outputs }
     }
 
-    /// Puts the files in place, and gives how many had changed.
-    pub(crate) fn write(&self, outputs: &[Output], out: &Path) -> Result<usize, Failure> {
-        timed(self.db(), Stage::Write, "", || {
-            let _lock = FolderLock::take(out)?;
-            remove_leftovers(outputs);
-            let stale = stale_packs(outputs);
-            let changed = replace_files(outputs)?;
-            stale
-                .iter()
-                .try_for_each(|path| std::fs::remove_file(path).map_err(Failure::io("remove", path)))?;
-            Ok(changed)
-        })
+    /// The files that have been read, and the folders that globs have looked in, where a new file would count.
+    pub(crate) fn inputs(&self) -> Vec<PathBuf> {
+        let mut paths: Vec<String> = self.database.files_read().iter().map(|path| path.to_string()).collect();
+        for pattern in self.database.patterns() {
+            let base = pattern
+                .find(['*', '?', '[', '{'])
+                .map(|glob| pattern[..glob].rsplit_once('/').map_or("", |split| split.0));
+            let mut folders: Vec<String> = base.map(str::to_owned).into_iter().collect();
+            while let Some(folder) = folders.pop() {
+                let entries = self.db().shared().files.list(&folder).unwrap_or_default().into_iter();
+                let is_deep = pattern.contains("**")
+                    || pattern.matches('/').count()
+                        > folder.matches('/').count() + usize::from(!folder.is_empty());
+                let below = entries.filter(|entry| {
+                    is_deep && entry.kind == EntryKind::Folder && !entry.name.starts_with('.')
+                });
+                folders.extend(below.map(|entry| {
+                    if folder.is_empty() { entry.name } else { format!("{folder}/{}", entry.name) }
+                }));
+                paths.push(folder);
+            }
+        }
+        paths.sort_unstable();
+        paths.dedup();
+        let path = |path: String| self.folder.join(if path.is_empty() { "." } else { &path });
+        paths.into_iter().map(path).filter(|path| path.exists()).collect()
     }
 }
 

@@ -46,7 +46,7 @@ pub(crate) fn slices(db: &dyn Db, target: TargetId, chunk: ChunkId) -> impl Iter
         .map(move |&slice| Some(Slice { chunk, ..slice }).filter(may_have_rows))
 }
 
-fn audience(schema: &Schema, table: TableId, target: TargetId) -> TargetId {
+pub(crate) fn audience(schema: &Schema, table: TableId, target: TargetId) -> TargetId {
     if target.index() == 0 {
         return target;
     }

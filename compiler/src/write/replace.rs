@@ -1,12 +1,15 @@
 //! Replaces a set of files so that no reader ever sees a torn one.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use datac_schema::archive::SharedBytes;
 
 use crate::failure::Failure;
+use crate::parallel;
+
+const BLOCK: usize = 128 << 10;
 
 pub(super) const TEMPORARY: &str = ".datac-tmp";
 
@@ -28,24 +31,47 @@ impl Output {
 
     /// Whether the file holds these very bytes already.
     pub(crate) fn is_current(&self) -> bool {
-        let Ok(mut file) = File::open(&self.path) else { return false };
-        let mut buffer = vec![0; self.len().min(128 << 10)];
-        let mut blocks = self.pieces.iter().flat_map(|piece| piece.chunks(128 << 10));
-        file.metadata().is_ok_and(|metadata| metadata.len() == self.len() as u64)
-            && blocks.all(|block| {
-                file.read_exact(&mut buffer[..block.len()]).is_ok() && buffer[..block.len()] == *block
-            })
+        let same = |mut file: File| {
+            let mut buffer = vec![0; self.len().min(BLOCK)];
+            let mut holds = |file: &mut File, block: &[u8]| {
+                file.read_exact(&mut buffer[..block.len()]).map(|()| buffer[..block.len()] == *block)
+            };
+            // A pack ends in its digest, so its last bytes show a change anywhere in it.
+            let last = self.pieces.last().and_then(|piece| piece.rchunks(BLOCK).next()).unwrap_or_default();
+            if file.seek(SeekFrom::End(-(last.len() as i64)))? != (self.len() - last.len()) as u64
+                || !holds(&mut file, last)?
+            {
+                return io::Result::Ok(false);
+            }
+            file.rewind()?;
+            let mut blocks = self.pieces.iter().flat_map(|piece| piece.chunks(BLOCK));
+            Ok(blocks.all(|block| holds(&mut file, block).unwrap_or(false)))
+        };
+        File::open(&self.path).and_then(same).unwrap_or(false)
     }
 }
 
 /// Writes every changed file under a temporary name, then renames them in order, so that a full disk
 /// changes nothing and a game's mapping of an old file stays valid. Gives how many changed.
 pub(crate) fn replace_files(outputs: &[Output]) -> Result<usize, Failure> {
-    let changed: Vec<&Output> = outputs.iter().filter(|output| !output.is_current()).collect();
+    replace_files_on(1, outputs).map(|changed| changed.len())
+}
+
+/// The same on several threads. Gives the paths that changed.
+pub(crate) fn replace_files_on(jobs: usize, outputs: &[Output]) -> Result<Vec<PathBuf>, Failure> {
+    let is_current = parallel::map(jobs, outputs, Output::is_current);
+    let changed: Vec<&Output> = outputs
+        .iter()
+        .zip(is_current)
+        .filter(|(_, is_current)| !is_current)
+        .map(|(output, _)| output)
+        .collect();
     changed.iter().try_for_each(|output| refuse_read_only(&output.path))?;
-    let staged: Vec<Staged> = changed.into_iter().map(Staged::write).collect::<Result<_, _>>()?;
+    let staged: Vec<Staged> = parallel::map(jobs, &changed, |output| Staged::write(output))
+        .into_iter()
+        .collect::<Result<_, _>>()?;
     staged.iter().try_for_each(Staged::commit)?;
-    Ok(staged.len())
+    Ok(changed.into_iter().map(|output| output.path.clone()).collect())
 }
 
 /// A rename would replace it all the same, behind the back of the version control that locked it.
@@ -77,7 +103,10 @@ impl<'a> Staged<'a> {
         let written = File::create(&staged.temporary).and_then(|file| {
             let mut writer = io::BufWriter::new(file);
             output.pieces.iter().try_for_each(|piece| writer.write_all(piece))?;
-            writer.flush()
+            writer.flush()?;
+            // See `Stamp::of_own_file`. Where the time cannot be set, the file is right all the same.
+            let _ = writer.get_ref().set_modified(std::time::SystemTime::now());
+            Ok(())
         });
         written.map_err(Failure::io("write", &output.path)).map(|()| staged)
     }
@@ -102,5 +131,8 @@ impl Drop for Staged<'_> {
 
 fn temporary_beside(path: &Path, mark: &str) -> PathBuf {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    path.with_file_name(format!(".{name}.{}{mark}{TEMPORARY}", std::process::id()))
+    // Two threads may write one cached table at once.
+    static NEXT: std::sync::atomic::AtomicUsize = std::sync::atomic::AtomicUsize::new(0);
+    let number = NEXT.fetch_add(1, std::sync::atomic::Ordering::Relaxed);
+    path.with_file_name(format!(".{name}.{}-{number}{mark}{TEMPORARY}", std::process::id()))
 }

@@ -32,3 +32,10 @@ pub struct Mount {
     pub chunk: ChunkId,
     pub only: Vec<String>,
 }
+
+impl Mount {
+    /// The glob for its files.
+    pub fn pattern(&self) -> String {
+        if self.folder == "." { "**/*".to_owned() } else { format!("{}/**/*", self.folder) }
+    }
+}

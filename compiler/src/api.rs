@@ -1,0 +1,121 @@
+//! The compiler as a library, for a `build.rs`.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use crate::diagnostics::render;
+use crate::failure::Failure;
+use crate::pipeline::{Finished, Mode, Request, Session};
+
+/// Does what `datac build` does.
+///
+/// ```no_run
+/// // build.rs
+/// let out = std::env::var("OUT_DIR").unwrap();
+/// match datac::Compiler::new("data").out(out).build() {
+///     Ok(built) => built.print_cargo_instructions(),
+///     Err(error) => panic!("{error}"),
+/// }
+/// ```
+#[derive(Clone, Debug)]
+pub struct Compiler {
+    project: PathBuf,
+    out: Option<PathBuf>,
+    targets: Vec<String>,
+    deny_warnings: bool,
+}
+
+impl Compiler {
+    /// `project` is a folder with a `datac.yaml`, or such a file under any name.
+    pub fn new(project: impl Into<PathBuf>) -> Self {
+        Self { project: project.into(), out: None, targets: Vec::new(), deny_warnings: false }
+    }
+
+    /// The folder for the packs, in place of the project's `out`. Generated code that the project puts
+    /// under its `out` moves with it.
+    #[must_use]
+    pub fn out(self, folder: impl Into<PathBuf>) -> Self {
+        Self { out: Some(folder.into()), ..self }
+    }
+
+    /// Builds this target. Unless it is called, all are built.
+    #[must_use]
+    pub fn target(mut self, name: impl Into<String>) -> Self {
+        self.targets.push(name.into());
+        self
+    }
+
+    /// Whether a warning fails the build.
+    #[must_use]
+    pub fn deny_warnings(self, deny_warnings: bool) -> Self {
+        Self { deny_warnings, ..self }
+    }
+
+    /// Checks the project and writes its packs and generated code. A build that fails changes no output.
+    pub fn build(&self) -> Result<Built, Error> {
+        crate::parallel::on_large_stack(|| self.run()).map_err(|error| Error(error.to_string()))?
+    }
+
+    fn run(&self) -> Result<Built, Error> {
+        let error = |failure: Failure| Error(failure.to_string());
+        let session = Session::open(Some(&self.project), None).map_err(error)?;
+        let (targets, out) =
+            (session.targets(&self.targets).map_err(error)?, session.out(self.out.as_deref()));
+        let request = Request {
+            mode: Mode::Build,
+            targets: &targets,
+            out: &out,
+            deny_warnings: self.deny_warnings,
+            uses_cache: true,
+        };
+        let Finished { diagnostics, changed } = session.run(&request);
+        let text = render(&diagnostics, &session.folder);
+        match changed {
+            Ok(_) => Ok(Built { inputs: session.inputs(), warnings: text }),
+            Err(failure) => Err(Error(format!("{text}{failure}"))),
+        }
+    }
+}
+
+/// A build that succeeded.
+#[derive(Debug)]
+pub struct Built {
+    inputs: Vec<PathBuf>,
+    warnings: String,
+}
+
+impl Built {
+    /// The files that the build read, and the folders that its globs looked in.
+    pub fn inputs(&self) -> impl Iterator<Item = &Path> {
+        self.inputs.iter().map(PathBuf::as_path)
+    }
+
+    /// The warnings, as the command line prints them.
+    pub fn warnings(&self) -> &str {
+        &self.warnings
+    }
+
+    /// Tells Cargo to show the warnings, and to run the build script again when an input changes.
+    pub fn print_cargo_instructions(&self) {
+        self.inputs().for_each(|path| println!("cargo::rerun-if-changed={}", path.display()));
+        self.warnings.lines().for_each(|line| println!("cargo::warning={line}"));
+    }
+}
+
+/// A build that failed. It displays as the command line would print it, with `{:?}` too, so that it reads
+/// well when `main` returns it.
+pub struct Error(String);
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Error {}

@@ -1,0 +1,196 @@
+//! The cache's folder: one index of small results, and a file for each large one.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::Print;
+use crate::db::lock;
+use crate::files::{Disk, FileSystem, Stamp};
+use crate::write::{Output, replace_files};
+
+const INDEX: &str = "index";
+/// What the latest run did not use is kept, newest first, up to as much again as it did use and this more.
+const SPARE_BYTES: u64 = 16 << 20;
+/// The stamp of datac's own executable is filed under this name.
+const COMPILER: &str = "";
+
+#[derive(Default, Serialize, Deserialize)]
+struct Index {
+    /// How many times it has been saved.
+    run: u64,
+    files: BTreeMap<String, KnownFile>,
+    entries: BTreeMap<Print, Entry>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct KnownFile {
+    stamp: Stamp,
+    contents: Print,
+    last_run: u64,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Entry {
+    #[serde(with = "raw")]
+    value: Vec<u8>,
+    /// The name and size of a file that belongs to it.
+    blob: Option<(Print, u64)>,
+    last_run: u64,
+}
+
+pub(crate) struct Cache {
+    pub(super) folder: PathBuf,
+    /// Tells one build of datac from another, even where they share a version number.
+    pub(super) compiler: Option<Print>,
+    index: Mutex<Index>,
+    is_changed: AtomicBool,
+    is_distrusted: AtomicBool,
+}
+
+impl Cache {
+    pub(crate) fn open(out: &Path) -> Self {
+        let folder = out.join(".cache");
+        let bytes = fs::read(folder.join(INDEX)).unwrap_or_default();
+        let is_sound = |(body, hash): &(&[u8], &[u8; 32])| checksum(body) == **hash;
+        let mut index: Index = bytes
+            .split_last_chunk()
+            .filter(is_sound)
+            .and_then(|(body, _)| postcard::from_bytes(body).ok())
+            .unwrap_or_default();
+        index.run += 1;
+        let mut cache = Self {
+            folder,
+            compiler: None,
+            index: Mutex::new(index),
+            is_changed: false.into(),
+            is_distrusted: false.into(),
+        };
+        cache.compiler = cache.identify_compiler();
+        cache
+    }
+
+    fn identify_compiler(&self) -> Option<Print> {
+        let (path, disk) = (std::env::current_exe().ok()?, Disk::new(Path::new("")));
+        let stamp = disk.stamp(path.to_str()?);
+        stamp.and_then(|stamp| self.known_file(COMPILER, stamp)).or_else(|| {
+            let contents = Print::of_bytes(&fs::read(&path).ok()?, 1);
+            self.note_file(COMPILER, stamp, Some(contents));
+            Some(contents)
+        })
+    }
+
+    /// The hash of a file's contents, if it had this stamp when it was hashed.
+    pub(crate) fn known_file(&self, path: &str, stamp: Stamp) -> Option<Print> {
+        let index = &mut *lock(&self.index);
+        let known = index.files.get_mut(path).filter(|known| known.stamp == stamp)?;
+        known.last_run = index.run;
+        Some(known.contents)
+    }
+
+    pub(crate) fn note_file(&self, path: &str, stamp: Option<Stamp>, contents: Option<Print>) {
+        if let Some((stamp, contents)) =
+            stamp.zip(contents).filter(|&(stamp, contents)| self.known_file(path, stamp) != Some(contents))
+        {
+            let index = &mut *lock(&self.index);
+            index.files.insert(path.to_owned(), KnownFile { stamp, contents, last_run: index.run });
+            self.is_changed.store(true, Ordering::Relaxed);
+        }
+    }
+
+    /// A file changed while it was in use, so nothing from this run is kept.
+    pub(crate) fn distrust_this_run(&self) {
+        self.is_distrusted.store(true, Ordering::Relaxed);
+    }
+
+    pub(crate) fn get<T: DeserializeOwned>(&self, key: Print) -> Option<T> {
+        let index = &mut *lock(&self.index);
+        let entry = index.entries.get_mut(&key)?;
+        entry.last_run = index.run;
+        postcard::from_bytes(&entry.value).ok()
+    }
+
+    pub(crate) fn put(&self, key: Print, value: &impl Serialize, blob: Option<(Print, u64)>) {
+        if let Ok(value) = postcard::to_stdvec(value) {
+            let index = &mut *lock(&self.index);
+            index.entries.insert(key, Entry { value, blob, last_run: index.run });
+            self.is_changed.store(true, Ordering::Relaxed);
+        }
+    }
+
+    /// A run that was answered by one entry has not used the others, but it must not drop them: that is
+    /// `is_shortcut`.
+    pub(crate) fn save(&self, is_shortcut: bool) {
+        if !self.is_changed.swap(false, Ordering::Relaxed) || self.is_distrusted.load(Ordering::Relaxed) {
+            return;
+        }
+        let index = &mut *lock(&self.index);
+        if !is_shortcut {
+            index.trim();
+        }
+        let Ok(mut bytes) = postcard::to_stdvec(index) else { return };
+        bytes.extend(checksum(&bytes));
+        // The index is written as it is needed, and a build is right without it.
+        let _ = replace_files(&[
+            Output::new(self.folder.join(INDEX), bytes),
+            Output::new(self.folder.join(".gitignore"), "*\n"),
+        ]);
+        let wanted: foldhash::HashSet<String> =
+            index.entries.values().filter_map(|entry| Some(entry.blob?.0.to_string())).collect();
+        for file in fs::read_dir(&self.folder).into_iter().flatten().flatten() {
+            let name = file.file_name().to_string_lossy().into_owned();
+            if name != INDEX && name != ".gitignore" && !wanted.contains(&name) {
+                let _ = fs::remove_file(file.path());
+            }
+        }
+    }
+}
+
+impl Index {
+    fn trim(&mut self) {
+        /// Stamps are small, but files come and go.
+        const RUNS_KEPT: u64 = 16;
+        const ENTRY_OVERHEAD: u64 = 256;
+        let run = self.run;
+        self.files.retain(|_, known| known.last_run + RUNS_KEPT > run);
+        let mut size_by_run = BTreeMap::<u64, u64>::new();
+        for entry in self.entries.values() {
+            *size_by_run.entry(entry.last_run).or_default() +=
+                ENTRY_OVERHEAD + entry.value.len() as u64 + entry.blob.map_or(0, |blob| blob.1);
+        }
+        let mut room = 2 * size_by_run.get(&run).copied().unwrap_or(0) + SPARE_BYTES;
+        let fitting = size_by_run
+            .iter()
+            .rev()
+            .take_while(|&(_, &size)| room.checked_sub(size).inspect(|&left| room = left).is_some());
+        let oldest = fitting.last().map_or(run, |(&run, _)| run).max(run.saturating_sub(RUNS_KEPT));
+        self.entries.retain(|_, entry| entry.last_run >= oldest);
+    }
+}
+
+/// Keyed by the version, so that an index in another version's layout is never decoded.
+fn checksum(bytes: &[u8]) -> [u8; 32] {
+    blake3::Hasher::new()
+        .update(concat!("datac cache 1 ", env!("CARGO_PKG_VERSION")).as_bytes())
+        .update(bytes)
+        .finalize()
+        .into()
+}
+
+/// Bytes in one piece, where serde would take a `Vec<u8>` one at a time.
+pub(super) mod raw {
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub(crate) fn serialize<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_bytes(bytes)
+    }
+
+    pub(crate) fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<u8>, D::Error> {
+        <&[u8]>::deserialize(deserializer).map(<[u8]>::to_vec)
+    }
+}

@@ -1,0 +1,104 @@
+//! `datac refs`: what refers to a row, and what it refers to.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use datac_schema::diagnostic::count_of;
+use datac_schema::model::TableId;
+use datac_schema::suggest::{hint, suggestion};
+
+use crate::check::referrers;
+use crate::db::Db;
+use crate::diagnostics::{Places, short_place};
+use crate::failure::Failure;
+use crate::link::{Target, assets, keys, linked};
+use crate::pipeline::Session;
+use crate::rows::{Edition, KeyBytes, Locator, row_key_text};
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  datac refs items sword\n  datac refs item_names 'sword|fr' path/to/project"
+)]
+pub(crate) struct Args {
+    /// The row's table.
+    table: String,
+    /// The row's key, with `|` between its parts.
+    #[arg(allow_negative_numbers = true)]
+    key: String,
+    /// A folder with a datac.yaml, or such a file. By default, the nearest from here upwards.
+    project: Option<PathBuf>,
+}
+
+pub(super) fn run(args: &Args) -> Result<(), Failure> {
+    let session = Session::open(args.project.as_deref(), None)?;
+    session.require_readable()?;
+    let (db, schema, Args { table: name, key, .. }) = (session.db(), session.schema(), args);
+    let no_table = || {
+        Failure::Usage(format!(
+            "the project has no table `{name}`; {}",
+            hint(name, schema.table_names()).unwrap_or_default()
+        ))
+    };
+    let table = schema.table_named(name).ok_or_else(no_table)?;
+    let keys = keys(db, db.root(), table);
+    let row = KeyBytes::parse(schema, &schema[table].key_parts, key)
+        .and_then(|key| keys.find(&key, false))
+        .ok_or_else(|| {
+        let near =
+            keys.suggester().nearest(key).map_or(String::new(), |near| format!("; {}", suggestion(near)));
+        Failure::Data(format!("no row `{key}` in `{name}`{near}"))
+    })?;
+
+    let (mut locator, mut places) = (Locator::new(db), Places::new(db));
+    let mut line = |other: (TableId, u32), path: String, span| {
+        let row = linked(db, db.root(), Edition::plain(other.0)).row(other.1);
+        let key = row_key_text(schema, other.0, row).unwrap_or_else(|| format!("row {}", other.1 + 1));
+        format!(
+            "  {} {key}  ({path})  {}",
+            schema[other.0].name,
+            short_place(&places.of(&span), &session.folder)
+        )
+    };
+    let (mut incoming, mut outgoing) = (Vec::new(), Vec::new());
+    for edition in referrers(schema, table).into_iter().chain([Edition::plain(table)]) {
+        for (value, link, target) in linked(db, db.root(), edition).links() {
+            let (Some(to), from) = (named_row(db, link, target), (edition.table, value.row_number())) else {
+                continue;
+            };
+            for (lines, other, is_ours) in
+                [(&mut incoming, from, to == (table, row)), (&mut outgoing, to, from == (table, row))]
+            {
+                if is_ours {
+                    let (path, span) = (locator.path(value.written()), locator.span(value.written()));
+                    lines.push(line(other, path, span));
+                }
+            }
+        }
+    }
+    let mut out = io::BufWriter::new(io::stdout().lock());
+    for (verb, mut lines) in [("is referred to by", incoming), ("refers to", outgoing)] {
+        // A target's overrides repeat the rest of the table.
+        let mut seen = foldhash::HashSet::default();
+        lines.retain(|line| seen.insert(line.clone()));
+        writeln!(
+            out,
+            "{name} {key} {verb} {}{}",
+            count_of(lines.len(), "row"),
+            if lines.is_empty() { "" } else { ":" }
+        )?;
+        lines.iter().try_for_each(|line| writeln!(out, "{line}"))?;
+    }
+    Ok(out.flush()?)
+}
+
+/// The row that a reference names, or the stand-in of an asset.
+fn named_row(db: &dyn Db, link: datac_schema::model::LinkId, target: Target) -> Option<(TableId, u32)> {
+    let schema = crate::project::schema(db);
+    match (target, &schema[link].to) {
+        (Target::Row(table, row), _) => Some((table, row)),
+        (Target::Entry(entry), datac_schema::model::LinkTarget::Asset { .. }) => {
+            Some((schema.assets.table?.0, assets(db, db.root()).assets[entry as usize].row?))
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,129 @@
+//! One whole check or build, with the cache. If nothing has changed since the last one, it ends early.
+
+use std::path::{Path, PathBuf};
+
+use datac_schema::diagnostic::Diagnostic;
+use datac_schema::model::TargetId;
+use serde::{Deserialize, Serialize};
+
+use super::Session;
+use super::checks::{editions, read_new_files};
+use crate::cache::{Cache, Print, inputs_print};
+use crate::diagnostics::{Located, locate};
+use crate::failure::Failure;
+use crate::files::Stamp;
+use crate::timings::{Stage, timed};
+use crate::write::{FolderLock, Output, remove_leftovers, replace_files_on, stale_packs};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Mode {
+    Check,
+    /// Compares the outputs with a fresh build.
+    Verify,
+    Build,
+}
+
+pub(crate) struct Request<'a> {
+    pub(crate) mode: Mode,
+    pub(crate) targets: &'a [TargetId],
+    pub(crate) out: &'a Path,
+    pub(crate) deny_warnings: bool,
+    pub(crate) uses_cache: bool,
+}
+
+pub(crate) struct Finished {
+    pub(crate) diagnostics: Vec<Located>,
+    /// `Failure::Reported` if the diagnostics fail the build. Otherwise the outputs that were written, or
+    /// for `Verify` those that differ.
+    pub(crate) changed: Result<Vec<PathBuf>, Failure>,
+}
+
+/// What a run with the same inputs came to.
+#[derive(Serialize, Deserialize)]
+struct LastRun {
+    diagnostics: Vec<Diagnostic>,
+    /// The files that it left, if it was a build.
+    outputs: Option<Vec<(PathBuf, Stamp)>>,
+}
+
+fn stamp_of(path: &Path) -> Option<Stamp> {
+    Stamp::of_own_file(&path.metadata().ok()?)
+}
+
+impl Session {
+    pub(crate) fn run(&self, request: &Request<'_>) -> Finished {
+        let (db, &Request { mode, targets, out, .. }) = (self.db(), request);
+        let cache = (request.uses_cache && mode != Mode::Verify)
+            .then(|| db.shared().cache.get_or_init(|| Cache::open(out)));
+        let key = cache.map(|_| {
+            read_new_files(&self.database, &editions(self.schema(), targets));
+            Print::of(&(
+                "run",
+                inputs_print(db, targets),
+                std::path::absolute(self.folder.join(".")).ok(),
+                std::path::absolute(out).ok(),
+            ))
+        });
+        let fails = |diagnostics: &[Located]| {
+            diagnostics.iter().any(|located| request.deny_warnings || located.diagnostic.is_error())
+        };
+        let is_in_place = |outputs: &Vec<(PathBuf, Stamp)>| {
+            outputs.iter().all(|(path, stamp)| stamp_of(path) == Some(*stamp))
+        };
+        let last: Option<LastRun> = cache.zip(key).and_then(|(cache, key)| cache.get(key));
+        if let Some(last) =
+            last.filter(|last| mode == Mode::Check || last.outputs.as_ref().is_some_and(is_in_place))
+        {
+            cache.inspect(|cache| cache.save(true));
+            let diagnostics = locate(db, last.diagnostics);
+            return Finished {
+                changed: if fails(&diagnostics) { Err(Failure::Reported) } else { Ok(Vec::new()) },
+                diagnostics,
+            };
+        }
+        let compiled = self.compile(targets, out);
+        let mut stamps = None;
+        let changed = match mode {
+            _ if fails(&compiled.diagnostics) => Err(Failure::Reported),
+            Mode::Check => Ok(Vec::new()),
+            Mode::Verify => Ok(differing(&compiled.outputs)),
+            Mode::Build => {
+                timed(db, Stage::Write, "", || self.put_in_place(&compiled.outputs, out, &mut stamps))
+            }
+        };
+        if let Some((cache, key)) = cache.zip(key).filter(|_| !self.database.met_io_failure()) {
+            let diagnostics = compiled.diagnostics.iter().map(|located| located.diagnostic.clone()).collect();
+            cache.put(key, &LastRun { diagnostics, outputs: stamps }, None);
+            cache.save(false);
+        }
+        Finished { diagnostics: compiled.diagnostics, changed }
+    }
+
+    /// The stamps are taken while no other build can write.
+    fn put_in_place(
+        &self,
+        outputs: &[Output],
+        out: &Path,
+        stamps: &mut Option<Vec<(PathBuf, Stamp)>>,
+    ) -> Result<Vec<PathBuf>, Failure> {
+        let _lock = FolderLock::take(out)?;
+        remove_leftovers(outputs);
+        let stale = stale_packs(outputs);
+        let changed = replace_files_on(self.db().shared().jobs, outputs)?;
+        stale.iter().try_for_each(|path| std::fs::remove_file(path).map_err(Failure::io("remove", path)))?;
+        *stamps = outputs
+            .iter()
+            .map(|output| Some((std::path::absolute(&output.path).ok()?, stamp_of(&output.path)?)))
+            .collect();
+        Ok(changed)
+    }
+}
+
+fn differing(outputs: &[Output]) -> Vec<PathBuf> {
+    outputs
+        .iter()
+        .filter(|output| !output.is_current())
+        .map(|output| output.path.clone())
+        .chain(stale_packs(outputs))
+        .collect()
+}
