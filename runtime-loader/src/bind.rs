@@ -61,6 +61,7 @@ impl<'a> Finder<'a> {
         Self { entries, next: 0 }
     }
 
+    #[inline(never)]
     fn find(&mut self, id: u64) -> Option<(usize, Archived<'a>)> {
         let mut positions = (self.next..self.entries.len).chain(0..self.next);
         let position =
@@ -68,6 +69,12 @@ impl<'a> Finder<'a> {
         self.next = position + 1;
         Some((position, self.entries.get_or_blank(position)))
     }
+}
+
+/// Out of line, since a bind runs once and every game carries its code.
+#[inline(never)]
+fn list(owner: Archived<'_>, field: usize, stride: usize) -> ArchivedVec<'_> {
+    owner.vec(field, stride)
 }
 
 pub(crate) fn bind(base: Pack<'_>, expected: &[Expect], slots: &mut [u16]) -> Result<(), Error> {
@@ -86,32 +93,32 @@ pub(crate) fn bind(base: Pack<'_>, expected: &[Expect], slots: &mut [u16]) -> Re
                 let found = tables.find(expect.id);
                 owner = found.map(|(_, entry)| entry);
                 let row = structs.entries.get_or_blank(owner.unwrap_or_default().usize(table::ROW_STRUCT));
-                members = Finder::new(row.vec(structure::FIELDS, field::SIZE));
-                found.map(|(number, entry)| (number, entry.vec(table::KEY_FIELDS, 4).len as u64))
+                members = Finder::new(list(row, structure::FIELDS, field::SIZE));
+                found.map(|(number, entry)| (number, list(entry, table::KEY_FIELDS, 4).len as u64))
             }
             What::SingleRow => {
                 let rows = base.parts().get_or_blank(tables.next.wrapping_sub(1));
                 Some((0, rows.u32(part::ROW_COUNT).into()))
             }
             What::KeyField => {
-                let mut key_fields = within.vec(table::KEY_FIELDS, 4).iter();
+                let mut key_fields = list(within, table::KEY_FIELDS, 4).iter();
                 let position = key_fields.position(|number| field_id(number.usize(0)) == expect.id);
                 Some((0, position.map_or(u64::MAX, |position| position as u64)))
             }
             What::Index => {
-                let mut indexes = within.vec(table::INDEXES, index::SIZE).iter();
+                let mut indexes = list(within, table::INDEXES, index::SIZE).iter();
                 indexes
                     .position(|entry| field_id(entry.usize(index::FIELD)) == expect.id)
                     .map(|number| (number, 0))
             }
             What::Struct => {
                 owner = structs.find(expect.id).map(|(_, entry)| entry);
-                members = Finder::new(owner.unwrap_or_default().vec(structure::FIELDS, field::SIZE));
+                members = Finder::new(list(owner.unwrap_or_default(), structure::FIELDS, field::SIZE));
                 owner.map(|entry| (entry.usize(structure::VALUE_SIZE), 0))
             }
             What::Choice => {
                 owner = choices.find(expect.id).map(|(_, entry)| entry);
-                members = Finder::new(owner.unwrap_or_default().vec(choice::MEMBERS, member::SIZE));
+                members = Finder::new(list(owner.unwrap_or_default(), choice::MEMBERS, member::SIZE));
                 None
             }
             What::Field | What::OptionalField => members

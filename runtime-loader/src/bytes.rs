@@ -42,6 +42,25 @@ pub(crate) fn utf8(bytes: &[u8]) -> &str {
     core::str::from_utf8(bytes).unwrap_or_default()
 }
 
+/// As `utf8(pooled(data, at))`, but faster for a short string.
+///
+/// Checking an aligned window of one size around it takes the same few branches every time, where the
+/// string alone is checked byte by byte. Its neighbours in the pool are nearly always text too.
+#[inline]
+pub(crate) fn pooled_str(data: &[u8], at: usize) -> &str {
+    const WINDOW: usize = 32;
+    let bytes = pooled(data, at);
+    let lead = bytes.as_ptr().addr() % 8;
+    if lead + bytes.len() <= WINDOW
+        && let Some(window) = slice(data, usize_at(data, at).wrapping_sub(lead), WINDOW)
+        && let Ok(window) = core::str::from_utf8(window)
+        && let Some(text) = window.get(lead..lead + bytes.len())
+    {
+        return text;
+    }
+    utf8(bytes)
+}
+
 /// A struct inside an rkyv archive.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Archived<'a> {
@@ -75,7 +94,8 @@ impl<'a> Archived<'a> {
         ArchivedVec { archive: self.archive, at, len: if fits { len } else { 0 }, stride }
     }
 
-    #[inline]
+    /// Out of line, since it has many callers and none is in a lookup's inner loop.
+    #[inline(never)]
     pub(crate) fn bytes(self, field: usize) -> &'a [u8] {
         self.vec(field, 1).as_bytes()
     }
@@ -112,5 +132,22 @@ impl<'a> ArchivedVec<'a> {
     #[inline]
     pub(crate) fn as_bytes(self) -> &'a [u8] {
         slice(self.archive, self.at, self.len * self.stride).unwrap_or_default()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_window_changes_no_string() {
+        let mut data = [0xff; 96];
+        let text = "plain words, épée and 火 and then some more plain words";
+        data[20..][..text.len()].copy_from_slice(text.as_bytes());
+        for (start, len) in (0..100u32).flat_map(|start| (0..40u32).map(move |len| (start, len))) {
+            data[..4].copy_from_slice(&start.to_le_bytes());
+            data[4..8].copy_from_slice(&len.to_le_bytes());
+            assert_eq!(pooled_str(&data, 0), utf8(pooled(&data, 0)), "{len} bytes at {start}");
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! A position in a table's data, and the reads that generated and by-name access share.
 
-use crate::bytes::{array, pooled, slice, u32_at, u64_at, usize_at, utf8};
+use crate::bytes::{array, pooled, pooled_str, slice, u32_at, u64_at, usize_at};
 use crate::database::Mount;
 use crate::format::{BY_KEY, NO_KEY};
 use crate::{Condition, Curve, Database, Key, Row, Table, Text};
@@ -43,7 +43,7 @@ impl<'a> Cursor<'a> {
 
     #[inline]
     pub(crate) fn str(self) -> &'a str {
-        utf8(pooled(self.data, self.at))
+        pooled_str(self.data, self.at)
     }
 
     #[inline]
@@ -83,16 +83,22 @@ impl<'a> Cursor<'a> {
 
     #[cold]
     fn linked_row_by_key(self, table: Table<'a>) -> Option<Row<'a>> {
-        table.get(self.linked_key(table))
+        table.get(self.spelled_key(table))
     }
 
     /// The key that the reference here holds, whether or not its row is mounted.
     pub(crate) fn linked_key(self, table: Table<'a>) -> Key<'a> {
         match u32_at(self.data, self.at) {
-            NO_KEY => Key::default(),
             number if number & BY_KEY == 0 => {
                 table.part(self.mount).row(number as usize).map(Row::key).unwrap_or_default()
             }
+            _ => self.spelled_key(table),
+        }
+    }
+
+    fn spelled_key(self, table: Table<'a>) -> Key<'a> {
+        match u32_at(self.data, self.at) {
+            NO_KEY => Key::default(),
             offset => Key {
                 columns: table.key_columns(),
                 data: self.data,

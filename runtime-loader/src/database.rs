@@ -47,7 +47,7 @@ impl<'a> Database<'a> {
         if pack.project() != base.project() {
             return Err(Error::Mismatched);
         }
-        if pack.locale().is_some() {
+        if !pack.root().bytes(root::LOCALE).is_empty() {
             let position = self.position(pack.chunk()).ok_or(Error::NotMounted)?;
             self.mounts[position].language = pack;
             return Ok(());

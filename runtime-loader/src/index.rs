@@ -7,7 +7,7 @@ use crate::bytes::{u16_at, usize_at};
 use crate::format::archive::{VEC_SIZE, column, index, part};
 use crate::schema::Kind;
 use crate::table::Part;
-use crate::{AsKey, Key, KeyPart, MAX_MOUNTS, Row, Table, key};
+use crate::{AsKey, Key, MAX_MOUNTS, Row, Table};
 
 /// Finds a table's rows by the value of one field. Rows where it is null are not listed.
 #[derive(Clone, Copy)]
@@ -74,19 +74,10 @@ impl<'a> Sorted<'a> {
         Some((row, row.columns(self.columns)))
     }
 
-    /// `0.1` is an `f64` unless the caller says otherwise, and no `f32` equals that.
-    fn at_stored_width(self, given: KeyPart<'_>) -> KeyPart<'_> {
-        match given.0 {
-            key::Part::Float(value) if u16_at(self.columns, column::KIND) == Kind::F32 as u16 => {
-                (value as f32).into()
-            }
-            _ => given,
-        }
-    }
-
     fn count_while(self, value: impl AsKey, holds: fn(Ordering) -> bool) -> u32 {
         value.with_parts(|parts| {
-            let given = parts.iter().map(|&part| self.at_stored_width(part));
+            let kind = Kind::from_number(u16_at(self.columns, column::KIND).into());
+            let given = parts.iter().map(|part| part.as_stored(kind));
             let (mut low, mut high) = (0, self.len());
             while low < high {
                 let middle = low + (high - low) / 2;

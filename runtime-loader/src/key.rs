@@ -19,6 +19,8 @@ pub(crate) enum Part<'a> {
     Int(i128),
     Float(f64),
     Str(&'a [u8]),
+    /// Only a caller gives one. A stored `fixed` reads as its bits.
+    Fixed(Fixed),
 }
 
 impl<'a> KeyPart<'a> {
@@ -57,6 +59,24 @@ impl<'a> KeyPart<'a> {
         })
     }
 
+    /// The caller's number as a column of this kind holds it: no `f32` equals the `f64` 0.1, and a
+    /// `fixed` 5 is not stored as 5.
+    pub(crate) fn as_stored(self, kind: Kind) -> Self {
+        Self(match (self.0, kind) {
+            (Part::Fixed(number), Kind::Fixed) => Part::Int(number.to_bits().into()),
+            (Part::Int(number), Kind::Fixed) => Part::Int(number << 32),
+            (Part::Float(number), Kind::Fixed) => {
+                let steps = number * Fixed::ONE.to_bits() as f64;
+                // Truncation leaves under one step, which is then rounded.
+                let whole = steps as i128;
+                Part::Int(whole.saturating_add(((steps - whole as f64) * 2.0) as i128))
+            }
+            (Part::Fixed(number), _) => return Self::from(number.to_f64()).as_stored(kind),
+            (Part::Float(number), Kind::F32) => Part::Float((number as f32).into()),
+            (part, _) => part,
+        })
+    }
+
     /// Orders a stored value against one that a caller gave, who may write `5` for `5.0`.
     pub(crate) fn compare(self, other: KeyPart<'_>) -> Ordering {
         let ordering = match (self.0, other.0) {
@@ -73,6 +93,7 @@ impl fmt::Debug for KeyPart<'_> {
         match self.0 {
             Part::Int(number) => number.fmt(f),
             Part::Float(number) => number.fmt(f),
+            Part::Fixed(number) => number.fmt(f),
             Part::Str(bytes) => utf8(bytes).fmt(f),
         }
     }
@@ -112,7 +133,7 @@ key_parts! {
     f64: |value| Part::Float(value);
     &'a str: |value| Part::Str(value.as_bytes());
     Tag<'a>: |value| Part::Str(value.as_str().as_bytes());
-    Fixed: |value| Part::Int(value.to_bits().into());
+    Fixed: |value| Part::Fixed(value);
     Time: |value| Part::Int(value.as_micros().into());
     Duration: |value| Part::Int(value.as_micros().into());
     Date: |value| Part::Int(value.unix_days().into());
@@ -191,8 +212,16 @@ impl<'a> Key<'a> {
         (self.columns.len() / column::SIZE).min(MAX_KEY_PARTS)
     }
 
+    /// Out of line, so that a game carries one copy.
+    #[inline(never)]
+    fn part(&self, position: usize) -> KeyPart<'a> {
+        let (at, kind) = self.column(position);
+        KeyPart::read(self.data, at, kind)
+    }
+
+    /// Where a part lies, and its kind.
     #[inline]
-    fn part(self, position: usize) -> KeyPart<'a> {
+    fn column(&self, position: usize) -> (usize, Kind) {
         let entry = position * column::SIZE;
         let kind = Kind::from_number(u16_at(self.columns, entry + column::KIND).into());
         // A spelled-out integer is widened to 64 bits, so its low bytes read as the narrow type does.
@@ -200,13 +229,19 @@ impl<'a> Key<'a> {
             true => position * KEY_PART_SIZE,
             false => u16_at(self.columns, entry + column::OFFSET).into(),
         };
-        KeyPart::read(self.data, self.at.wrapping_add(offset), kind)
+        (self.at.wrapping_add(offset), kind)
     }
 
     #[inline]
     pub(crate) fn is(self, parts: &[KeyPart<'_>]) -> bool {
         self.part_count() == parts.len()
-            && parts.iter().enumerate().all(|(position, part)| self.part(position) == *part)
+            && parts.iter().enumerate().all(|(position, part)| match (part.0, self.column(position)) {
+                (Part::Str(given), (at, Kind::String)) => pooled(self.data, at) == given,
+                (Part::Int(given), (at, Kind::I32)) => {
+                    given == i32::from_le_bytes(array(self.data, at)).into()
+                }
+                _ => self.part(position) == *part,
+            })
     }
 
     /// Compares the leading parts only, so that a prefix of a composite value finds all that share it.
@@ -250,5 +285,22 @@ impl fmt::Display for Key<'_> {
 impl fmt::Debug for Key<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_list().entries(self.parts()).finish()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_number_of_any_type_compares_by_value() {
+        let order = |bits: i64, given: KeyPart<'_>| KeyPart::from(bits).compare(given.as_stored(Kind::Fixed));
+        assert!(order(5 << 32, 5.into()).is_eq() && order(6, 5.into()).is_lt());
+        assert!(order(429_496_730, 0.1.into()).is_eq() && order(-429_496_730, (-0.1).into()).is_eq());
+        assert!(order(7, Fixed::from_bits(7).into()).is_eq());
+        assert!(
+            order(i64::MAX, u64::MAX.into()).is_lt() && order(i64::MIN, f64::NEG_INFINITY.into()).is_gt()
+        );
+        assert!(KeyPart::from(5).compare(KeyPart::from(Fixed::from_int(5)).as_stored(Kind::I32)).is_eq());
     }
 }

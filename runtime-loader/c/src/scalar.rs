@@ -155,7 +155,8 @@ impl DatacScalar {
             _ if holds_text || (kind == Kind::Fixed) != (self.kind == DATAC_FIXED) => None,
             DATAC_UINT => Some((self.integer as u64).into()),
             DATAC_FLOAT => Some(self.real.into()),
-            DATAC_BOOL | DATAC_INT | DATAC_FIXED | DATAC_TIME..=DATAC_ENUM => Some(self.integer.into()),
+            DATAC_FIXED => Some(Fixed::from_bits(self.integer).into()),
+            DATAC_BOOL | DATAC_INT | DATAC_TIME..=DATAC_ENUM => Some(self.integer.into()),
             _ => None,
         }
     }

@@ -46,6 +46,7 @@ pub fn key_hash(key: &[KeyPart<'_>]) -> u64 {
     key.iter().fold(0, |hash, part| match part.0 {
         Part::Int(number) => murmur64a(&(number as u64).to_le_bytes(), hash),
         Part::Float(number) => murmur64a(&number.to_le_bytes(), hash),
+        Part::Fixed(number) => murmur64a(&number.to_bits().to_le_bytes(), hash),
         Part::Str(bytes) => murmur64a(bytes, hash),
     })
 }

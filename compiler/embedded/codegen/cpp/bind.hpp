@@ -19,7 +19,7 @@ struct Finder {
     ArchivedList entries;
     std::size_t next = 0;
 
-    std::optional<Archived> find(std::uint64_t id) {
+    DATAC_OUTLINE std::optional<Archived> find(std::uint64_t id) {
         for (std::size_t step = 0; step < entries.size; ++step) {
             const std::size_t position =
                 next + step < entries.size ? next + step : next + step - entries.size;
@@ -105,7 +105,8 @@ private:
     }
 
     // Each entry starts with the number of one of the row's fields.
-    std::optional<std::size_t> position_of_field(const ArchivedList& entries, std::uint64_t id) const {
+    DATAC_OUTLINE std::optional<std::size_t> position_of_field(const ArchivedList& entries,
+                                                               std::uint64_t id) const {
         for (std::size_t position = 0; position < entries.size; ++position) {
             const std::size_t field = entries[position].u32(layout::index_field);
             if (members_.entries[field].u64(layout::named_id) == id) return position;

@@ -24,6 +24,13 @@
 #define DATAC_INLINE inline
 #endif
 
+// What runs seldom is compiled once, to keep a game small.
+#if defined(__GNUC__)
+#define DATAC_OUTLINE __attribute__((noinline))
+#else
+#define DATAC_OUTLINE
+#endif
+
 // Bounds-checked reads. A read outside the bytes gives zero or nothing.
 namespace datac::detail {
 
@@ -44,7 +51,7 @@ struct Bytes {
     template <class T>
     T read(std::size_t at) const {
         T value{};
-        if (holds(at, sizeof value)) std::memcpy(&value, start + at, sizeof value);
+        if (holds(at, sizeof value)) std::memcpy(static_cast<void*>(&value), start + at, sizeof value);
         return value;
     }
 
@@ -90,14 +97,14 @@ struct ArchivedList {
 };
 
 // A list is an offset from its own position and a count. One that does not fit is empty.
-inline ArchivedList Archived::list(std::size_t field, std::size_t stride) const {
+DATAC_OUTLINE inline ArchivedList Archived::list(std::size_t field, std::size_t stride) const {
     const std::uint64_t pair = u64(field), count = pair >> 32;
     const std::size_t first = at + field + static_cast<std::size_t>(static_cast<std::int32_t>(pair));
     return {archive, first, archive.holds(first, count * stride) ? static_cast<std::size_t>(count) : 0,
             stride};
 }
 
-inline Bytes Archived::bytes(std::size_t field) const { return list(field, 1).bytes(); }
+DATAC_OUTLINE inline Bytes Archived::bytes(std::size_t field) const { return list(field, 1).bytes(); }
 
 // Where each member of the archive's structs lies.
 namespace layout {

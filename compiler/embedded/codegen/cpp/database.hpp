@@ -53,7 +53,7 @@ struct Part {
 
     Part() = default;
 
-    Part(const Mount& of, std::size_t table, std::uint32_t row_size)
+    DATAC_OUTLINE Part(const Mount& of, std::size_t table, std::uint32_t row_size)
         : mount(&of),
           entry(of.data.part(table)),
           data(entry.bytes(layout::part_data)),
@@ -112,6 +112,11 @@ struct BoundTable {
     template <class Test>
     std::optional<Place> find_in_chunks(std::uint64_t hash, std::size_t first, Test is_wanted) const;
 
+    // The row that a reference spells out the key of.
+    DATAC_OUTLINE std::optional<Place> find_stored(const Key& key) const {
+        return find_in_chunks(key_hash(key), 0, [&](const Key& found) { return found.is(key); });
+    }
+
     template <class Parts>
     DATAC_INLINE std::optional<Place> find(const Parts& key) const {
         const std::uint64_t hash = key_hash(key);
@@ -122,7 +127,10 @@ struct BoundTable {
     }
 
     std::optional<Place> row(std::size_t position) const;
-    Handle handle(Place row) const { return {entry.u64(layout::named_id), key_hash(row.key(key_columns))}; }
+    Handle handle(Place row) const {
+        if (key_columns.size == 0) return {};
+        return {entry.u64(layout::named_id), key_hash(row.key(key_columns))};
+    }
 };
 
 // Rows point at their mount, so mounts stay where they are and `order_` lists them.

@@ -104,18 +104,7 @@ public:
         return count < most_parts ? count : most_parts;
     }
 
-    DATAC_INLINE KeyPart operator[](std::size_t position) const {
-        // The numbers are the pack format's kinds: string, tag, asset and variable.
-        constexpr std::uint64_t strings = 1ull << 13 | 1ull << 30 | 1ull << 31 | 1ull << 34;
-        const std::size_t column = position * detail::layout::column_size;
-        const auto kind = columns_.read<std::uint16_t>(column + detail::layout::column_kind);
-        // A spelled-out integer is widened to 64 bits, so its low bytes read as the narrow type does.
-        const std::size_t offset = is_spelled_out_
-                                       ? position * 8
-                                       : columns_.read<std::uint16_t>(column + detail::layout::column_offset);
-        if (kind < 64 && (strings >> kind & 1) != 0) return data_.pooled(at_ + offset).view();
-        return number(data_, at_ + offset, kind);
-    }
+    DATAC_OUTLINE KeyPart operator[](std::size_t position) const { return part(position); }
 
     /// Its first part, if that is a string.
     std::string_view as_string() const { return (*this)[0].as_string(); }
@@ -128,7 +117,7 @@ public:
     DATAC_INLINE bool is(const Parts& parts) const {
         if (size() != parts.size()) return false;
         for (std::size_t position = 0; position < parts.size(); ++position) {
-            if (parts[position] != (*this)[position]) return false;
+            if (parts[position] != part(position)) return false;
         }
         return true;
     }
@@ -142,7 +131,20 @@ public:
     }
 
 private:
-    static KeyPart number(detail::Bytes data, std::size_t at, std::uint16_t kind) {
+    DATAC_INLINE KeyPart part(std::size_t position) const {
+        // The numbers are the pack format's kinds: string, tag, asset and variable.
+        constexpr std::uint64_t strings = 1ull << 13 | 1ull << 30 | 1ull << 31 | 1ull << 34;
+        const std::size_t column = position * detail::layout::column_size;
+        const auto kind = columns_.read<std::uint16_t>(column + detail::layout::column_kind);
+        // A spelled-out integer is widened to 64 bits, so its low bytes read as the narrow type does.
+        const std::size_t offset = is_spelled_out_
+                                       ? position * 8
+                                       : columns_.read<std::uint16_t>(column + detail::layout::column_offset);
+        if (kind < 64 && (strings >> kind & 1) != 0) return data_.pooled(at_ + offset).view();
+        return number(data_, at_ + offset, kind);
+    }
+
+    DATAC_OUTLINE static KeyPart number(detail::Bytes data, std::size_t at, std::uint16_t kind) {
         switch (kind) {
             case 1:
             case 6: return data.read<std::uint8_t>(at);

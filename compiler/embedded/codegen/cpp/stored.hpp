@@ -4,7 +4,7 @@ namespace datac {
 namespace detail {
 
 // `size(place)` is the bytes that one value takes, and `read(place)` reads it. Generated code adds its own
-// types; this is for numbers and enums.
+// types; this is for numbers, enums, and the classes that hold one number.
 template <class T>
 struct Stored {
     static std::size_t size(const Place&) { return sizeof(T); }
@@ -17,26 +17,13 @@ struct Stored {
     }
 };
 
+static_assert(sizeof(Fixed) == 8 && sizeof(Time) == 8 && sizeof(Duration) == 8 && sizeof(DateTime) == 8 &&
+              sizeof(Date) == 4);
+
 template <std::size_t Size>
 struct Sized {
     static std::size_t size(const Place&) { return Size; }
 };
-
-template <class T, class Bits, T (*From)(Bits)>
-struct StoredAsBits : Sized<sizeof(Bits)> {
-    static T read(const Place& place) { return From(place.read<Bits>()); }
-};
-
-template <>
-struct Stored<Fixed> : StoredAsBits<Fixed, std::int64_t, Fixed::from_bits> {};
-template <>
-struct Stored<Time> : StoredAsBits<Time, std::int64_t, Time::from_micros> {};
-template <>
-struct Stored<Duration> : StoredAsBits<Duration, std::int64_t, Duration::from_micros> {};
-template <>
-struct Stored<Date> : StoredAsBits<Date, std::int32_t, Date::from_unix_days> {};
-template <>
-struct Stored<DateTime> : StoredAsBits<DateTime, std::int64_t, DateTime::from_unix_micros> {};
 
 template <>
 struct Stored<std::string_view> : Sized<8> {
@@ -116,7 +103,7 @@ struct StoredReference : Sized<(sizeof...(Ordinals) > 1 ? 5 : 4)> {
         const BoundTable* const target = table(place);
         const auto number = place.read<std::uint32_t>();
         if (!target) return std::nullopt;
-        if (number >= by_key) return target->find(key(place));
+        if (number >= by_key) return target->find_stored(key(place));
         const Part rows = target->part(*place.mount);
         return number < rows.size ? std::optional(rows.row(number)) : std::nullopt;
     }
@@ -269,9 +256,6 @@ struct Stored<List<T>> : StoredView<List<T>> {};
 
 template <class K, class V>
 struct Stored<Map<K, V>> : StoredView<Map<K, V>> {};
-
-template <class E>
-struct Stored<Flags<E>> : StoredAsBits<Flags<E>, std::uint64_t, Flags<E>::from_bits> {};
 
 }  // namespace detail
 }  // namespace datac

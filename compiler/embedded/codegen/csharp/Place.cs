@@ -62,7 +62,8 @@ namespace Datac.Detail
         public Link Link(int table) => new Link(this, table < 0 ? null : Database.Tables[table]);
 
         public RowKey Key(int table) => new RowKey(Database.Tables[table].KeyColumns, this);
-        public Handle Handle(int table) => new Handle(Database.Tables[table].Id, KeyPart.Hash(Key(table)));
+        public Handle Handle(int table) =>
+            Key(table).Count == 0 ? default : new Handle(Database.Tables[table].Id, KeyPart.Hash(Key(table)));
 
         public bool Equals(Place other) => Part == other.Part && _at == other._at;
         public override bool Equals(object other) => other is Place place && Equals(place);
