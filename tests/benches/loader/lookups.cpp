@@ -1,0 +1,138 @@
+// The C++ side of the loader benchmark. `lookups.rs` does the same work.
+
+#include <chrono>
+#include <cstdio>
+#include <fstream>
+#include <functional>
+#include <iterator>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "data.hpp"
+#include "items_generated.h"
+
+constexpr std::size_t lookups = 500000, rounds = 9;
+
+struct Deserialized {
+    std::string name;
+    bench::Rarity rarity;
+    int level, price, stack;
+    float weight, crit;
+    bool tradable;
+    std::string icon;
+    std::vector<int> effects;
+    std::string faction;
+};
+
+static std::unordered_map<std::string, Deserialized> deserialize(const bench::Data& data) {
+    std::unordered_map<std::string, Deserialized> map;
+    for (const auto row : data.items()) {
+        std::vector<int> effects;
+        for (const int effect : row.effects()) effects.push_back(effect);
+        map[std::string(row.id())] = {std::string(row.name()),
+                                      row.rarity(),
+                                      row.level(),
+                                      row.price(),
+                                      row.stack(),
+                                      row.weight(),
+                                      row.crit(),
+                                      row.tradable(),
+                                      std::string(row.icon()),
+                                      effects,
+                                      std::string(row.faction().id())};
+    }
+    return map;
+}
+
+// Reads a byte of the name, so that every contender has to reach it.
+static std::uint64_t total(int level, int price, float weight, std::string_view name) {
+    return static_cast<std::uint64_t>(level + price + static_cast<int>(weight) + name[0]);
+}
+
+template <class T>
+static const T& opaque(const T& value) {
+    asm volatile("" : : "r"(&value) : "memory");
+    return value;
+}
+
+// The least time that each contender takes for one of its steps. They take turns, and must agree.
+static std::vector<double> race(
+    std::vector<std::pair<std::size_t, std::function<std::uint64_t()>>> contenders) {
+    std::vector<double> best(contenders.size(), 1e18);
+    std::optional<std::uint64_t> agreed;
+    for (std::size_t turn = 0; turn < rounds * best.size(); ++turn) {
+        const auto& [steps, work] = contenders[turn % best.size()];
+        const auto start = std::chrono::steady_clock::now();
+        const std::uint64_t result = work();
+        const std::chrono::duration<double, std::nano> took = std::chrono::steady_clock::now() - start;
+        best[turn % best.size()] =
+            std::min(best[turn % best.size()], took.count() / static_cast<double>(steps));
+        if (agreed.value_or(result) != result) std::abort();
+        agreed = result;
+    }
+    return best;
+}
+
+template <class LookUp>
+static std::function<std::uint64_t()> each(const std::vector<std::string>& keys, LookUp look_up) {
+    return [&keys, look_up] {
+        std::uint64_t sum = 0;
+        for (const std::string& key : keys) sum += look_up(opaque(key));
+        return sum;
+    };
+}
+
+static std::vector<std::uint8_t> read_file(const char* path) {
+    std::ifstream file(path, std::ios::binary);
+    return {std::istreambuf_iterator<char>(file), {}};
+}
+
+int main(int, char** arguments) {
+    const auto pack = read_file(arguments[1]), buffer = read_file(arguments[2]);
+    const auto open = [&] {
+        std::size_t rows = 0;
+        for (int step = 0; step < 1000; ++step) {
+            bench::Data data;
+            rows = data.open(opaque(pack).data(), pack.size()) ? 0 : opaque(data).items().size();
+        }
+        return rows;
+    };
+    const auto verify = [&] {
+        flatbuffers::Verifier verifier(opaque(buffer).data(), buffer.size(), 64, UINT32_MAX);
+        return VerifyDbBuffer(verifier) ? GetDb(buffer.data())->items()->size() : 0;
+    };
+    const auto opens = race({{1000, open}, {1, verify}});
+    std::printf("  C++ open:    datac %.0f ns, FlatBuffers %.0f ns (%.0fx)\n", opens[0], opens[1],
+                opens[1] / opens[0]);
+
+    bench::Data data;
+    if (data.open(pack.data(), pack.size())) return 1;
+    const auto* flat = GetDb(buffer.data())->items();
+    const auto map = deserialize(data);
+    std::vector<std::string> keys;
+    for (std::uint64_t state = 1; keys.size() < lookups;) {
+        char key[32];
+        state = state * 6364136223846793005 + 1;
+        std::snprintf(key, sizeof key, "item_%07u", static_cast<unsigned>((state >> 33) % flat->size()));
+        keys.emplace_back(key);
+    }
+    const auto in_pack = [&](const std::string& key) {
+        const auto row = data.items().get(key);
+        return row ? total(row->level(), row->price(), row->weight(), row->name()) : 0;
+    };
+    const auto in_buffer = [&](const std::string& key) {
+        const Item* item = flat->LookupByKey(key.c_str());
+        return item ? total(item->level(), item->price(), item->weight(), item->name()->string_view()) : 0;
+    };
+    const auto in_map = [&](const std::string& key) {
+        const auto found = map.find(key);
+        return found == map.end() ? 0
+                                  : total(found->second.level, found->second.price, found->second.weight,
+                                          found->second.name);
+    };
+    const auto times = race(
+        {{lookups, each(keys, in_pack)}, {lookups, each(keys, in_buffer)}, {lookups, each(keys, in_map)}});
+    std::printf("  C++ lookup:  datac %.0f ns, FlatBuffers %.0f ns (%.1fx), unordered_map %.0f ns (%.2fx)\n",
+                times[0], times[1], times[1] / times[0], times[2], times[2] / times[0]);
+}
