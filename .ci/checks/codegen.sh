@@ -1,0 +1,14 @@
+# Formats of the C, C++ and C# that is kept here and of the Rust that cargo does not reach, and the slow
+# part of the conformance suite. The suite compiles all of these with warnings as errors.
+set -euo pipefail
+
+folders=(compiler/embedded/codegen tests/tests/conformance tests/benches/loader)
+find "${folders[@]}" -name '*.[ch]' -o -name '*.[ch]pp' | xargs clang-format --dry-run --Werror
+rustfmt --edition 2024 --check tests/tests/conformance/{drivers,footprint}/*.rs tests/benches/loader/lookups.rs
+
+export DOTNET_CLI_TELEMETRY_OPTOUT=1 DOTNET_NOLOGO=1 DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1
+for folder in compiler/embedded/codegen/csharp tests/tests/conformance/drivers; do
+    dotnet format whitespace "$folder" --folder --verify-no-changes
+done
+
+cargo test --workspace --test conformance -- --ignored

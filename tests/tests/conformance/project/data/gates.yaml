@@ -1,0 +1,12 @@
+- when: gold >= 10 && met
+- when: "!met || gold % 5 == 3"
+- when: luck == 0.1
+- when: luck * 3.0 - 1.0 < -luck
+- when: depth > 1.25
+- when: best == "epic"
+- when: owned["épée"] + owned["sword"] == 3
+- when: "(met ? gold : -gold) / 4 != 3"
+- when: missing > 0
+- when: missing > 0 || met
+- when: gold / (gold - 12) > 0
+- when: gold * 9223372036854775807 > 0

@@ -1,0 +1,2 @@
+- { id: laser, name: Laser, rarity: epic, level: 7, weight: 0.5, base: sword, stats: { hp: 30, speed: 3 } }
+- { id: x, name: Cross, rarity: rare, level: 5, base: laser, stats: { hp: 40, speed: 4 }, elements: [ice] }

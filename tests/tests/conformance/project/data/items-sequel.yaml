@@ -1,0 +1,1 @@
+- { id: railgun, name: Railgun, rarity: rare, level: 6, weight: 9, base: laser, stats: { hp: 50, speed: 5 } }

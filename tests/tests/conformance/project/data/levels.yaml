@@ -1,0 +1,3 @@
+- { number: -1, xp: 0 }
+- { number: 0, xp: 10 }
+- { number: 1, xp: 100 }

@@ -1,0 +1,3 @@
+- { item: sword, level: -1, rarity: common, price: 5 }
+- { item: sword, level: 1, rarity: epic, price: 500 }
+- { item: épée, level: 1, rarity: epic, price: 900 }

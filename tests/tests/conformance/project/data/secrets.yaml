@@ -1,0 +1,1 @@
+- { id: plot, kind: secret_one }

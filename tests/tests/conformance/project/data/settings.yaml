@@ -1,0 +1,1 @@
+{ title: Frontier, lives: 3 }

@@ -1,0 +1,1 @@
+- { id: spark, cost: 2 }

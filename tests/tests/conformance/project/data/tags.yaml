@@ -1,0 +1,2 @@
+- Stealth.Detection.Sight
+- Stealth.Detector

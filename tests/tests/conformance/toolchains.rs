@@ -1,0 +1,140 @@
+//! Compiles generated code with each language's own compiler, with warnings as errors.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use datac_tests::{repository, tool};
+
+/// What a command prints. It must succeed.
+#[track_caller]
+pub fn run(command: &mut Command) -> String {
+    let output = command.output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
+    let stdout = String::from_utf8_lossy(&output.stdout).into_owned();
+    let tail = &stdout[stdout.floor_char_boundary(stdout.len().saturating_sub(4000))..];
+    assert!(
+        output.status.success(),
+        "{command:?}: {}\n{tail}{}",
+        output.status,
+        String::from_utf8_lossy(&output.stderr)
+    );
+    stdout
+}
+
+/// A compiler that finds the loader, which it builds into `folder` first.
+pub fn rustc(compiler: &str, folder: &Path, optimization: &str) -> Command {
+    let command = |compiler| {
+        let mut command = Command::new(compiler);
+        command.args([
+            "--edition=2024",
+            "-Dwarnings",
+            "-Cpanic=abort",
+            &format!("-Copt-level={optimization}"),
+        ]);
+        command.current_dir(folder);
+        command
+    };
+    let loader = repository().join("runtime-loader/src/lib.rs");
+    let library = ["--crate-type=rlib", "--crate-name=datac_loader", "--cap-lints=allow"];
+    // Only the footprint is measured above level 1, and a game ships without these checks.
+    let checks = format!("-Coverflow-checks={}", optimization <= "1");
+    run(command("rustc").args(library).arg(checks).arg(loader));
+    let mut command = command(compiler);
+    command.args(["--extern", "datac_loader", "-L"]).arg(folder);
+    command
+}
+
+/// Checks the file as a module and as an `include!`, with clippy if that is here.
+pub fn lint_rust(generated: &Path) {
+    let (folder, compiler) =
+        (generated.parent().unwrap(), tool("clippy-driver").map_or("rustc", |_| "clippy-driver"));
+    let root = "//! A game.\n#![no_std]\n#![warn(missing_docs, clippy::pedantic)]\n\
+        /// Its data.\npub mod data;\nmod unused { include!(\"data.rs\"); }\n";
+    std::fs::write(folder.join("lib.rs"), root).unwrap();
+    run(rustc(compiler, folder, "0")
+        .args(["--crate-type=rlib", "--emit=metadata"])
+        .arg(folder.join("lib.rs")));
+}
+
+pub fn cpp(compiler: &Path, generated: &Path, flags: &str) -> Command {
+    let strict = "-std=c++17 -fno-exceptions -fno-rtti -Werror -Wall -Wextra -Wpedantic -Wshadow -Wconversion \
+        -Wsign-conversion -Wold-style-cast -Wundef";
+    let mut command = Command::new(compiler);
+    command.args(strict.split_whitespace()).args(flags.split_whitespace()).arg("-I").arg(generated);
+    command
+}
+
+/// Builds the C interface, and links a program against it.
+pub fn c(source: &Path) -> Option<PathBuf> {
+    let (compiler, folder) = (tool("gcc")?, Path::new(env!("CARGO_TARGET_TMPDIR")).join("conformance-c"));
+    let arguments = ["build", "--offline", "-p", "datac-c", "--features", "portable", "--target-dir"];
+    run(Command::new(env!("CARGO")).args(arguments).arg(&folder).current_dir(repository()));
+    let mut command = Command::new(compiler);
+    command.args(["-std=c99", "-Werror", "-Wall", "-Wextra", "-fsanitize=address,undefined", "-I"]);
+    command
+        .arg(repository().join("runtime-loader/c/include"))
+        .arg(source)
+        .arg(folder.join("debug/libdatac_c.a"));
+    run(command.args(["-lpthread", "-ldl", "-lm", "-o"]).arg(folder.join("driver")));
+    Some(folder.join("driver"))
+}
+
+/// Calls the C# compiler itself, which unlike `dotnet build` restores no packages.
+pub struct Dotnet(PathBuf);
+
+impl Dotnet {
+    pub fn find() -> Option<Self> {
+        Some(Self(tool("dotnet")?.canonicalize().unwrap()))
+    }
+
+    /// The newest version under one of the SDK's folders.
+    fn newest(&self, folder: &str) -> PathBuf {
+        entries(&self.0.with_file_name(folder)).into_iter().max().expect("a .NET SDK")
+    }
+
+    fn compiler(&self, output: &Path) -> Command {
+        let mut command = Command::new(&self.0);
+        command
+            .arg(self.newest("sdk").join("Roslyn/bincore/csc.dll"))
+            .arg(format!("-out:{}", output.display()));
+        command.args(["-nologo", "-optimize", "-checked", "-warn:9", "-warnaserror"]);
+        command.env("DOTNET_SYSTEM_GLOBALIZATION_INVARIANT", "1");
+        command
+    }
+
+    /// Compiles the generated files as Unity would: C# 9, against .NET Standard 2.1 alone.
+    pub fn library(&self, generated: &Path, flags: &[&str]) {
+        let standard =
+            self.newest("packs/NETStandard.Library.Ref").join("ref/netstandard2.1/netstandard.dll");
+        let mut command = self.compiler(&generated.join("Game.dll"));
+        command
+            .args(["-target:library", "-langversion:9", "-doc:Game.xml", "Data.cs", "Datac.cs"])
+            .args(flags);
+        run(command.arg(format!("-reference:{}", standard.display())).current_dir(generated));
+    }
+
+    /// Compiles a program against that library, and gives the command line that runs it.
+    pub fn program(&self, generated: &Path, source: &Path) -> Vec<PathBuf> {
+        let (program, framework) =
+            (generated.join("Driver.dll"), self.newest("packs/Microsoft.NETCore.App.Ref"));
+        let libraries =
+            entries(&entries(&framework.join("ref"))[0]).into_iter().chain([generated.join("Game.dll")]);
+        let references =
+            libraries.filter(|path| path.extension().is_some_and(|extension| extension == "dll"));
+        run(self
+            .compiler(&program)
+            .args(references.map(|path| format!("-reference:{}", path.display())))
+            .arg(source));
+        let settings = serde_json::json!({ "runtimeOptions": {
+            "framework": { "name": "Microsoft.NETCore.App", "version": "8.0.0" },
+            "rollForward": "Major",
+            "configProperties": { "System.Globalization.Invariant": true },
+        }});
+        std::fs::write(generated.join("Driver.runtimeconfig.json"), settings.to_string()).unwrap();
+        vec![self.0.clone(), program]
+    }
+}
+
+pub fn entries(folder: &Path) -> Vec<PathBuf> {
+    let entries = std::fs::read_dir(folder).unwrap_or_else(|error| panic!("{}: {error}", folder.display()));
+    entries.map(|entry| entry.unwrap().path()).collect()
+}
