@@ -4,6 +4,8 @@ pub(crate) mod csv;
 pub(crate) mod json;
 pub(crate) mod sparse;
 pub(crate) mod tape;
+#[cfg(test)]
+mod tests;
 pub(crate) mod text;
 pub(crate) mod unreal;
 pub(crate) mod workbook;

@@ -39,7 +39,7 @@ impl<'a> RowTyper<'a> {
     }
 
     pub(super) fn reserves(&self, name: &str) -> bool {
-        self.reserved.contains(&loose(name))
+        name.len() <= super::members::LONGEST_NAME && self.reserved.contains(&loose(name))
     }
 
     pub(super) fn item(&mut self, item: Item<'_>) {

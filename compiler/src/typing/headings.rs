@@ -75,7 +75,12 @@ fn cut(text: &str) -> (&str, &str) {
 }
 
 /// `namesakes` are the columns with this same heading, `column` among them. They are a list's elements.
-pub(super) fn steps(typer: &Typer<'_>, heading: &Heading, column: usize, namesakes: &[usize]) -> Vec<Step> {
+pub(super) fn steps(
+    typer: &Typer<'_>,
+    heading: &Heading,
+    column: usize,
+    mut namesakes: &[usize],
+) -> Vec<Step> {
     let whole = || vec![Step::Member(heading.levels.join("."), Role::Unread)];
     let Some((_, top)) = field_under(typer, heading.top()) else { return whole() };
     let row = row_type(typer);
@@ -101,7 +106,13 @@ pub(super) fn steps(typer: &Typer<'_>, heading: &Heading, column: usize, namesak
                     ty = element;
                 }
                 (Err(_), _) if is_list && (has_via || element.is_some_and(is_nested)) => {
-                    steps.push(Step::Element(namesakes.partition_point(|&other| other < column)));
+                    // Side by side, namesakes are the elements of an inner list, or one merged heading.
+                    let member = element.and_then(|element| member_type(typer, element, name));
+                    let is_single = has_via || member.is_some_and(|field| role(Some(&field.ty)) == Role::One);
+                    let mut runs = namesakes.chunk_by(|a, b| !is_single && a + 1 == *b).enumerate();
+                    let (position, run) = runs.find(|(_, run)| run.contains(&column)).unwrap_or_default();
+                    steps.push(Step::Element(position));
+                    namesakes = run;
                     ty = element;
                     continue;
                 }

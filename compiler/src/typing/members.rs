@@ -8,6 +8,9 @@ use foldhash::HashMap;
 
 use super::field_plans::Plan;
 
+/// A search for the header tries cells of data as names, and those can be very long.
+pub(super) const LONGEST_NAME: usize = 1024;
+
 /// A name that a source has used in some struct.
 pub(super) struct Member {
     name: String,
@@ -88,7 +91,7 @@ pub(super) fn fields_reading(schema: &Schema, plan: &Plan, id: StructId, name: &
         .clone()
         .filter(|&position| source_names(schema, id, position).iter().any(|known| known == name))
         .collect();
-    if !exact.is_empty() || name.starts_with('#') {
+    if !exact.is_empty() || name.starts_with('#') || name.len() > LONGEST_NAME {
         return exact;
     }
     let name = loose(crate::read::unreal::authored_name(name).unwrap_or(name));

@@ -54,7 +54,7 @@ pub(super) fn is_totals<'s>(
     last: &[Cell<'_>],
     typer: &mut Typer<'_>,
 ) -> ReadResult<bool> {
-    let label = last.iter().find(|cell| !cell.text.is_empty());
+    let label = last.iter().find(|cell| !cell.text.is_empty()).filter(|cell| cell.text.len() < 32);
     let Some(label) =
         label.filter(|label| TOTALS.contains(&loose(label.text.trim_end_matches(':')).as_str()))
     else {

@@ -52,7 +52,7 @@ impl Typer<'_> {
             return true;
         }
         let Some(digits) = text.bytes().rev().position(|byte| byte == b'.') else { return true };
-        if self.input.options.decimal.is_some() || self.input.sheet.is_some() {
+        if self.input.options.decimal.is_some() || self.input.sheet.is_some() || is_shortened(plain, text) {
             return false;
         }
         if digits != 3 || !could_be_thousands(text) {
@@ -90,6 +90,10 @@ impl Typer<'_> {
         let refuse = |typer: &Self, code, message: String, help: &str| {
             Err(Box::new(typer.error(code, value.at(), format!("{} {message}", quote(text))).help(help)))
         };
+        if is_shortened(plain, text) {
+            let help = "format the column as Text and type the value again; if it is exact, write it out";
+            return refuse(self, Code::AmbiguousValue, "has lost digits in a spreadsheet".to_owned(), help);
+        }
         if let Some(decimal) = self.input.options.decimal {
             return match if decimal == ',' { (with_comma, with_point) } else { (with_point, with_comma) } {
                 (None, Some(_)) => refuse(
@@ -177,4 +181,13 @@ fn could_be_thousands(text: &str) -> bool {
     (5..=7).contains(&digits.len())
         && digits[0] != b'0'
         && digits.iter().all(|byte| byte.is_ascii_digit() || *byte == b'.')
+}
+
+/// A spreadsheet saves a whole number of 12 digits or more to CSV as it shows it: `1.23457E+11`.
+#[inline]
+fn is_shortened(plain: Plain, text: &str) -> bool {
+    matches!(plain, Plain::Int(_))
+        && text.split_once("E+").is_some_and(|(digits, exponent)| {
+            (3..=8).contains(&digits.len()) && exponent.parse().is_ok_and(|exponent: u8| exponent >= 11)
+        })
 }

@@ -20,11 +20,16 @@ impl<'a> Typer<'a> {
         let &[key] = table.key.as_slice() else { return None };
         let entry = |wanted: &str| row.entries().find(|(name, _)| name.text() == wanted);
         let reads = |name: Value<'_>| fields_reading(self.schema, self.plan, table.row, name.text());
-        let Some((own_name, own)) = row.entries().find(|(name, _)| reads(*name).contains(&key)) else {
+        // `Name` is no field's where another member has a better claim to it.
+        let namesakes = row.entries().filter(|(other, _)| loose(other.text()) == "name").count();
+        let named = entry("Name");
+        self.row_name_at =
+            named.filter(|_| namesakes > 1 && self.header.is_none()).map(|(name, _)| name.at());
+        let is_own = |name: Value<'_>| Some(name.at()) != self.row_name_at && reads(name).contains(&key);
+        let Some((own_name, own)) = row.entries().find(|(name, _)| is_own(*name)) else {
             let is_from_file = source_names(self.schema, table.row, key).is_empty();
-            let (name, value) = entry("Name").filter(|_| !is_from_file)?;
-            let namesakes = row.entries().filter(|(other, _)| loose(other.text()) == "name").count();
-            self.row_name_at = (namesakes > 1 || reads(name).is_empty()).then(|| name.at());
+            let (name, value) = named.filter(|_| !is_from_file)?;
+            self.row_name_at = self.row_name_at.or(reads(name).is_empty().then(|| name.at()));
             return Some(value);
         };
         let (heading, name) = entry(ROW_NAMES).filter(|(heading, _)| reads(*heading).is_empty())?;

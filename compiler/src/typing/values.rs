@@ -89,11 +89,16 @@ impl<'a> Typer<'a> {
                 ty.is_optional()
                     && matches!(value.text(), "null" | "NULL")
                     && !matches!(ty.leaf(), Type::String | Type::Text)
+                    && !(matches!(ty.leaf(), Type::Link(_)) && self.is_in_quotes(value))
             }
             _ => false,
         };
         (spells_null || self.is_unreal && Self::is_unset(ty, value))
             && !matches!(ty.present(), Type::Enum(id) if self.schema[*id].find(value.text()).is_some())
+    }
+
+    fn is_in_quotes(&self, cell: Value<'_>) -> bool {
+        self.input.text.is_some_and(|text| text.as_bytes().get(cell.at().0 as usize) == Some(&b'"'))
     }
 
     pub(super) fn null(&mut self, slot: u32, ty: &Type, value: Value<'_>) {

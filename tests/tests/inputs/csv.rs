@@ -25,6 +25,8 @@ fn dialects_and_titles_give_the_same_pack() {
 fn quotes_keep_spaces_and_an_open_one_is_an_error() {
     let project = table("t.csv", "name: string", "id,name\na,\" x \"\nb,5\" nail\nc,y\n");
     assert_eq!(column(&project, "name"), r#"[" x ","5\" nail","y"]"#);
+    let project = table("t.csv", "next: ref<t>?", "id,next\nnull,null\nb,\"null\"\n");
+    assert_eq!(column(&project, "next"), r#"[null,"null"]"#);
     says(&table("t.csv", "name: string", "id,name\na,\"open\nb,x\n"), "syntax", "2:3", "never closed");
 }
 
@@ -77,6 +79,9 @@ fn a_number_with_two_meanings_is_never_guessed() {
         says(&table("t.csv", &format!("n: {ty}"), text), "ambiguous-value", "2:3", "`decimal");
     }
     says(&table("t.csv, decimal: comma", "n: f32", "id;n\na;1.5\n"), "wrong-type", "2:3", "`decimal`");
+    for text in ["id;n\na;1.23457E+11\n", "id;n\na;1,23457E+11\n"] {
+        says(&table("t.csv", "n: u64", text), "ambiguous-value", "2:3", "lost digits");
+    }
     says(&table("t.csv", "n: i32", "id;n\na;1,5\n"), "wrong-type", "2:3", "whole number");
 }
 

@@ -83,8 +83,10 @@ fn every_sheet_has_the_values_that_another_reader_found() {
                 && headings.iter().filter(|other| **other == headings[column]).count() == 1
                 && (sheet["merged"] == 0 || headings.get(column + 1).is_some_and(|next| !next.is_null()))
         };
+        // The facts have a formula's text, and not its result. A date does not belong in a string.
         let is_plain = |column: usize| {
-            !rows.iter().any(|row| row[column].as_str().is_some_and(|text| text.starts_with(['=', '2'])))
+            !rows.iter().any(|row| row[column].as_str().is_some_and(|text| text.starts_with('=')))
+                && !headings[column].to_string().contains("SpawnEvent")
         };
         let columns: Vec<usize> =
             (0..headings.len()).filter(|&column| is_single(column) && is_plain(column)).collect();
@@ -148,6 +150,14 @@ fn other_tools_conventions_map_onto_options() {
             "",
             "/0/texts/Leaving",
             json!("Come again!"),
+        ),
+        (
+            "bakingsheet/Others.xlsx",
+            "sheet: Monsters, continued: true",
+            "key: id, unknown: ignore, fields: {id: string, spawn_event_end: datetime?}",
+            "",
+            "/4/spawn_event_end",
+            json!("2020-10-31T23:59:59Z"),
         ),
         (
             "tabtoy/Sample.xlsx",

@@ -3,7 +3,7 @@
 use miniz_oxide::inflate::stream::{InflateState, inflate};
 use miniz_oxide::{DataFormat, MZFlush, MZStatus};
 
-use super::damaged;
+use super::{MAX_CELLS, damaged, too_many_cells};
 use crate::read::tape::At;
 use crate::read::{ReadError, ReadResult};
 
@@ -29,18 +29,26 @@ pub(super) fn check(bytes: &[u8], wanted: &str) -> ReadResult<Option<Vec<u8>>> {
     }
     let mut found = None;
     for part in parts {
-        let kept = (part.name == wanted.as_bytes()).then(|| found.insert(Vec::new()));
-        part.unpack(kept).ok_or_else(|| damaged("a part of it is not the size that it states"))?;
+        let (mut kept, mut cells) = ((part.name == wanted.as_bytes()).then(|| found.insert(Vec::new())), 0);
+        let unpacked = part.unpack(|bytes| {
+            kept.iter_mut().for_each(|kept| kept.extend_from_slice(bytes));
+            // Counting cells is far quicker than parsing them up to the limit.
+            cells += memchr::memmem::find_iter(bytes, b"</c>").count();
+        });
+        unpacked.ok_or_else(|| damaged("a part of it is not the size that it states"))?;
+        if cells > MAX_CELLS {
+            return Err(too_many_cells(At::default()));
+        }
     }
     Ok(found)
 }
 
 impl Part<'_> {
-    fn unpack(&self, mut kept: Option<&mut Vec<u8>>) -> Option<()> {
+    fn unpack(&self, mut each: impl FnMut(&[u8])) -> Option<()> {
         let (mut rest, mut room) = (self.packed, self.size);
         let mut take = |bytes: &[u8]| {
             room = room.checked_sub(bytes.len() as u64)?;
-            kept.iter_mut().for_each(|kept| kept.extend_from_slice(bytes));
+            each(bytes);
             Some(())
         };
         if !self.is_deflated {

@@ -45,7 +45,7 @@ fn damaged(error: impl std::fmt::Display) -> Box<ReadError> {
 }
 
 fn too_many_cells(at: At) -> Box<ReadError> {
-    ReadError::limit(at, format!("the sheet has more than {MAX_CELLS} cells"))
+    ReadError::limit(at, format!("a sheet has more than {MAX_CELLS} cells"))
 }
 
 impl<'b> Workbook<'b> {
