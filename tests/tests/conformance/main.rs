@@ -61,11 +61,11 @@ fn fixed_arithmetic_gives_the_same_bits() {
 fn chunks_come_and_go() {
     let suite = Suite::get();
     let refusals = suite.run(
-        "open dlc.pack open packs.set open base.pack mount sequel.pack \
+        "open dlc.pack open packs.set open base.fr.pack open base.pack mount sequel.pack mount dlc.fr.pack \
          unmount dlc mount dlc.pack mount dlc.pack mount sequel.pack unmount dlc unmount base \
          mount ../server/dlc.pack check packs.set dlc.pack check packs.set ../server/dlc.pack",
     );
-    let expected = "NotBase NotAPack ok NeedsChunk \
+    let expected = "NotBase NotAPack NotBase ok NeedsChunk NotMounted \
          NotMounted ok AlreadyMounted ok StillNeeded StillNeeded \
          Mismatched ok NotInSet";
     assert_eq!(refusals.lines().collect::<Vec<_>>().join(" "), expected);
@@ -79,6 +79,16 @@ fn chunks_come_and_go() {
     let again =
         suite.run("open base.pack mount dlc.pack mount sequel.pack unmount sequel unmount dlc rows queries");
     assert_same("after unmounting", &format!("{}{alone}", "ok\n".repeat(4)), &again);
+}
+
+#[test]
+fn text_follows_the_mounted_language() {
+    let suite = Suite::get();
+    let french = suite.run("open base.pack mount dlc.pack mount base.fr.pack mount dlc.fr.pack rows");
+    for text in [r#"{ "Épée" "Sword" }"#, r#"{ "Croix" "Cross" }"#, r#"{ "Rapier" "Rapier" }"#] {
+        assert!(french.contains(text), "no {text} in\n{french}");
+    }
+    assert!(suite.run("open base.pack mount base.fr.pack source rows").contains(r#"{ "Sword" "Sword" }"#));
 }
 
 /// A crash or a sanitizer's report fails it, and so does any value that two languages read differently.

@@ -9,7 +9,7 @@ use datac_tests::{Project, repository, tool};
 
 use crate::toolchains;
 
-pub const ALL_PACKS: &str = "base.pack dlc.pack sequel.pack";
+pub const ALL_PACKS: &str = "base.pack dlc.pack sequel.pack base.fr.pack";
 
 pub fn folder() -> PathBuf {
     repository().join("tests/tests/conformance")
