@@ -8,11 +8,12 @@ pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("the tests lie inside the workspace")
 }
 
-/// The `datac` command, built with the same profile as the caller.
+/// The `datac` command: the one that `DATAC_BINARY` names, or else the one built with the caller.
 pub fn datac() -> Command {
     let caller = std::env::current_exe().expect("the test has a path");
     let profile = caller.ancestors().nth(2).expect("tests lie in target/<profile>/deps");
-    let mut command = Command::new(profile.join(format!("datac-under-test{}", std::env::consts::EXE_SUFFIX)));
+    let built = profile.join(format!("datac-under-test{}", std::env::consts::EXE_SUFFIX));
+    let mut command = Command::new(std::env::var_os("DATAC_BINARY").map_or(built, PathBuf::from));
     command.env("NO_COLOR", "1");
     command
 }

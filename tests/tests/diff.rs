@@ -239,3 +239,19 @@ fn a_single_table_must_keep_its_one_row() {
     let run = diff(&edited(project.with("rules.csv", "lives\n3\n"), &edits), &["--compatible"]).exits(1);
     assert!(run.stderr.contains("table `rules` had one row in `base` and now has 2"), "{}", run.stderr);
 }
+
+#[test]
+fn translations_are_compared_by_language() {
+    let project = Project::copy_of(&datac_tests::repository().join("runtime-loader/tests/fixture"));
+    let edits = [
+        ["loc/fr.po", "Bonjour", "Salut"],
+        ["loc/fr.po", "\"Sabre\"", "\"\""],
+        ["loc/fr.po", "\"Ore\"\nmsgstr \"", "\"Ore\"\nmsgstr \"Minerai"],
+    ];
+    let expected = r#"Language fr: 3 translations
+  + items ore name: "Minerai"
+  - items cutlass name: "Sabre"
+  ~ sample #1 nodes[1].line: "Bonjour" → "Salut"
+"#;
+    assert_eq!(diff(&edited(project, &edits), &[]).exits(0).stdout, expected);
+}

@@ -5,7 +5,8 @@ use std::fs;
 use datac_loader::format::VERSION;
 use datac_tests::{Project, repository};
 
-const FILES: [&str; 4] = ["packs.set", "base.pack", "isles.pack", "peaks.pack"];
+const FILES: [&str; 7] =
+    ["packs.set", "base.pack", "base.fr.pack", "isles.pack", "isles.fr.pack", "peaks.pack", "peaks.fr.pack"];
 
 #[test]
 fn the_golden_packs_match_a_fresh_build() {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -11,14 +12,12 @@ use serde::{Deserialize, Serialize};
 
 use super::Print;
 use crate::db::lock;
-use crate::files::{Disk, FileSystem, Stamp};
+use crate::files::Stamp;
 use crate::write::{Output, replace_files};
 
 const INDEX: &str = "index";
 /// What the latest run did not use is kept, newest first, up to as much again as it did use and this more.
 const SPARE_BYTES: u64 = 16 << 20;
-/// The stamp of datac's own executable is filed under this name.
-const COMPILER: &str = "";
 
 #[derive(Default, Serialize, Deserialize)]
 struct Index {
@@ -64,25 +63,13 @@ impl Cache {
             .and_then(|(body, _)| postcard::from_bytes(body).ok())
             .unwrap_or_default();
         index.run += 1;
-        let mut cache = Self {
+        Self {
             folder,
-            compiler: None,
+            compiler: identify_compiler(),
             index: Mutex::new(index),
             is_changed: false.into(),
             is_distrusted: false.into(),
-        };
-        cache.compiler = cache.identify_compiler();
-        cache
-    }
-
-    fn identify_compiler(&self) -> Option<Print> {
-        let (path, disk) = (std::env::current_exe().ok()?, Disk::new(Path::new("")));
-        let stamp = disk.stamp(path.to_str()?);
-        stamp.and_then(|stamp| self.known_file(COMPILER, stamp)).or_else(|| {
-            let contents = Print::of_bytes(&fs::read(&path).ok()?, 1);
-            self.note_file(COMPILER, stamp, Some(contents));
-            Some(contents)
-        })
+        }
     }
 
     /// The hash of a file's contents, if it had this stamp when it was hashed.
@@ -171,6 +158,14 @@ impl Index {
         let oldest = fitting.last().map_or(run, |(&run, _)| run).max(run.saturating_sub(RUNS_KEPT));
         self.entries.retain(|_, entry| entry.last_run >= oldest);
     }
+}
+
+/// The executable's size and headers, where linkers put an id of the build. Hashing all of it would take
+/// longer than a build with nothing to do.
+fn identify_compiler() -> Option<Print> {
+    let (file, mut headers) = (fs::File::open(std::env::current_exe().ok()?).ok()?, Vec::new());
+    (&file).take(16 << 10).read_to_end(&mut headers).ok()?;
+    Some(Print::of(&(file.metadata().ok()?.len(), headers)))
 }
 
 /// Keyed by the version, so that an index in another version's layout is never decoded.

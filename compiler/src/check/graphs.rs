@@ -30,6 +30,7 @@ pub(super) fn check<'db>(report: &mut Report<'db>, graph: &'db Graph, table: Opt
         edges: Vec::new(),
         first_nodes: Vec::new(),
         is_whole: true,
+        has_answers: true,
     };
     match (&graph.nodes, table) {
         (GraphNodes::Rows { tables, starts }, _) => builder.of_rows(tables, starts),
@@ -54,6 +55,8 @@ struct Builder<'r, 'db> {
     first_nodes: Vec<(TableId, usize)>,
     /// No node or edge is lost to a mistake. If one is, only the edges that are there can be judged.
     is_whole: bool,
+    /// Every `start`, `end` and `optional` expression had an answer.
+    has_answers: bool,
 }
 
 impl<'db> Builder<'_, 'db> {
@@ -82,7 +85,7 @@ impl<'db> Builder<'_, 'db> {
         let (schema, element) = (self.report.schema, self.report.schema.row_fields(table)[list].ty.leaf());
         let elements =
             Some(row.field(list)).filter(|list| list.has_value()).into_iter().flat_map(Place::elements);
-        (self.nodes, self.is_whole) = (elements.collect(), true);
+        (self.nodes, self.is_whole, self.has_answers) = (elements.collect(), true, true);
         self.plain.clear();
         self.edges.clear();
         self.nodes.iter().for_each(|_| _ = self.plain.add_node(()));
@@ -193,7 +196,7 @@ impl<'db> Builder<'_, 'db> {
     fn holds(&mut self, test: &'db Expression, this: Val<'db>, at: Place<'db>) -> bool {
         let evaluator = self.evaluators.iter_mut().find(|entry| std::ptr::eq(entry.0, test));
         let answer = evaluator.and_then(|(_, evaluator)| picks(self.report, evaluator, test, this, at));
-        self.is_whole &= answer.is_some();
+        self.has_answers &= answer.is_some();
         answer == Some(true)
     }
 
@@ -219,7 +222,8 @@ impl<'db> Builder<'_, 'db> {
     fn judge(&mut self, starts: &[NodeIndex], mut ends: Vec<NodeIndex>) {
         let graph = self.graph;
         let requires = |invariant| graph.require.contains(&invariant);
-        let (is_forest, is_whole) = (requires(Invariant::Forest), self.is_whole);
+        let (is_forest, is_whole) = (requires(Invariant::Forest), self.is_whole && self.has_answers);
+        let knows_starts = is_whole || self.is_whole && matches!(graph.nodes, GraphNodes::Elements { .. });
         if is_forest || requires(Invariant::Acyclic) {
             cycles(&self.plain).into_iter().for_each(|cycle| self.report_cycle(&cycle));
         }
@@ -233,7 +237,7 @@ impl<'db> Builder<'_, 'db> {
             );
             self.add(error.related(first, "the first is here"));
         }
-        let groups = if is_whole && requires(Invariant::Reachable) {
+        let groups = if knows_starts && requires(Invariant::Reachable) {
             stranded(&self.plain, starts)
         } else {
             Vec::new()

@@ -44,9 +44,9 @@ fn chunks(set: PackSet<'_>) -> impl Iterator<Item = PackEntry<'_>> {
     set.packs().filter(|entry| entry.locale().is_none())
 }
 
-/// The languages that have packs.
+/// The languages that have translations. The source language's packs are empty.
 pub(super) fn locales(set: PackSet<'_>) -> BTreeSet<&str> {
-    set.packs().filter_map(PackEntry::locale).collect()
+    set.packs().filter_map(PackEntry::locale).filter(|&locale| Some(locale) != set.source_locale()).collect()
 }
 
 /// Streamed chunks that have not arrived in one build or the other. Their rows are not gone.

@@ -84,7 +84,15 @@ pub(super) fn encode<'db>(
         placements: vec![None; schema.tables.len()],
         runs: vec![Vec::new(); run_numbers.len() + 1],
         run_numbers,
-        pool: Pool::with_capacity(rows.len()),
+        pool: Pool::with_capacity(
+            rows.len()
+                * schema[row_struct]
+                    .fields
+                    .iter()
+                    .filter(|field| matches!(field.ty, Type::String | Type::Text))
+                    .count()
+                    .min(2),
+        ),
         pointers: Vec::new(),
         text_ids: Vec::new(),
         lists: Vec::new(),

@@ -21,7 +21,7 @@ typedef struct File {
     size_t size;
 } File;
 
-static File set, base, isles, peaks;
+static File set, base, isles, peaks, base_fr;
 static DatacDatabase database;
 
 /* At an odd address, and ending where its allocation does. */
@@ -87,12 +87,12 @@ static bool are(DatacMatches *matches, const char *ids) {
 static void files(void) {
     DatacSetInfo info;
     DatacPackInfo pack;
-    CHECK(datac_set_info(set.bytes, set.size, &info) == DATAC_OK && info.pack_count == 3);
-    CHECK(is(info.project, "fixture") && is(info.target, "default") && is(info.source_locale, ""));
-    CHECK(datac_set_pack(set.bytes, set.size, 0, &pack) && is(pack.chunk, "base") && is(pack.locale, ""));
-    CHECK(datac_set_pack(set.bytes, set.size, 1, &pack) && pack.is_streamed && pack.size == isles.size);
+    CHECK(datac_set_info(set.bytes, set.size, &info) == DATAC_OK && info.pack_count == 6);
+    CHECK(is(info.project, "fixture") && is(info.target, "default") && is(info.source_locale, "en"));
+    CHECK(datac_set_pack(set.bytes, set.size, 1, &pack) && is(pack.chunk, "base") && is(pack.locale, "fr"));
+    CHECK(datac_set_pack(set.bytes, set.size, 2, &pack) && pack.is_streamed && pack.size == isles.size);
     CHECK(memcmp(pack.digest, isles.bytes + isles.size - 32, 32) == 0);
-    CHECK(!datac_set_pack(set.bytes, set.size, 3, &pack) && pack.chunk.size == 0);
+    CHECK(!datac_set_pack(set.bytes, set.size, 6, &pack) && pack.chunk.size == 0);
     CHECK(datac_set_info(base.bytes, base.size, &info) == DATAC_NOT_A_PACK);
 
     CHECK(datac_verify(set.bytes, set.size) == DATAC_OK && datac_verify(isles.bytes, isles.size) == DATAC_OK);
@@ -184,8 +184,9 @@ static void chunks_and_languages(void) {
     CHECK(datac_resolve(&database, handle, &found) && is(field(found, "id").string, "cutlass"));
     CHECK(datac_unmount(&database, "isles") == DATAC_STILL_NEEDED);
 
+    CHECK(datac_mount(&database, base_fr.bytes, base_fr.size) == DATAC_OK);
     DatacValue name = field(row("items", "sword"), "name");
-    CHECK(name.kind == DATAC_TEXT && is(name.string, "Sword") && is(datac_text_source(&name), "Sword"));
+    CHECK(name.kind == DATAC_TEXT && is(name.string, "Épée longue") && is(datac_text_source(&name), "Sword"));
     CHECK(name.integer != 0 && is(datac_text_engine_key(&name), ""));
     datac_unmount_languages(&database);
     CHECK(is(field(row("items", "sword"), "name").string, "Sword"));
@@ -291,6 +292,7 @@ int main(int count, char **arguments) {
     base = load(arguments[1], "base.pack");
     isles = load(arguments[1], "isles.pack");
     peaks = load(arguments[1], "peaks.pack");
+    base_fr = load(arguments[1], "base.fr.pack");
     CHECK(datac_open(isles.bytes, isles.size, &database) == DATAC_NOT_BASE);
     CHECK(datac_open(base.bytes, base.size, &database) == DATAC_OK);
 

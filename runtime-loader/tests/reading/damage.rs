@@ -6,10 +6,10 @@ use datac_loader::{Database, Error, Pack, PackSet};
 use crate::golden::*;
 use crate::walk::Walk;
 
-const PACKS: [&[u8]; 3] = [BASE, ISLES, PEAKS];
+const PACKS: [&[u8]; 5] = [BASE, ISLES, PEAKS, BASE_FR, ISLES_FR];
 
 /// Mounts as many as will, and reads everything.
-fn read(packs: [&[u8]; 3]) -> Option<Walk> {
+fn read(packs: [&[u8]; 5]) -> Option<Walk> {
     let mut database = Database::open(packs[0]).ok()?;
     let mut walk = Walk::default();
     for pack in &packs[1..] {
@@ -67,7 +67,7 @@ fn whole_words_may_be_altered_several_at_once() {
     for _ in 0..1000 {
         let mut packs = PACKS.map(<[u8]>::to_vec);
         for _ in 0..=random(12) {
-            let pack = &mut packs[random(7).saturating_sub(4)];
+            let pack = &mut packs[random(9).saturating_sub(4)];
             let word =
                 [0, 1, u32::MAX, u32::MAX - 7, 1 << 31, i32::MAX as u32, random(600) as u32][random(7)];
             let position = 24 + random(pack.len() - 28);
@@ -119,7 +119,7 @@ fn any_byte_of_the_set_may_be_altered() {
 #[cfg(feature = "verify")]
 #[test]
 fn verify_notices_every_change() {
-    assert_eq!(PACKS.map(|pack| Pack::open(pack).and_then(Pack::verify)), [Ok(()); 3]);
+    assert_eq!(PACKS.map(|pack| Pack::open(pack).and_then(Pack::verify)), [Ok(()); 5]);
     alter(ISLES, |damaged| assert!(Pack::open(damaged).and_then(Pack::verify).is_err()));
     assert_eq!(PackSet::open(SET).and_then(PackSet::verify), Ok(()));
     alter(SET, |damaged| assert!(PackSet::open(damaged).and_then(PackSet::verify).is_err()));

@@ -6,6 +6,8 @@ pub const SET: &[u8] = include_bytes!("../golden/v1/packs.set");
 pub const BASE: &[u8] = include_bytes!("../golden/v1/base.pack");
 pub const ISLES: &[u8] = include_bytes!("../golden/v1/isles.pack");
 pub const PEAKS: &[u8] = include_bytes!("../golden/v1/peaks.pack");
+pub const BASE_FR: &[u8] = include_bytes!("../golden/v1/base.fr.pack");
+pub const ISLES_FR: &[u8] = include_bytes!("../golden/v1/isles.fr.pack");
 
 /// `base`, and then these.
 pub fn with<'a>(packs: &[&'a [u8]]) -> Database<'a> {

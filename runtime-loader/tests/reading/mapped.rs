@@ -23,15 +23,28 @@ fn name(build: &Build, key: &str) -> String {
 }
 
 #[test]
-fn a_streamed_chunk_is_mounted_when_it_arrives() {
-    let folder = folder("streamed", &[("peaks.pack", PEAKS)]);
+fn a_streamed_chunk_is_mounted_when_it_arrives_in_the_current_language() {
+    let folder = folder("streamed", &[("base.fr.pack", BASE_FR), ("peaks.pack", PEAKS)]);
     let mut build = Build::open(&folder).unwrap();
     assert_eq!(build.database().packs().len(), 1);
+    build.set_locale(Some("fr")).unwrap();
     fs::write(folder.join("isles.pack"), ISLES).unwrap();
+    fs::write(folder.join("isles.fr.pack"), ISLES_FR).unwrap();
     build.mount("isles").unwrap();
+    assert_eq!(name(&build, "cutlass"), "Sabre");
+    build.set_locale(Some("en")).unwrap();
     assert_eq!(name(&build, "cutlass"), "Cutlass");
     build.unmount("isles").unwrap();
     assert!(matches!(build.mount("moon"), Err(BuildError::NoSuchChunk(_))));
+}
+
+#[test]
+fn a_language_that_one_chunk_lacks_switches_none() {
+    let mut build =
+        Build::open(folder("partly", &[("base.fr.pack", BASE_FR), ("isles.pack", ISLES)])).unwrap();
+    assert!(matches!(build.set_locale(Some("fr")), Err(BuildError::Io(..))));
+    assert!(matches!(build.set_locale(Some("de")), Err(BuildError::NoSuchLocale(_))));
+    assert_eq!((build.locale(), name(&build, "sword").as_str()), (None, "Sword"));
 }
 
 #[test]

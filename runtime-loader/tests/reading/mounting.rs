@@ -1,4 +1,4 @@
-//! Chunks and the set.
+//! Chunks, languages and the set.
 
 use datac_loader::{Database, Error, Pack, PackSet};
 
@@ -28,12 +28,13 @@ fn references_cross_chunks_both_ways() {
 fn a_chunk_comes_after_what_it_needs_and_goes_before() {
     let mut database = with(&[]);
     assert_eq!(database.mount(PEAKS), Err(Error::NeedsChunk));
+    assert_eq!(database.mount(ISLES_FR), Err(Error::NotMounted));
     assert_eq!(database.mount(BASE), Err(Error::AlreadyMounted));
     assert_eq!(database.mount(SET), Err(Error::NotAPack));
     assert_eq!(database.unmount("isles"), Err(Error::NotMounted));
     assert_eq!(database.unmount("base"), Err(Error::StillNeeded));
     assert_eq!(with(&[ISLES, PEAKS]).unmount("isles"), Err(Error::StillNeeded));
-    assert_eq!(Database::open(ISLES).err(), Some(Error::NotBase));
+    assert_eq!([ISLES, BASE_FR].map(|pack| Database::open(pack).err()), [Some(Error::NotBase); 2]);
 }
 
 #[test]
@@ -57,12 +58,36 @@ fn a_newer_version_or_feature_is_refused() {
 }
 
 #[test]
+fn text_follows_the_language_of_its_own_chunk() {
+    let names = |database: &Database<'_>| {
+        ["sword", "ore", "cutlass"]
+            .map(|key| item(database, key).field("name").unwrap().as_str().unwrap().to_owned())
+    };
+    let mut database = with(&[ISLES, BASE_FR]);
+    assert_eq!(names(&database), ["Épée longue", "Ore", "Cutlass"]);
+    database.mount(ISLES_FR).unwrap();
+    assert_eq!(names(&database), ["Épée longue", "Ore", "Sabre"]);
+    assert_eq!(sample(&database, "start").field("line").unwrap().as_str(), Some("Bonjour"));
+    let sword = held!(Text, item(&database, "sword").field("name").unwrap());
+    assert_eq!(
+        (sword.source(), sword.engine_key(), sword.id()),
+        ("Sword", None, Some(0x5647_6992_A04F_00F8))
+    );
+
+    database.unmount("isles").unwrap();
+    database.mount(ISLES).unwrap();
+    assert_eq!(names(&database), ["Épée longue", "Ore", "Cutlass"]);
+    database.unmount_languages();
+    assert_eq!(names(&database), ["Sword", "Ore", "Cutlass"]);
+}
+
+#[test]
 fn the_set_lists_the_build() {
     let set = PackSet::open(SET).unwrap();
-    assert_eq!((set.project(), set.target(), set.source_locale()), ("fixture", "default", None));
-    let files = ["base.pack", "isles.pack", "peaks.pack"];
+    assert_eq!((set.project(), set.target(), set.source_locale()), ("fixture", "default", Some("en")));
+    let files = ["base.pack", "base.fr.pack", "isles.pack", "isles.fr.pack", "peaks.pack", "peaks.fr.pack"];
     assert_eq!(set.packs().map(|entry| entry.to_string()).collect::<Vec<_>>(), files);
-    for bytes in [BASE, ISLES, PEAKS] {
+    for bytes in [BASE, BASE_FR, ISLES, ISLES_FR, PEAKS] {
         let pack = Pack::open(bytes).unwrap();
         let entry = set.find(pack.chunk(), pack.locale()).unwrap();
         assert_eq!((entry.size(), entry.digest(), set.check(pack)), (bytes.len(), pack.digest(), Ok(())));

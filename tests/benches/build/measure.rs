@@ -34,7 +34,9 @@ pub fn peak_mib(command: &mut Command) -> Option<f64> {
     let mut peak = None;
     while child.try_wait().expect("it can be waited for").is_none() {
         let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
-        let kib = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB")?.parse::<f64>().ok());
+        let kib = status
+            .lines()
+            .find_map(|line| line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB")?.parse::<f64>().ok());
         peak = kib.map(|kib| kib / 1024.0).or(peak);
         std::thread::sleep(Duration::from_millis(2));
     }

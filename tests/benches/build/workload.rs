@@ -9,7 +9,12 @@ use crate::measure::time;
 
 pub fn generate((script, python): &(PathBuf, PathBuf), rows: usize, tables: usize) -> Project {
     let project = Project::empty();
-    time(Command::new(python).arg(script).arg(project.path("")).args([rows.to_string(), format!("--tables={tables}")]));
+    time(
+        Command::new(python)
+            .arg(script)
+            .arg(project.path(""))
+            .args([rows.to_string(), format!("--tables={tables}")]),
+    );
     project
 }
 

@@ -1,0 +1,113 @@
+//! Groups, chunks, overrides and generated files.
+
+use datac_tests::Project;
+use serde_json::json;
+
+use crate::items;
+
+#[test]
+fn overrides_change_some_fields_of_some_rows_and_are_checked() {
+    let settings = "    rules: { order: self.low <= self.high }\ntargets:\n  pc: {}\n  phone: { overrides: { items: phone.csv } }\n";
+    let project = items("low: u8, high: u8", settings, "id,low,high\na,1,9\nb,2,9\n")
+        .with("phone.csv", "id,low,high\nb,,4\n");
+    let dump = |target: &str| project.build().run(&["dump", &format!("out/{target}"), "items", "b"]).json();
+    assert_eq!(
+        (dump("pc"), dump("phone")),
+        (json!({ "id": "b", "low": 2, "high": 9 }), json!({ "id": "b", "low": 2, "high": 4 }))
+    );
+    project.write("phone.csv", "id,low\nb,10\nc,1\n");
+    assert_eq!(project.problems(), ["rule-failed phone.csv:2:3", "unknown-reference phone.csv:3:1"]);
+    project.run(&["check", "--target", "pc"]).exits(0);
+}
+
+fn chunked() -> Project {
+    let settings = "    chunk: { from: part }\nchunks: { dlc: { install: streamed }, lab: { ship: false } }\ntargets: { full: {}, lite: { without: [dlc] } }\n";
+    items(
+        "part: string?, hard: ref<items>?, loose: soft<items>?",
+        settings,
+        "id,part,hard,loose\nx,dlc,a,\na,,,x\nproto,lab,x,\n",
+    )
+}
+
+#[test]
+fn editing_one_chunk_leaves_the_others_alone() {
+    let project = chunked();
+    let (base, dlc) = (project.build().read("out/full/base.pack"), project.read("out/full/dlc.pack"));
+    assert_eq!(project.run(&["dump", "out/full", "items"]).json()[1]["id"], "x", "base comes first");
+    project.edit("items.csv", "x,dlc", "w,dlc,,\nx,dlc");
+    assert!(project.build().read("out/full/base.pack") == base && project.read("out/full/dlc.pack") != dlc);
+    let dlc = project.read("out/full/dlc.pack");
+    project.edit("items.csv", "a,,,x", "first,,,\na,,,x");
+    assert!(project.build().read("out/full/dlc.pack") == dlc);
+    assert!(!project.path("out/lite/dlc.pack").exists() && !project.path("out/full/lab.pack").exists());
+}
+
+#[test]
+fn references_must_ship() {
+    for (row, expected) in [
+        ("b,,x,", "unshipped-reference items.csv:5:4"),
+        ("b,,,proto", "unshipped-reference items.csv:5:5"),
+        ("b,dcl,,", "unknown-name items.csv:5:3"),
+    ] {
+        let project = chunked();
+        project.write("items.csv", project.text("items.csv") + row);
+        assert_eq!(project.problems(), [expected]);
+    }
+}
+
+#[test]
+fn a_target_rule_sees_only_what_ships() {
+    let project = chunked();
+    project.write(
+        "datac.yaml",
+        project.text("datac.yaml") + "rules: { enough: { check: size(tables.items) >= 2, scope: target } }\n",
+    );
+    let found = project.check();
+    assert_eq!(
+        (found.len(), &found[0]["related"]),
+        (1, &json!([{ "file": "datac.yaml", "line": 10, "column": 22, "message": "for the target `lite`" }]))
+    );
+}
+
+#[test]
+fn nothing_of_the_servers_reaches_a_client() {
+    let project = Project::new(
+        "enums: { SecretKind: [secret_member] }\ntables:\n  secret_table: { source: s.csv, key: id, only: [server], fields: { id: string, kind: SecretKind } }\n  \
+         items:\n    source: items.csv\n    key: id\n    fields: { id: string, secret_field: { type: string, only: [server] }, hint: soft<secret_table> }\n\
+         targets: { pc: { groups: [client] }, server: { groups: [server] } }\ncodegen: { rust: \"out/{target}/data.rs\", cpp: \"out/{target}/data.hpp\" }\n",
+    );
+    project.write("s.csv", "id,kind\nsecret_key,secret_member\n");
+    project.write("items.csv", "id,secret_field,hint\na,secret_value,secret_key\n");
+    project.build();
+    for file in ["base.pack", "data.rs", "data.hpp"] {
+        let leaks = |target: &str| {
+            String::from_utf8_lossy(&project.read(format!("out/{target}/{file}")))
+                .to_lowercase()
+                .contains("secret")
+        };
+        assert_eq!((leaks("pc"), leaks("server")), (false, true), "{file}");
+    }
+    assert_eq!(project.run(&["dump", "out/pc"]).json(), json!({ "items": [{ "id": "a", "hint": null }] }));
+    project.edit("datac.yaml", "{target}/data.rs", "data.rs");
+    assert_eq!(project.check()[0]["code"], "invalid-setting");
+    project.edit("datac.yaml", "soft<", "ref<");
+    assert_eq!(project.problems(), ["unshipped-reference items.csv:2:16"]);
+    project.edit("datac.yaml", "{ groups: [client] }", "{}");
+    assert_eq!(project.check()[0]["code"], "missing-field");
+}
+
+#[test]
+fn rows_declare_tags_and_each_chunk_gets_an_ini_file() {
+    let settings = "    chunk: { from: part }\nchunks: { dlc: {} }\ntags: [Core.Hit, { table: items, field: declares }]\ncodegen: { unreal_tags: \"Tags/{chunk}.ini\" }\n";
+    let project = items(
+        "part: string, declares: list<string>, uses: tag",
+        settings,
+        "id,part,declares,uses\na,base,,core.hit\nb,dlc,Dlc.Swim,Dlc\n",
+    );
+    assert_eq!(project.dump("items")[0]["uses"], "Core.Hit");
+    let tags = |chunk: &str| project.text(format!("Tags/{chunk}.ini")).lines().skip(2).collect::<String>();
+    assert_eq!(
+        [tags("base"), tags("dlc")],
+        ["Core.Hit", "Dlc.Swim"].map(|tag| format!("GameplayTagList=(Tag=\"{tag}\",DevComment=\"\")"))
+    );
+}
