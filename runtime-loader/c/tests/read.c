@@ -87,12 +87,12 @@ static bool are(DatacMatches *matches, const char *ids) {
 static void files(void) {
     DatacSetInfo info;
     DatacPackInfo pack;
-    CHECK(datac_set_info(set.bytes, set.size, &info) == DATAC_OK && info.pack_count == 6);
+    CHECK(datac_set_info(set.bytes, set.size, &info) == DATAC_OK && info.pack_count == 9);
     CHECK(is(info.project, "fixture") && is(info.target, "default") && is(info.source_locale, "en"));
-    CHECK(datac_set_pack(set.bytes, set.size, 1, &pack) && is(pack.chunk, "base") && is(pack.locale, "fr"));
-    CHECK(datac_set_pack(set.bytes, set.size, 2, &pack) && pack.is_streamed && pack.size == isles.size);
+    CHECK(datac_set_pack(set.bytes, set.size, 2, &pack) && is(pack.chunk, "base") && is(pack.locale, "fr"));
+    CHECK(datac_set_pack(set.bytes, set.size, 3, &pack) && pack.is_streamed && pack.size == isles.size);
     CHECK(memcmp(pack.digest, isles.bytes + isles.size - 32, 32) == 0);
-    CHECK(!datac_set_pack(set.bytes, set.size, 6, &pack) && pack.chunk.size == 0);
+    CHECK(!datac_set_pack(set.bytes, set.size, 9, &pack) && pack.chunk.size == 0);
     CHECK(datac_set_info(base.bytes, base.size, &info) == DATAC_NOT_A_PACK);
 
     CHECK(datac_verify(set.bytes, set.size) == DATAC_OK && datac_verify(isles.bytes, isles.size) == DATAC_OK);

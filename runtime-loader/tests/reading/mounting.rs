@@ -85,8 +85,9 @@ fn text_follows_the_language_of_its_own_chunk() {
 fn the_set_lists_the_build() {
     let set = PackSet::open(SET).unwrap();
     assert_eq!((set.project(), set.target(), set.source_locale()), ("fixture", "default", Some("en")));
-    let files = ["base.pack", "base.fr.pack", "isles.pack", "isles.fr.pack", "peaks.pack", "peaks.fr.pack"];
-    assert_eq!(set.packs().map(|entry| entry.to_string()).collect::<Vec<_>>(), files);
+    let files = ["base", "isles", "peaks"]
+        .map(|chunk| ["", ".en", ".fr"].map(|locale| format!("{chunk}{locale}.pack")));
+    assert_eq!(set.packs().map(|entry| entry.to_string()).collect::<Vec<_>>(), files.concat());
     for bytes in [BASE, BASE_FR, ISLES, ISLES_FR, PEAKS] {
         let pack = Pack::open(bytes).unwrap();
         let entry = set.find(pack.chunk(), pack.locale()).unwrap();
