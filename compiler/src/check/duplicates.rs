@@ -7,8 +7,8 @@ use datac_schema::model::{Field, Schema, TableId, Type};
 use foldhash::HashMap;
 
 use super::Report;
-use crate::link::{Linked, Place, keys, member};
-use crate::rows::{KeyBytes, Locator, Segment, Slot, for_each_value, row_key_text, show};
+use crate::link::{Keys, Linked, Place, keys, member};
+use crate::rows::{Edition, KeyBytes, Locator, Segment, Slot, for_each_value, row_key_text, show};
 
 pub(crate) fn duplicate_key<'db>(
     locator: &mut Locator<'db>,
@@ -28,7 +28,15 @@ pub(crate) fn duplicate_key<'db>(
 }
 
 pub(super) fn check_keys<'db>(report: &mut Report<'db>, table: TableId, rows: &'db Linked) {
-    let keys = keys(report.db, report.db.root(), table);
+    let (db, schema) = (report.db, report.schema);
+    let unkept;
+    // The keys of a table that nothing refers to are needed only here, and need not stay in memory.
+    let keys = if schema.links.iter().any(|link| link.tables().contains(&table)) {
+        keys(db, db.root(), table)
+    } else {
+        unkept = Keys::new(schema, table, crate::typing::rows(db, db.root(), Edition::plain(table)));
+        &unkept
+    };
     for (pairs, is_collision) in [(&keys.duplicates, false), (&keys.collisions, true)] {
         for &(row, first) in pairs {
             let error = duplicate_key(
