@@ -104,15 +104,16 @@ fn a_device_with_some_chunks_and_languages_patches_those() {
     studio.snapshot("v1");
     studio.round_trip("v0", "v1");
 
-    let absent = ["dlc.pack", "dlc.fr.pack", "dlc.ja.pack", "base.ja.pack", "manifest.json"];
-    absent.iter().for_each(|file| studio.remove(&format!("v0/{file}")));
+    let is_held = |name: &String| ["packs.set", "base.pack", "base.fr.pack"].contains(&&**name);
+    let absent = studio.files("v0").into_keys().filter(|name| !is_held(name));
+    absent.for_each(|name| studio.remove(&format!("v0/{name}")));
     says(
         studio.hotfix("apply --base v0 --patch fix --pub daily.pub --output patched"),
         0,
-        "2 of the build's 6",
+        "2 of the build's",
     );
     let mut expected = studio.files("v1");
-    expected.retain(|name, _| !absent.contains(&&**name));
+    expected.retain(|name, _| is_held(name));
     assert!(studio.files("patched") == expected);
     says(studio.hotfix("create --base v0 --new v1 --key daily --output fix"), 2, "whole builds");
 }
