@@ -1,10 +1,160 @@
 //! `datac infer`: writes a project for the data files in a folder.
+//!
+//! Files are read into untyped rows and grouped into tables. Fields, keys and references are guessed in that
+//! order, and the draft is then compiled and loosened until it builds.
 
+mod data;
+mod documents;
+mod draft;
+mod grids;
+mod grouping;
+mod keys;
+mod prove;
+mod references;
+mod render;
+mod scalars;
+mod shapes;
+mod words;
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use data::{Layout, Part};
+use datac_schema::diagnostic::{Code, Diagnostic, Severity, Span, count_of};
+use datac_schema::model::Format;
+use draft::Table;
+use grouping::{Group, Root};
+use prove::{Overlay, Proof};
+
+use crate::diagnostics;
 use crate::failure::Failure;
+use crate::files::{Disk, Matches, expand};
+use crate::write::{Output, replace_files};
 
 #[derive(clap::Args)]
-pub(crate) struct Args {}
+#[command(
+    after_help = "Examples:\n  datac infer design/tables\n  datac infer Content/Data --output game/datac.yaml"
+)]
+pub(crate) struct Args {
+    /// The folder with the data files. Its subfolders are read too.
+    dir: PathBuf,
+    /// The project file to write, in place of DIR/datac.yaml. It must not exist.
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
 
-pub(crate) fn run(_args: Args) -> Result<(), Failure> {
-    Err(Failure::Usage("not built yet".to_owned()))
+pub(crate) fn run(args: Args) -> Result<(), Failure> {
+    let dir = args.dir.canonicalize().map_err(Failure::io("read", &args.dir))?;
+    let output = args.output.unwrap_or_else(|| args.dir.join("datac.yaml"));
+    if !dir.is_dir() {
+        return Err(Failure::Usage(format!("{} is not a folder", args.dir.display())));
+    }
+    if output.symlink_metadata().is_ok() {
+        let output = output.display();
+        return Err(Failure::Usage(format!("{output} exists already; `--output` names another file")));
+    }
+    let (found, folder) = (data_files(&dir)?, output.parent().unwrap_or(Path::new("")));
+    if found.is_empty() {
+        return Err(Failure::Usage(format!(
+            "there is no CSV, JSON, YAML or workbook file under {}",
+            args.dir.display()
+        )));
+    }
+    std::fs::create_dir_all(folder).map_err(Failure::io("create", folder))?;
+    let file = output.file_name().unwrap_or_default().to_string_lossy();
+    let name = words::identifier(&dir.file_name().unwrap_or_default().to_string_lossy(), "game");
+    let root =
+        Root { files: &Overlay::new(folder, &file, ""), path: &path_between(folder, &dir)?, name: &name };
+    let mut findings = Vec::new();
+    let groups = read_groups(&found, &root, &mut findings);
+    let mut tables: Vec<Table<'_>> = groups.iter().map(|group| guess_table(group, &mut findings)).collect();
+    references::find(&mut tables, &mut findings);
+    let Proof { rendered, session } = prove::prove(&name, &mut tables, (folder, &file), &mut findings)?;
+    let findings = diagnostics::locate(session.db(), findings);
+    let built = tables.iter().filter(|table| table.left_out.is_none()).count();
+    let _ = diagnostics::print(&findings, diagnostics::Format::Human, folder);
+    if built == 0 {
+        return Err(Failure::Data(format!("no file under {} could be read as a table", args.dir.display())));
+    }
+    replace_files(&[Output::new(output.clone(), rendered.text)])?;
+    let (tables, references) = (count_of(built, "table"), count_of(rendered.references, "reference"));
+    let warnings = diagnostics::summary(&findings)
+        .map_or(String::new(), |count| format!(", and {count} about the data"));
+    let _ = writeln!(
+        io::stderr(),
+        "wrote {0} with {tables} and {references}{warnings}; `datac build {0}` builds it",
+        output.display()
+    );
+    Ok(())
+}
+
+/// The paths from `dir` of the files in a format that datac reads, but for what a build has written.
+fn data_files(dir: &Path) -> Result<Vec<(Arc<str>, Format)>, Failure> {
+    let all = match expand(&Disk::new(dir), "**/*") {
+        Matches::Files(files) => files,
+        Matches::Unreadable { folder, reason } => {
+            return Err(Failure::Usage(format!("cannot read {}: {reason}", dir.join(folder).display())));
+        }
+        _ => Vec::new(),
+    };
+    let builds: Vec<&str> =
+        all.iter().filter_map(|file| file.strip_suffix(datac_loader::format::SET_FILE)).collect();
+    let sources = all.iter().filter(|file| !builds.iter().any(|build| file.starts_with(build)));
+    Ok(sources.filter_map(|file| Some((file.clone(), Format::of_path(file)?))).collect())
+}
+
+/// How the project's folder reaches `dir`: nothing, or a path that ends in `/`.
+fn path_between(folder: &Path, dir: &Path) -> Result<String, Failure> {
+    let from = folder.join(".").canonicalize().map_err(Failure::io("read", folder))?;
+    let shared = from.components().zip(dir.components()).take_while(|(a, b)| a == b).count();
+    // Folders that meet only at the root, or not at all, do not move together.
+    if shared <= 1 && from != dir {
+        let whole = dir.to_string_lossy().trim_start_matches(r"\\?\").replace('\\', "/");
+        return Ok(format!("{}/", whole.trim_end_matches('/')));
+    }
+    let down = dir.components().skip(shared).map(|part| format!("{}/", part.as_os_str().to_string_lossy()));
+    Ok("../".repeat(from.components().count() - shared) + &String::from_iter(down))
+}
+
+fn read_groups(found: &[(Arc<str>, Format)], root: &Root<'_>, findings: &mut Vec<Diagnostic>) -> Vec<Group> {
+    let (mut parts, mut barren): (Vec<Part>, Vec<Arc<str>>) = Default::default();
+    for (path, format) in found {
+        let file: Arc<str> = format!("{}{path}", root.path).into();
+        let unreadable = |error| {
+            Box::new(Diagnostic::error(
+                Code::MissingFile,
+                Span::start_of(&file),
+                format!("cannot read the file: {error}"),
+            ))
+        };
+        match root
+            .files
+            .read(&file)
+            .map_err(unreadable)
+            .and_then(|bytes| documents::read(&file, *format, bytes))
+        {
+            Ok(read) if read.is_empty() => barren.push(file),
+            Ok(read) => parts.extend(read),
+            Err(error) => {
+                let message = format!("{}, so the file is left out", error.message);
+                findings.push(Diagnostic { severity: Severity::Warning, message, ..*error });
+            }
+        }
+    }
+    grouping::group(parts, &barren, root)
+}
+
+fn guess_table<'a>(group: &'a Group, findings: &mut Vec<Diagnostic>) -> Table<'a> {
+    let has_comma_decimals = group.part.options.iter().any(|option| option.0 == "decimal");
+    let rows: Vec<_> = group.part.samples().iter().collect();
+    let fields = shapes::Guesser { has_comma_decimals, findings }.row_fields(&rows, group.picked_by);
+    let is_single = matches!(group.part.layout, Layout::Single) && rows.len() == 1;
+    let files = group.files.clone();
+    let mut table =
+        Table { group, files, key: Vec::new(), is_single, fields, notes: Vec::new(), left_out: None };
+    if !is_single {
+        keys::find(&mut table, findings);
+    }
+    table
 }

@@ -1,0 +1,131 @@
+//! Reads a file of any format, and finds where its rows are.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use datac_schema::diagnostic::{Code, Diagnostic, Span};
+use datac_schema::model::Format;
+
+use super::data::{Datum, Layout, Node, Origin, Part};
+use super::grids;
+use super::words::{likeness, mean, member_names, scalar};
+use crate::read::text::{conflict_marker, decode};
+use crate::read::{Item, ReadError, ReadResult, json, yaml};
+
+/// Members that describe a file rather than hold its data.
+const ABOUT_THE_FILE: [&str; 3] = ["$schema", "version", "comment"];
+
+pub(super) fn read(file: &Arc<str>, format: Format, bytes: Vec<u8>) -> Result<Vec<Part>, Box<Diagnostic>> {
+    let diagnose = |error: Box<ReadError>| {
+        let span = Span::new(file, error.at.0, error.at.1);
+        Box::new(error.diagnose(span))
+    };
+    if format.is_workbook() {
+        return grids::sheets(file, format, &bytes);
+    }
+    let (text, encoding) = text_of(bytes).map_err(diagnose)?;
+    let origin = Rc::new(Origin { file: file.clone(), sheet: None });
+    let mut parts = match format {
+        Format::Csv | Format::Tsv => {
+            grids::csv(&text, format, &origin).map_err(diagnose)?.into_iter().collect()
+        }
+        _ => parts(file, values(&text, format, &origin).map_err(diagnose)?)?,
+    };
+    for part in &mut parts {
+        if let Some(encoding) = &encoding {
+            part.options.push(("encoding", encoding.clone()));
+            part.notes.push(format!("the file is not UTF-8, and {encoding} is a guess: check its text"));
+        }
+    }
+    Ok(parts)
+}
+
+/// The text, and its encoding if the project has to name it.
+fn text_of(bytes: Vec<u8>) -> ReadResult<(String, Option<String>)> {
+    let (mut decoded, mut encoding) = (decode(bytes.clone(), None), None);
+    if decoded.1.as_ref().is_some_and(|error| error.code == Code::Encoding) {
+        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+        detector.feed(&bytes, true);
+        encoding = Some(detector.guess(None, Utf8Detection::Allow).name().to_lowercase());
+        decoded = decode(bytes, encoding.as_deref());
+    }
+    let (text, error) = decoded;
+    error.or_else(|| conflict_marker(&text)).map_or(Ok((text, encoding)), Err)
+}
+
+/// The file's top values, and whether they came in a list.
+fn values(text: &str, format: Format, origin: &Rc<Origin>) -> ReadResult<(Vec<Node>, bool)> {
+    let (mut values, mut is_list) = (Vec::new(), format == Format::JsonLines);
+    let mut keep = |item: Item<'_>| {
+        let (Item::Element(value) | Item::Document(value)) = item;
+        let node = Node::of(value, origin, None);
+        is_list |= node.is_list() || matches!(item, Item::Element(_));
+        match node.datum {
+            Datum::List(elements) if matches!(item, Item::Document(_)) => values.extend(elements),
+            Datum::Null => {}
+            _ => values.push(node),
+        }
+    };
+    match format {
+        Format::Json => drop(json::read(text, 0..text.len(), &mut keep)?),
+        Format::JsonLines => {
+            json::read_lines(text, 0..text.len(), &mut keep).into_iter().next().map_or(Ok(()), Err)?
+        }
+        _ => yaml::read(text, &mut keep)?,
+    }
+    Ok((values, is_list))
+}
+
+fn parts(file: &Arc<str>, (values, is_list): (Vec<Node>, bool)) -> Result<Vec<Part>, Box<Diagnostic>> {
+    if let Some(odd) = values.iter().find(|value| !value.is_map()) {
+        let error = Diagnostic::error(Code::WrongType, odd.span(), "this is not a row");
+        return Err(Box::new(error.help("a row is a mapping from the names of fields to their values")));
+    }
+    Ok(match values.as_slice() {
+        [] => Vec::new(),
+        [only] if !is_list && only.member("datac").is_some() => Vec::new(),
+        [only] if !is_list => wrapped(file, only)
+            .or_else(|| Some(vec![keyed(file, only)?]))
+            .unwrap_or_else(|| vec![Part::new(file, Layout::Single, values)]),
+        _ => vec![Part::new(file, Layout::List, values)],
+    })
+}
+
+/// `{weapons: [...], armor: [...]}`: a table under each member.
+fn wrapped(file: &Arc<str>, document: &Node) -> Option<Vec<Part>> {
+    let is_about =
+        |(name, value): &&(Rc<str>, Node)| ABOUT_THE_FILE.contains(&&**name) && value.text().is_some();
+    let tables: Vec<_> = document.members().iter().filter(|member| !is_about(member)).collect();
+    let part = |(name, value): &&(Rc<str>, Node)| {
+        let rows = value.elements();
+        let mut part = match value.is_list() && !rows.is_empty() && rows.iter().all(Node::is_map) {
+            true => Part::new(file, Layout::List, rows.to_vec()),
+            false => keyed(file, value)?,
+        };
+        part.options.insert(0, ("at", scalar(name)));
+        part.name = (tables.len() > 1).then(|| name.to_string());
+        (!name.contains('.')).then_some(part)
+    };
+    tables.iter().map(part).collect::<Option<Vec<_>>>().filter(|parts| !parts.is_empty())
+}
+
+/// `{wolf: {...}, rat: {...}}`, where the mappings are alike.
+fn keyed(file: &Arc<str>, mapping: &Node) -> Option<Part> {
+    let entries: Vec<_> = mapping.members().iter().filter(|entry| &*entry.0 != "$schema").collect();
+    let names: Vec<_> = entries.iter().map(|entry| member_names([&entry.1])).collect();
+    if entries.len() < 2 || !entries.iter().all(|entry| entry.1.is_map()) || mean(&likeness(&names)) < 0.5 {
+        return None;
+    }
+    let is_free = |name: &&str| {
+        entries.iter().all(|(key, row)| row.member(name).is_none_or(|own| own.text() == Some(key)))
+    };
+    let name: Rc<str> = ["id", "key", "row_key"].into_iter().find(is_free)?.into();
+    let row = |(key, row): &&(Rc<str>, Node)| {
+        let others = row.members().iter().filter(|member| member.0 != name).cloned();
+        let key = (name.clone(), row.beside(Datum::Bare((**key).into())));
+        row.beside(Datum::Map(std::iter::once(key).chain(others).collect()))
+    };
+    let rows = entries.iter().map(row).collect();
+    Some(Part { options: vec![("keyed", "true".to_owned())], ..Part::new(file, Layout::Keyed, rows) })
+}

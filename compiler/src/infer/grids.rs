@@ -1,0 +1,233 @@
+//! Makes rows of a CSV file or a sheet: finds the header, and what is nested in headings and cells.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use datac_schema::diagnostic::{Code, Diagnostic, Span};
+use datac_schema::model::Format;
+use datac_schema::names::loose;
+
+use super::data::{Datum, Layout, Node, Origin, Part};
+use super::scalars::{is_comma_decimal, is_number};
+use super::words::scalar;
+use crate::read::csv::{Cell, Records};
+use crate::read::{MAX_DEPTH, ReadResult, json, yaml};
+
+/// A title and notes above the header take no more rows than this.
+const HEADER_SEARCH: usize = 20;
+/// What other tools have designers write under each heading.
+const TYPE_WORDS: [&str; 13] = [
+    "int", "int32", "int64", "uint32", "long", "float", "double", "number", "string", "str", "text", "bool",
+    "boolean",
+];
+
+type Record<'s> = Vec<Cell<'s>>;
+
+pub(super) fn csv(text: &str, format: Format, origin: &Rc<Origin>) -> ReadResult<Option<Part>> {
+    let (delimiter, start) = match text.as_bytes() {
+        [b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', delimiter, b'\n', ..] => (*delimiter, 6),
+        _ => (delimiter(text, format), 0),
+    };
+    let (mut reader, mut records, mut cells) = (Records::new(text, delimiter, start), Vec::new(), Vec::new());
+    while reader.next(&mut cells)? {
+        records.push(cells.clone());
+    }
+    let mut part = part(&records, origin);
+    let has_comma_decimals =
+        delimiter != b',' && records.iter().flatten().any(|cell| is_comma_decimal(&cell.text));
+    if let Some(part) = part.as_mut().filter(|_| has_comma_decimals) {
+        part.options.push(("decimal", "comma".to_owned()));
+    }
+    Ok(part)
+}
+
+pub(super) fn sheets(file: &Arc<str>, _format: Format, _bytes: &[u8]) -> Result<Vec<Part>, Box<Diagnostic>> {
+    let _ = scalar;
+    Err(Box::new(Diagnostic::error(Code::Syntax, Span::start_of(file), "`infer` cannot read workbooks")))
+}
+
+/// The delimiter that splits the most of the first records into one number of cells.
+fn delimiter(text: &str, format: Format) -> u8 {
+    let score = |&delimiter: &u8| {
+        let (mut reader, mut cells, mut widths) = (Records::new(text, delimiter, 0), Vec::new(), Vec::new());
+        while widths.len() < 2 * HEADER_SEARCH && reader.next(&mut cells).unwrap_or(false) {
+            widths.push(cells.len());
+        }
+        let split = widths.iter().filter(|&&width| width > 1);
+        split.map(|&width| (widths.iter().filter(|&&other| other == width).count(), width)).max()
+    };
+    // Of equals, the last wins. A bar is more often a list's separator, so it has to split the first line.
+    let usual = if format == Format::Tsv { [b',', b';', b'\t'] } else { [b'\t', b';', b','] };
+    let bar = text.lines().next().is_some_and(|line| line.contains('|')).then_some(b'|');
+    bar.into_iter().chain(usual).max_by_key(score).unwrap_or(b',')
+}
+
+fn filled(record: &Record<'_>) -> usize {
+    record.iter().filter(|cell| !cell.text.trim().is_empty()).count()
+}
+
+fn part(records: &[Record<'_>], origin: &Rc<Origin>) -> Option<Part> {
+    let top = &records[..records.len().min(HEADER_SEARCH)];
+    let widest = top.iter().map(filled).max()?;
+    let is_unreal = |record: &Record<'_>| record.len() == widest && record[0].text.is_empty() && widest == 2;
+    let header = top.iter().position(|record| {
+        filled(record) * 2 > widest || filled(record) > 2 || filled(record) == 1 && is_unreal(record)
+    })?;
+    let skip = records[header + 1..].iter().take_while(|record| describes_columns(record)).count();
+    let body: Vec<&Record<'_>> =
+        records[header + 1 + skip..].iter().filter(|record| filled(record) > 0).collect();
+    let columns = columns(&records[header], &body);
+    let at = records[header].first()?.at;
+    let row = |record: &Record<'_>| {
+        let mut row = Node::new(Datum::Map(Vec::new()), origin, record.first().map_or(at, |cell| cell.at));
+        for column in &columns {
+            let cell = record.get(column.position).filter(|cell| !cell.text.is_empty());
+            let value = cell.map_or_else(|| row.beside(Datum::Null), |cell| column.value(cell, origin));
+            insert(&mut row, &column.steps, value);
+        }
+        if columns.iter().any(|column| column.steps.len() > 1) {
+            row.datum = without_blanks(row.datum, true);
+        }
+        row
+    };
+    let layout = Layout::Grid { blank: row(&Vec::new()) };
+    let mut part = Part::new(&origin.file, layout, body.iter().map(|record| row(record)).collect());
+    if header > 0 || skip > 0 {
+        part.options.push(("header", (header + 1).to_string()));
+    }
+    if skip > 0 {
+        part.options.push(("skip", skip.to_string()));
+        part.notes.push("`skip` passes over what look like types or notes under the header".to_owned());
+    }
+    (!columns.is_empty()).then_some(part)
+}
+
+/// A row of types or notes.
+fn describes_columns(record: &Record<'_>) -> bool {
+    let types = record.iter().filter(|cell| TYPE_WORDS.contains(&loose(&cell.text).trim_end_matches("[]")));
+    record.first().is_some_and(|cell| cell.text.starts_with("##"))
+        || types.count() * 2 > filled(record).max(2)
+}
+
+struct Column {
+    position: usize,
+    steps: Vec<Step>,
+    holds: Holds,
+}
+
+enum Step {
+    Member(Rc<str>),
+    Element(usize),
+}
+
+enum Holds {
+    Scalars,
+    /// `a|b|c`
+    Lists,
+    /// JSON or flow YAML.
+    Nested,
+}
+
+fn columns(headings: &Record<'_>, body: &[&Record<'_>]) -> Vec<Column> {
+    let names: Vec<String> = headings.iter().map(|heading| loose(&heading.text)).collect();
+    let column = |(position, heading): (usize, &Cell<'_>)| {
+        let heading = heading.text.trim();
+        let mut steps = steps(heading);
+        if !names[position].is_empty() && names.iter().filter(|name| **name == names[position]).count() > 1 {
+            steps.push(Step::Element(position));
+        }
+        let cells = body.iter().filter_map(|record| record.get(position)).map(|cell| cell.text.trim());
+        let holds = holds(cells.filter(|text| !text.is_empty()));
+        (!heading.is_empty() && !heading.starts_with('#')).then_some(Column { position, steps, holds })
+    };
+    headings.iter().enumerate().filter_map(column).collect()
+}
+
+/// `drops[0].item` nests. `No.` and `1.5` do not.
+fn steps(heading: &str) -> Vec<Step> {
+    let step = |piece: &str| match piece.strip_suffix(']') {
+        Some(position) => position.parse().ok().map(Step::Element),
+        None => {
+            let is_name = piece.starts_with(char::is_alphabetic) && !piece.contains(' ');
+            is_name.then(|| Step::Member(piece.into()))
+        }
+    };
+    let steps: Option<Vec<Step>> = heading.split(['.', '[']).map(step).collect();
+    steps
+        .filter(|steps| steps.len() < MAX_DEPTH && matches!(steps.first(), Some(Step::Member(_))))
+        .unwrap_or_else(|| vec![Step::Member(heading.into())])
+}
+
+fn holds<'t>(mut cells: impl Iterator<Item = &'t str> + Clone) -> Holds {
+    // `{name}` is a placeholder in text, though YAML would take it for a mapping.
+    let is_nested = |text: &str| {
+        (text.starts_with('[') && text.ends_with(']')
+            || text.starts_with('{') && text.contains(':')
+            || text == "{}")
+            && (json::parse(text).is_ok() || yaml::parse(text).is_ok())
+    };
+    let is_piece = |piece: &str| {
+        !piece.trim().is_empty() && piece.split_whitespace().count() <= 3 && !piece.contains(['[', '{', '('])
+    };
+    if cells.clone().all(is_nested) {
+        Holds::Nested
+    } else if cells.clone().any(|text| text.contains('|')) && cells.all(|text| text.split('|').all(is_piece))
+    {
+        Holds::Lists
+    } else {
+        Holds::Scalars
+    }
+}
+
+impl Column {
+    fn value(&self, cell: &Cell<'_>, origin: &Rc<Origin>) -> Node {
+        let bare = |text: &str| {
+            let text = if is_number(text.trim()) { text.trim() } else { text };
+            Node::new(Datum::Bare(text.into()), origin, cell.at)
+        };
+        match self.holds {
+            Holds::Scalars => bare(&cell.text),
+            Holds::Lists => Node::new(
+                Datum::List(cell.text.split('|').map(str::trim).map(bare).collect()),
+                origin,
+                cell.at,
+            ),
+            Holds::Nested => json::parse(&cell.text)
+                .or_else(|_| yaml::parse(&cell.text))
+                .map_or_else(|_| bare(&cell.text), |tape| Node::of(tape.value(0), origin, Some(cell.at))),
+        }
+    }
+}
+
+/// Until [`without_blanks`], a list is a mapping whose names are `[0]`, `[1]`...
+fn insert(parent: &mut Node, steps: &[Step], value: Node) {
+    let (Some((step, rest)), Datum::Map(members)) = (steps.split_first(), &mut parent.datum) else { return };
+    let name = match step {
+        Step::Member(name) => name.clone(),
+        Step::Element(position) => format!("[{position}]").into(),
+    };
+    if rest.is_empty() {
+        return members.push((name, value));
+    }
+    let known = members.iter().position(|member| member.0 == name).unwrap_or_else(|| {
+        members.push((name, value.beside(Datum::Map(Vec::new()))));
+        members.len() - 1
+    });
+    insert(&mut members[known].1, rest, value);
+}
+
+/// What is spread over blank cells alone is itself blank.
+fn without_blanks(datum: Datum, is_row: bool) -> Datum {
+    let Datum::Map(mut members) = datum else { return datum };
+    for (_, value) in &mut members {
+        value.datum = without_blanks(std::mem::replace(&mut value.datum, Datum::Null), false);
+    }
+    match members.first() {
+        Some(_) if is_row => Datum::Map(members),
+        Some(_) if members.iter().all(|member| member.1.is_null()) => Datum::Null,
+        Some((name, _)) if name.starts_with('[') => {
+            Datum::List(members.into_iter().map(|member| member.1).filter(|value| !value.is_null()).collect())
+        }
+        _ => Datum::Map(members),
+    }
+}

@@ -1,0 +1,171 @@
+//! Compiles a draft in memory, and loosens whatever fails until it builds.
+
+use std::collections::BTreeSet;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use datac_schema::diagnostic::{Code, Diagnostic, Severity};
+
+use super::draft::{Field, Form, Table};
+use super::render::{Rendered, render};
+use crate::db::Database;
+use crate::diagnostics::Located;
+use crate::failure::Failure;
+use crate::files::{Disk, Entry, EntryKind, FileSystem, Stamp};
+use crate::pipeline::Session;
+
+/// The disk, with a project file that is not on it yet.
+pub(super) struct Overlay {
+    disk: Disk,
+    folder: PathBuf,
+    name: String,
+    text: String,
+}
+
+impl Overlay {
+    pub(super) fn new(folder: &Path, name: &str, text: &str) -> Self {
+        let whole = folder.join(".").canonicalize().unwrap_or_default();
+        Self { disk: Disk::new(folder), folder: whole, name: name.to_owned(), text: text.to_owned() }
+    }
+}
+
+impl FileSystem for Overlay {
+    fn read(&self, path: &str) -> io::Result<Vec<u8>> {
+        if path == self.name { Ok(self.text.clone().into_bytes()) } else { self.disk.read(path) }
+    }
+
+    fn stamp(&self, _: &str) -> Option<Stamp> {
+        None
+    }
+
+    fn is_file(&self, path: &str) -> bool {
+        path == self.name || self.disk.is_file(path)
+    }
+
+    fn list(&self, folder: &str) -> io::Result<Vec<Entry>> {
+        let mut entries = self.disk.list(folder)?;
+        // A glob may reach the project's folder from above it.
+        if self.folder.join(folder).canonicalize().is_ok_and(|listed| listed == self.folder) {
+            entries.push(Entry { name: self.name.clone(), kind: EntryKind::File });
+        }
+        Ok(entries)
+    }
+}
+
+pub(super) struct Proof {
+    pub(super) rendered: Rendered,
+    /// The project, open as it will be.
+    pub(super) session: Session,
+}
+
+/// Each error that makes it loosen something joins the findings, as a warning.
+pub(super) fn prove(
+    project: &str,
+    tables: &mut [Table<'_>],
+    (folder, file): (&Path, &str),
+    findings: &mut Vec<Diagnostic>,
+) -> Result<Proof, Failure> {
+    let jobs = std::thread::available_parallelism().map_or(1, usize::from);
+    loop {
+        let rendered = render(project, tables);
+        let database = Database::new(Arc::new(Overlay::new(folder, file, &rendered.text)), file, jobs);
+        let session = Session { database, folder: folder.to_owned() };
+        let diagnostics = session.compile(&session.targets(&[])?, &session.out(None)).diagnostics;
+        let (errors, warnings): (Vec<_>, Vec<_>) =
+            diagnostics.into_iter().partition(|found| found.diagnostic.is_error());
+        if errors.is_empty() || tables.iter().all(|table| table.left_out.is_some()) {
+            findings.extend(
+                warnings.into_iter().map(|found| found.diagnostic).filter(|found| *found.span.file != *file),
+            );
+            return Ok(Proof { rendered, session });
+        }
+        // What is wrong with the project makes noise in the data, so it goes first.
+        let is_in_project = |error: &Located| *error.place.file == *file;
+        let has_project_errors = errors.iter().any(is_in_project);
+        let mut loosened = BTreeSet::new();
+        for error in errors.iter().filter(|error| is_in_project(error) == has_project_errors) {
+            let owner = rendered
+                .owners
+                .get(error.place.start.0 - 1)
+                .copied()
+                .flatten()
+                .filter(|_| has_project_errors);
+            let Diagnostic { table: named, span, .. } = &error.diagnostic;
+            for (position, table) in tables.iter_mut().enumerate() {
+                let is_at_fault = match (owner, named) {
+                    (Some(owner), _) => owner == position,
+                    (None, Some(name)) => *name == table.group.name,
+                    (None, None) => table.files.contains(&span.file),
+                };
+                let path = field_path(&error.diagnostic);
+                let file = path.is_empty().then(|| span.file.clone());
+                if is_at_fault && table.left_out.is_none() && loosened.insert((position, path.clone(), file))
+                {
+                    loosen(table, &path, &error.diagnostic);
+                }
+            }
+            if !has_project_errors {
+                findings.push(Diagnostic { severity: Severity::Warning, ..error.diagnostic.clone() });
+            }
+        }
+        if loosened.is_empty() {
+            let message = &errors[0].diagnostic.message;
+            return Err(Failure::Data(format!("no project for these files builds: {message}")));
+        }
+    }
+}
+
+/// The names in `drops[0].item`.
+fn field_path(error: &Diagnostic) -> Vec<String> {
+    let steps = error.field.iter().flat_map(|path| path.split('.'));
+    steps.filter_map(|step| step.split('[').next()).map(str::to_owned).collect()
+}
+
+/// Each call gives something up, so the loop ends.
+fn loosen(table: &mut Table<'_>, path: &[String], error: &Diagnostic) {
+    let is_keyed = table.group.part.options.iter().any(|option| option.0 == "keyed");
+    let is_about_key =
+        error.code == Code::DuplicateKey || path.first().is_some_and(|name| table.key.contains(name));
+    if is_about_key && !table.key.is_empty() && !is_keyed {
+        table.notes.push(format!("key: [{}], but {}", table.key.join(", "), error.message));
+        table.key.clear();
+    } else if loosen_fields(table.fields.iter_mut().collect(), path, error) {
+    } else if table.files.len() > 1 && table.files.contains(&error.span.file) {
+        table.files.retain(|file| *file != error.span.file);
+        table.notes.push(format!("{} is left out: {}", error.span.file, error.message));
+    } else {
+        table.left_out = Some(error.message.clone());
+    }
+}
+
+/// Loosens the innermost fields on the path. False if there is none left to loosen.
+fn loosen_fields(fields: Vec<&mut Field<'_>>, path: &[String], error: &Diagnostic) -> bool {
+    let Some((name, rest)) = path.split_first() else { return false };
+    let mut has_loosened = false;
+    for field in fields.into_iter().filter(|field| field.name == *name) {
+        has_loosened |= loosen_fields(field.shape.inner_fields(), rest, error) || loosen_field(field, error);
+    }
+    has_loosened
+}
+
+/// A field goes from its guess to a string, to `json`, to being left out.
+fn loosen_field(field: &mut Field<'_>, error: &Diagnostic) -> bool {
+    let shape = &mut field.shape;
+    if error.code == Code::MissingField && !shape.is_optional {
+        shape.is_optional = true;
+        return true;
+    }
+    let is_hopeless = matches!(error.code, Code::NeedsQuotes | Code::DuplicateField);
+    match &mut shape.innermost().form {
+        Form::LeftOut => return false,
+        _ if is_hopeless => shape.form = Form::LeftOut,
+        Form::Scalar(scalar) if !scalar.refers_to.is_empty() => scalar.refers_to.clear(),
+        Form::Scalar(scalar) if scalar.ty != "string" || !scalar.members.is_empty() => {
+            (scalar.ty, scalar.members) = ("string", Vec::new())
+        }
+        _ => shape.form = if matches!(shape.form, Form::Json) { Form::LeftOut } else { Form::Json },
+    }
+    field.notes = vec![error.message.clone()];
+    true
+}
