@@ -179,3 +179,30 @@ fn srd5e_builds_with_nothing_left_out() {
     has_all(&text, &["ref<damage_types>", "ref<magic_schools>"]);
     assert_eq!(project.dump("monsters").as_array().unwrap().len(), 334);
 }
+
+#[test]
+fn reads_unreal_exports() {
+    let table = r#"---,Tint,Title,Damage_2_5C32556442B4DA4D7EAE1A8610E0A950
+Fire,"(R=1,G=0.5)","NSLOCTEXT(""ui"", ""fire"", ""Flame"")",7
+"#;
+    let project = Project::empty().with("DT_Spells.csv", table).with("plain.csv", ",Cost\nFire,2\nIce,3\n");
+    infer(&project, ".");
+    let fire = json!({"row_name": "Fire", "tint": {"r": 1, "g": 0.5}, "title": "Flame", "damage": 7});
+    assert_eq!(project.dump("dt_spells"), json!([fire]));
+    assert_eq!(project.dump("plain")[1], json!({"row_name": "Ice", "cost": 3}));
+}
+
+#[test]
+fn reads_decimal_commas_and_never_guesses_at_thousands() {
+    let project = Project::empty().with("ore.csv", "id;mass;price\niron;1,5;1,200\ntin;2;3,400\n");
+    infer(&project, ".");
+    assert_eq!(project.dump("ore")[0], json!({"id": "iron", "mass": 1.5, "price": "1,200"}));
+}
+
+#[test]
+fn real_workbooks_and_exports_build() {
+    for (folder, expected) in [("data/xlsx", "sheet: Heroes"), ("data/unreal", "title: text")] {
+        let Some(folder) = shared(folder) else { return };
+        has_all(&infer(&Project::empty(), folder).0, &[expected]);
+    }
+}

@@ -11,19 +11,28 @@ fn page(project: &Project, address: &str) -> Option<String> {
     browser.args(["--disable-background-networking", "--disable-component-update"]);
     // Chromium refuses to start as root with its sandbox.
     #[cfg(unix)]
-    browser.args((std::os::unix::fs::MetadataExt::uid(&project.path(".").metadata().unwrap()) == 0).then_some("--no-sandbox"));
+    browser.args(
+        (std::os::unix::fs::MetadataExt::uid(&project.path(".").metadata().unwrap()) == 0)
+            .then_some("--no-sandbox"),
+    );
     browser.arg(format!("--user-data-dir={}", project.path("profile").display()));
     browser.args(["--virtual-time-budget=20000", "--dump-dom"]);
-    let output = browser.arg(format!("file://{}#{address}", project.path("out/report/index.html").display())).output().unwrap();
+    let output = browser
+        .arg(format!("file://{}#{address}", project.path("out/report/index.html").display()))
+        .output()
+        .unwrap();
     let document = String::from_utf8(output.stdout).unwrap();
-    let (_, article) = document.split_once("<article>").unwrap_or_else(|| panic!("{address} drew nothing:\n{document}"));
+    let (_, article) =
+        document.split_once("<article>").unwrap_or_else(|| panic!("{address} drew nothing:\n{document}"));
     assert!(!article.contains("class=\"failure\""), "{address}: {article}");
     Some(article.to_owned())
 }
 
 #[track_caller]
 fn in_order(text: &str, parts: &[&str]) {
-    parts.iter().fold(text, |rest, part| rest.split_once(part).unwrap_or_else(|| panic!("no {part:?} in its turn in\n{text}")).1);
+    parts.iter().fold(text, |rest, part| {
+        rest.split_once(part).unwrap_or_else(|| panic!("no {part:?} in its turn in\n{text}")).1
+    });
 }
 
 fn game() -> Project {
@@ -64,7 +73,10 @@ tables:
 fn tables_sort_and_search_and_show_markup_as_text() {
     let project = game();
     let Some(sorted) = page(&project, "table=items&sort=price&down=1") else { return };
-    in_order(&sorted, &[">18446744073709551615<", ">10<", ">9<", "&lt;img src=x onerror=alert(1)&gt;&lt;/script&gt;"]);
+    in_order(
+        &sorted,
+        &[">18446744073709551615<", ">10<", ">9<", "&lt;img src=x onerror=alert(1)&gt;&lt;/script&gt;"],
+    );
     assert!(!sorted.contains("<img"));
     let found = page(&project, "table=items&q=AXE").unwrap();
     assert!(found.contains("1 row<") && found.contains(">axe<") && !found.contains(">sword<"), "{found}");
@@ -85,7 +97,10 @@ fn draws_graphs_curves_and_heat_maps() {
     let project = game();
     let Some(talk) = page(&project, "table=talks&row=0") else { return };
     in_order(&talk, &["class=\"graph\"", ">Farewell<", "node start", ">Well met<", ">Go well<"]);
-    in_order(&talk, &["<polyline", "<title>5, 3<", "class=\"heat\"", ">red<", ">blue<", "background", ">61.5<"]);
+    in_order(
+        &talk,
+        &["<polyline", "<title>5, 3<", "class=\"heat\"", ">red<", ">blue<", "background", ">61.5<"],
+    );
     let crafting = page(&project, "graph=0").unwrap();
     assert_eq!((crafting.matches("<rect").count(), crafting.matches("class=\"edge\"").count()), (3, 2));
 }
@@ -97,7 +112,10 @@ fn errors_keep_the_last_report_and_a_table_that_is_gone_leaves_nothing() {
     project.edit("items.csv", "axe,10", "axe,ten");
     assert!(project.run(&["report"]).exits(1).stderr.contains("items.csv:4"));
     assert_eq!(project.read("out/report/data/table-0.js"), before);
-    project.write("datac.yaml", "datac: 1\nname: game\ntables: {items: {source: items.csv, unknown: ignore, fields: {id: string}}}");
+    project.write(
+        "datac.yaml",
+        "datac: 1\nname: game\ntables: {items: {source: items.csv, unknown: ignore, fields: {id: string}}}",
+    );
     project.run(&["report"]).exits(0);
     assert!(!project.path("out/report/data/table-1.js").exists());
 }

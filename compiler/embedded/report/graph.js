@@ -85,7 +85,7 @@ function drawEdge(from, to, label, across) {
       "g", {class: isBack ? "edge back" : "edge"}, svg("title", {}, label),
       svg("path", {d: `M${x1} ${y1}${route}`}),
       svg("polygon", {points: `${x2},${y2 - 4} ${x2 + 7},${y2} ${x2},${y2 + 4}`}),
-      svg("text", place, shortened(label, 22)));
+      svg("text", place, shortened(label, 19)));
 }
 
 function drawNode(node, {x, y}, isStart) {
@@ -98,9 +98,19 @@ function drawNode(node, {x, y}, isStart) {
       svg("text", {x: x + 9, y: y + 36}, shortened(node.detail, 29)));
 }
 
+// Edges between the same two nodes would hide each other's labels.
+function merged(edges) {
+  const byEnds = new Map();
+  for (const [from, to, label] of edges) {
+    const ends = `${from} ${to}`;
+    byEnds.set(ends, [from, to, [byEnds.get(ends)?.[2], label].filter(Boolean).join(" / ")]);
+  }
+  return [...byEnds.values()];
+}
+
 function drawing(graph, island) {
   const nodes = new Set(island.slice(0, MOST_NODES));
-  const edges = graph.edges.filter(([from, to]) => nodes.has(from) && nodes.has(to));
+  const edges = merged(graph.edges.filter(([from, to]) => nodes.has(from) && nodes.has(to)));
   const across = edges.some((edge) => edge[2]) ? 170 : BOX.across;
   const places = placesOf([...nodes], edges, graph.start, across);
   const [width, height] =
@@ -115,6 +125,7 @@ function drawing(graph, island) {
 }
 
 async function graphPage(state) {
+  if (!project.graphs[state.graph]) throw new Error("There is no such graph.");
   const graph = await load(`graph-${Number(state.graph)}`);
   const [all, body] = [islands(graph), html("div", {})];
   const redraw = () => {

@@ -50,7 +50,7 @@ function isNumeral(value) {
 // A list of lists of numbers. The first lists beside it of the right lengths name its rows and columns.
 function listsAsHeatMap(value, beside, labels) {
   const cells = itemsOf(value, "list")?.map((row) => itemsOf(row, "list"));
-  if (!(cells?.length > 1) || !cells.every((row) => row?.length > 1 && row.every(isNumeral))) return null;
+  if (!cells?.length || !cells.every((row) => row?.length > 0 && row.every(isNumeral))) return null;
   const isName = (item) => !isNumeral(item) && partsOf(item).length === 0;
   const lists = beside.map((other) => itemsOf(other, "list")).filter((list) => list?.every(isName));
   const rows = lists.find((list) => list.length === cells.length);

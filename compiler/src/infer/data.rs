@@ -47,7 +47,7 @@ impl Node {
                 Datum::Map(value.entries().map(|(key, value)| (key.text().into(), child(value))).collect())
             }
             Kind::Quoted => Datum::Quoted(value.text().into()),
-            _ if value.is_null() => Datum::Null,
+            _ if value.is_null() || value.is_blank_cell() => Datum::Null,
             _ => Datum::Bare(value.text().into()),
         };
         Self {

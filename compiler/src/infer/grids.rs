@@ -9,9 +9,10 @@ use datac_schema::names::loose;
 
 use super::data::{Datum, Layout, Node, Origin, Part};
 use super::scalars::{is_comma_decimal, is_number};
-use super::words::scalar;
-use crate::read::csv::{Cell, Records};
-use crate::read::{MAX_DEPTH, ReadResult, json, yaml};
+use super::words::{ROW_NAMES, scalar};
+use crate::read::csv::{Cell, RecordSource, Records};
+use crate::read::tape::{At, Tape};
+use crate::read::{MAX_DEPTH, ReadResult, json, unreal, workbook, yaml};
 
 /// A title and notes above the header take no more rows than this.
 const HEADER_SEARCH: usize = 20;
@@ -41,9 +42,25 @@ pub(super) fn csv(text: &str, format: Format, origin: &Rc<Origin>) -> ReadResult
     Ok(part)
 }
 
-pub(super) fn sheets(file: &Arc<str>, _format: Format, _bytes: &[u8]) -> Result<Vec<Part>, Box<Diagnostic>> {
-    let _ = scalar;
-    Err(Box::new(Diagnostic::error(Code::Syntax, Span::start_of(file), "`infer` cannot read workbooks")))
+/// A part for each visible sheet that has a header.
+pub(super) fn sheets(file: &Arc<str>, format: Format, bytes: &[u8]) -> Result<Vec<Part>, Box<Diagnostic>> {
+    let unreadable = |message| Box::new(Diagnostic::error(Code::Syntax, Span::start_of(file), message));
+    let mut parts = Vec::new();
+    for (name, rows) in workbook::sheet_texts(bytes, format).map_err(unreadable)? {
+        let mut records: Vec<Record<'_>> = Vec::new();
+        for (texts, row) in rows.into_iter().zip(0..) {
+            let cell = |(text, column): (String, u32)| Cell { text: text.into(), at: At(row, column) };
+            records.push(texts.into_iter().zip(0..).map(cell).collect());
+        }
+        let origin = Rc::new(Origin { file: file.clone(), sheet: Some(name.as_str().into()) });
+        let Some(mut part) = part(&records, &origin) else { continue };
+        part.options.insert(0, ("sheet", scalar(&name)));
+        parts.push(Part { name: Some(name), ..part });
+    }
+    if let [only] = parts.as_mut_slice() {
+        only.name = None;
+    }
+    Ok(parts)
 }
 
 /// The delimiter that splits the most of the first records into one number of cells.
@@ -66,17 +83,36 @@ fn filled(record: &Record<'_>) -> usize {
     record.iter().filter(|cell| !cell.text.trim().is_empty()).count()
 }
 
-fn part(records: &[Record<'_>], origin: &Rc<Origin>) -> Option<Part> {
+/// The first row that is about as wide as the widest. A merged title counts once.
+fn header_row(records: &[Record<'_>]) -> Option<usize> {
+    let width = |record: &Record<'_>| {
+        let mut texts: Vec<&str> =
+            record.iter().map(|cell| cell.text.trim()).filter(|text| !text.is_empty()).collect();
+        texts.dedup();
+        texts.len()
+    };
     let top = &records[..records.len().min(HEADER_SEARCH)];
-    let widest = top.iter().map(filled).max()?;
-    let is_unreal = |record: &Record<'_>| record.len() == widest && record[0].text.is_empty() && widest == 2;
-    let header = top.iter().position(|record| {
-        filled(record) * 2 > widest || filled(record) > 2 || filled(record) == 1 && is_unreal(record)
-    })?;
+    let widest = top.iter().map(width).max()?;
+    // Row names often have no heading.
+    let has_corner = |record: &Record<'_>| matches!(record.as_slice(), [corner, only] if corner.text.is_empty() && !only.text.is_empty());
+    top.iter().position(|record| {
+        width(record) * 2 > widest || width(record) > 2 || widest == 2 && has_corner(record)
+    })
+}
+
+fn part(records: &[Record<'_>], origin: &Rc<Origin>) -> Option<Part> {
+    let header = header_row(records)?;
     let skip = records[header + 1..].iter().take_while(|record| describes_columns(record)).count();
     let body: Vec<&Record<'_>> =
         records[header + 1 + skip..].iter().filter(|record| filled(record) > 0).collect();
-    let columns = columns(&records[header], &body);
+    let mut headings = records[header].clone();
+    let has_unheaded_names = headings[0].text.is_empty()
+        && !body.is_empty()
+        && body.iter().all(|record| !record[0].text.is_empty());
+    if has_unheaded_names {
+        headings[0].text = ROW_NAMES.into();
+    }
+    let columns = columns(&headings, &body);
     let at = records[header].first()?.at;
     let row = |record: &Record<'_>| {
         let mut row = Node::new(Datum::Map(Vec::new()), origin, record.first().map_or(at, |cell| cell.at));
@@ -94,6 +130,10 @@ fn part(records: &[Record<'_>], origin: &Rc<Origin>) -> Option<Part> {
     let mut part = Part::new(&origin.file, layout, body.iter().map(|record| row(record)).collect());
     if header > 0 || skip > 0 {
         part.options.push(("header", (header + 1).to_string()));
+    }
+    if has_unheaded_names {
+        part.options.push(("dialect", "unreal".to_owned()));
+        part.notes.push("the first column has no heading, so it is read as Unreal's row names".to_owned());
     }
     if skip > 0 {
         part.options.push(("skip", skip.to_string()));
@@ -124,7 +164,7 @@ enum Holds {
     Scalars,
     /// `a|b|c`
     Lists,
-    /// JSON or flow YAML.
+    /// JSON, flow YAML or Unreal's `(X=1,Y=2)`.
     Nested,
 }
 
@@ -137,7 +177,7 @@ fn columns(headings: &Record<'_>, body: &[&Record<'_>]) -> Vec<Column> {
             steps.push(Step::Element(position));
         }
         let cells = body.iter().filter_map(|record| record.get(position)).map(|cell| cell.text.trim());
-        let holds = holds(cells.filter(|text| !text.is_empty()));
+        let holds = holds(cells.filter(|text| !text.is_empty()), headings[0].text == ROW_NAMES);
         (!heading.is_empty() && !heading.starts_with('#')).then_some(Column { position, steps, holds })
     };
     headings.iter().enumerate().filter_map(column).collect()
@@ -158,13 +198,14 @@ fn steps(heading: &str) -> Vec<Step> {
         .unwrap_or_else(|| vec![Step::Member(heading.into())])
 }
 
-fn holds<'t>(mut cells: impl Iterator<Item = &'t str> + Clone) -> Holds {
+fn holds<'t>(mut cells: impl Iterator<Item = &'t str> + Clone, is_unreal: bool) -> Holds {
     // `{name}` is a placeholder in text, though YAML would take it for a mapping.
     let is_nested = |text: &str| {
         (text.starts_with('[') && text.ends_with(']')
             || text.starts_with('{') && text.contains(':')
-            || text == "{}")
-            && (json::parse(text).is_ok() || yaml::parse(text).is_ok())
+            || text == "{}"
+            || text.starts_with('(') && (is_unreal || text.contains('=')))
+            && nested(text).is_ok()
     };
     let is_piece = |piece: &str| {
         !piece.trim().is_empty() && piece.split_whitespace().count() <= 3 && !piece.contains(['[', '{', '('])
@@ -177,6 +218,10 @@ fn holds<'t>(mut cells: impl Iterator<Item = &'t str> + Clone) -> Holds {
     } else {
         Holds::Scalars
     }
+}
+
+fn nested(text: &str) -> ReadResult<Tape<'_>> {
+    if text.starts_with('(') { unreal::parse(text) } else { json::parse(text).or_else(|_| yaml::parse(text)) }
 }
 
 impl Column {
@@ -192,8 +237,7 @@ impl Column {
                 origin,
                 cell.at,
             ),
-            Holds::Nested => json::parse(&cell.text)
-                .or_else(|_| yaml::parse(&cell.text))
+            Holds::Nested => nested(cell.text.trim())
                 .map_or_else(|_| bare(&cell.text), |tape| Node::of(tape.value(0), origin, Some(cell.at))),
         }
     }

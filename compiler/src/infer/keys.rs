@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use super::data::{Layout, Node};
 use super::draft::{Distinct, Field, Form, Scalar, Shape, Table};
 use super::scalars::PROSE_WORDS;
-use super::words::{KEY_WORDS, ends_with_any, is_same_noun, words};
+use super::words::{KEY_WORDS, ROW_NAMES, ends_with_any, is_same_noun, words};
 
 /// A key of several fields is looked for among this many.
 const CANDIDATES: usize = 5;
@@ -39,7 +39,7 @@ impl Column<'_, '_> {
         let names_table = |rest: &[String]| {
             rest.last().is_none_or(|last| table.last().is_some_and(|own| is_same_noun(last, own)))
         };
-        self.field.from == "---" || self.is_named_as_key() && names_table(&name[..name.len() - 1])
+        self.field.from == ROW_NAMES || self.is_named_as_key() && names_table(&name[..name.len() - 1])
     }
 
     fn tells_rows_apart(&self) -> bool {
@@ -143,9 +143,9 @@ fn choose<'c, 't, 'a>(
         name.len() == 1
             || name.len() > words(&table.group.name).len()
             || column.field.name == table.fields[0].name
-            || column.field.from == "---"
+            || column.field.from == ROW_NAMES
     });
-    own_ids.sort_by_key(|column| (column.field.from != "---", column.field.name != "id"));
+    own_ids.sort_by_key(|column| (column.field.from != ROW_NAMES, column.field.name != "id"));
     let few = if rows > 2 { (rows / 20).max(1) } else { 0 };
     let own_id = own_ids.into_iter().find_map(|column| alone(column, few));
     if own_id.is_some() || is_one_row_a_file {

@@ -8,6 +8,7 @@ use heck::ToUpperCamelCase;
 
 use super::draft::{Field, Form, Shape, Table};
 use super::words::{claim, scalar, words};
+use crate::read::unreal::authored_name;
 
 const OPENING: &str = "\
 # Written by `datac infer` from the data as it stood. Comments mark the doubtful guesses.
@@ -118,7 +119,8 @@ impl Renderer<'_, '_> {
                 continue;
             };
             has_field = true;
-            let setting = match loose(&field.from) == loose(&field.name) {
+            let setting = match loose(authored_name(&field.from).unwrap_or(&field.from)) == loose(&field.name)
+            {
                 true if ty.contains(',') => scalar(&ty),
                 true => ty,
                 false => format!("{{ type: {}, from: {} }}", scalar(&ty), scalar(&field.from)),

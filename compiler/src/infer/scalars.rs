@@ -3,12 +3,13 @@
 use datac_schema::diagnostic::{Code, Diagnostic, quote};
 use datac_schema::literal;
 use datac_schema::model::Plain;
-use datac_schema::suggest::{nearest, suggestion};
+use datac_schema::suggest::suggestion;
 use foldhash::HashMap;
 
 use super::data::{Datum, Node};
 use super::draft::{Distinct, Scalar};
-use super::words::{ends_with_any, words};
+use super::words::{ends_with_any, is_slip, words};
+use crate::read::unreal::engine_text;
 
 const MOST_MEMBERS: usize = 24;
 /// First words of names whose `0` and `1` mean no and yes.
@@ -88,6 +89,8 @@ pub(super) fn guess<'a>(
         && all(&|text| is_integer(&text.replacen(',', "", 1)) || is_comma_decimal(text))
     {
         float_type(&values)
+    } else if any(&|text| engine_text(text).is_some()) {
+        "text"
     } else if any(&is_number) {
         if !is_quoted {
             strays(name, &values, (is_number, "numbers"), remarks);
@@ -178,10 +181,7 @@ pub(super) fn find_enum(name: &str, scalar: &mut Scalar<'_>, remarks: Remarks<'_
     }
     let common = members.iter().filter(|value| value.count > 2).map(|value| value.text);
     for rare in members.iter().filter(|value| value.count == 1) {
-        let is_slip = |usual: &&str| {
-            !usual.contains(|c: char| c.is_ascii_digit()) && usual.len().abs_diff(rare.text.len()) < 2
-        };
-        let Some(usual) = nearest(rare.text, common.clone()).filter(is_slip) else { continue };
+        let Some(usual) = common.clone().find(|usual| is_slip(rare.text, usual)) else { continue };
         remarks.notes.push(format!("{} may be a slip for {}", quote(rare.text), quote(usual)));
         let message =
             format!("{} is used once in `{name}`, and is much like {}", quote(rare.text), quote(usual));

@@ -4,13 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use datac_schema::diagnostic::{Code, Diagnostic, quote};
 use datac_schema::names::loose;
-use datac_schema::suggest::{nearest, suggestion};
+use datac_schema::suggest::suggestion;
 use foldhash::HashMap;
 
 use super::data::Node;
 use super::draft::{Field, Form, Scalar, Shape};
 use super::scalars::{self, Remarks, is_number};
-use super::words::{KIND_WORDS, claim, identifier, likeness, mean, member_names};
+use super::words::{KIND_WORDS, ROW_NAMES, claim, identifier, is_slip, likeness, mean, member_names};
+use crate::read::unreal::authored_name;
 
 pub(super) struct Guesser<'f> {
     pub(super) has_comma_decimals: bool,
@@ -60,13 +61,17 @@ impl Guesser<'_> {
     fn fields<'a>(&mut self, members: &[Member<'a>], maps: usize) -> Vec<Field<'a>> {
         let mut taken = BTreeSet::new();
         let mut field = |(from, values): &Member<'a>| {
-            let name = if *from == "---" { "row_name".to_owned() } else { identifier(from, "field") };
+            let name = if *from == ROW_NAMES {
+                "row_name".to_owned()
+            } else {
+                identifier(authored_name(from).unwrap_or(from), "field")
+            };
             let (name, mut notes) = (claim(&mut taken, &[name]), Vec::new());
             let mut shape = self.shape(&name, values, &mut notes);
             shape.is_optional |= values.len() < maps;
             if let [only] = values.as_slice() {
                 let lacked = members.iter().filter(|other| maps > 2 && other.1.len() + 1 == maps);
-                if let Some(usual) = nearest(from, lacked.map(|other| other.0)) {
+                if let Some(usual) = lacked.map(|other| other.0).find(|usual| is_slip(from, usual)) {
                     notes.push(format!("only one has it: a slip for {}?", quote(usual)));
                     let message =
                         format!("only this has {}, where the others have {}", quote(from), quote(usual));
