@@ -122,6 +122,27 @@ fn files_that_mix_kinds_give_a_table_for_each() {
 }
 
 #[test]
+fn subfolders_that_sort_one_kind_of_file_are_one_table() {
+    let project = Project::empty()
+        .with("monsters/marsh/rat.yaml", "hp: 2\n")
+        .with("monsters/ridge/wolf.yaml", "hp: 8\n");
+    has_all(&infer(&project, ".").0, &["monsters/**/*.yaml"]);
+    assert_eq!(project.dump("monsters"), json!([{"id": "rat", "hp": 2}, {"id": "wolf", "hp": 8}]));
+}
+
+#[test]
+fn loosens_what_does_not_compile_and_says_so() {
+    let project = Project::empty()
+        .with("ragged.csv", "id,name\n1,a\n2,b,c\n")
+        .with("accents.csv", "id,size\n\u{e9},1\ne\u{301},2\n")
+        .with("twice.json", r#"[{"id": "a", "hp": 1, "hp": 2}]"#);
+    let (text, said) = infer(&project, ".");
+    has_all(&text, &["# ragged is left out", "# key: [id], but", "# hp is left out"]);
+    has_all(&said, &["ragged.csv:3:5", "`ragged` is left out", "accents.csv:3:1", "twice.json:1:"]);
+    assert_eq!(project.dump("accents").as_array().unwrap().len(), 2);
+}
+
+#[test]
 fn a_glob_never_takes_in_the_project_file() {
     let project = Project::empty().with("wolf.yaml", "hp: 8\n").with("rat.yaml", "hp: 2\n");
     has_all(&infer(&project, ".").0, &["- rat.yaml", "- wolf.yaml"]);

@@ -125,5 +125,5 @@ fn reports_the_sample_game() {
     let project = Project::empty();
     project.run(&["report", repository().join("source-data").to_str().unwrap(), "--out", "out"]).exits(0);
     let Some(overview) = page(&project, "") else { return };
-    in_order(&overview, &["Sizes", "switch2", "Tables"]);
+    in_order(&overview, &["Sizes", "switch2", "of 256 KiB", "Translations", ">fr<", "<meter", "Tables"]);
 }

@@ -20,10 +20,10 @@ function targetRow({name, budget, packs}) {
   ];
 }
 
-function localeRow({name, total, translated, stale}) {
+function localeRow([name, translated, total]) {
   return [
-    name, bar(translated, total, `${percent(translated, total)}, ${translated} of ${total}`), stale,
-    total - translated - stale
+    name, bar(translated, total, `${percent(translated, total)}, ${translated} of ${total}`),
+    total - translated
   ];
 }
 
@@ -36,8 +36,7 @@ function overviewPage() {
     html("h1", {}, project.name),
     html("p", {}, `${counted(rows, "row")} in ${counted(project.tables.length, "table")}`),
     section("Sizes", ["target", "size", "budget", "packs"], project.targets.map(targetRow)),
-    section(
-        "Translations", ["language", "translated", "out of date", "missing"], project.locales.map(localeRow)),
+    section("Translations", ["language", "translated", "to translate"], project.locales.map(localeRow)),
     section("Tables", ["table", "rows", "about"], project.tables.map(tableRow)),
     section("Warnings", ["place", "message"], project.warnings),
   ];

@@ -8,6 +8,7 @@ use datac_schema::model::Format;
 use datac_schema::names::loose;
 
 use super::data::{Datum, Layout, Node, Origin, Part};
+use super::grouping::stem;
 use super::scalars::{is_comma_decimal, is_number};
 use super::words::{ROW_NAMES, scalar};
 use crate::read::csv::{Cell, RecordSource, Records};
@@ -55,6 +56,8 @@ pub(super) fn sheets(file: &Arc<str>, format: Format, bytes: &[u8]) -> Result<Ve
         let origin = Rc::new(Origin { file: file.clone(), sheet: Some(name.as_str().into()) });
         let Some(mut part) = part(&records, &origin) else { continue };
         part.options.insert(0, ("sheet", scalar(&name)));
+        let is_unnamed = name.trim_end_matches(|last: char| last.is_ascii_digit()) == "Sheet";
+        let name = if is_unnamed { format!("{} {name}", stem(file)) } else { name };
         parts.push(Part { name: Some(name), ..part });
     }
     if let [only] = parts.as_mut_slice() {

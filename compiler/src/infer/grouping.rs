@@ -35,14 +35,20 @@ pub(super) struct Root<'a> {
 pub(super) fn group(mut parts: Vec<Part>, barren: &[Arc<str>], root: &Root<'_>) -> Vec<Group> {
     let mut groups = by_kind(&mut parts, barren, root);
     let mut folders: BTreeMap<String, Vec<Part>> = BTreeMap::new();
+    let trees = trees(&parts, root);
     for part in parts {
-        folders.entry(folder_of(&part.file).to_owned()).or_default().push(part);
+        let folder = trees
+            .iter()
+            .find(|tree| part.file.starts_with(*tree))
+            .map_or(folder_of(&part.file), String::as_str);
+        folders.entry(folder.to_owned()).or_default().push(part);
     }
     for (folder, mut parts) in folders {
         let alike = take_alike(&mut parts, folder == root.path);
         let files: Vec<_> = alike.iter().map(|part| part.file.clone()).collect();
         if let Some(part) = alike.into_iter().reduce(joined) {
-            let glob = glob(root, &files, "*", |file| files.contains(file) || barren.contains(file));
+            let stars = if trees.contains(&folder) { "**/*" } else { "*" };
+            let glob = glob(root, &files, stars, |file| files.contains(file) || barren.contains(file));
             groups.push(Group {
                 name: folder_name(&folder, root).to_owned(),
                 files,
@@ -70,6 +76,22 @@ pub(super) fn group(mut parts: Vec<Part>, barren: &[Arc<str>], root: &Root<'_>) 
     groups
 }
 
+/// The folders, outermost first, whose subfolders only sort one kind of one-row file.
+fn trees(parts: &[Part], root: &Root<'_>) -> BTreeSet<String> {
+    let ancestors =
+        parts.iter().flat_map(|part| part.file.match_indices('/').map(|slash| &part.file[..=slash.0]));
+    let is_tree = |folder: &&str| {
+        let below: Vec<&Part> = parts.iter().filter(|part| part.file.starts_with(*folder)).collect();
+        let branches =
+            below.iter().map(|part| part.file[folder.len()..].split_once('/').map(|split| split.0));
+        BTreeSet::from_iter(branches).len() > 1
+            && below.iter().all(|part| matches!(part.layout, Layout::Single))
+            && mean(&likeness(&Vec::from_iter(below.iter().map(|part| member_names(&part.rows))))) >= 0.8
+    };
+    let inside = BTreeSet::from_iter(ancestors.filter(|folder| folder.len() > root.path.len()));
+    inside.into_iter().filter(is_tree).map(str::to_owned).collect()
+}
+
 fn folder_of(file: &str) -> &str {
     &file[..file.rfind('/').map_or(0, |slash| slash + 1)]
 }
@@ -78,7 +100,7 @@ fn folder_name<'a>(folder: &'a str, root: &Root<'a>) -> &'a str {
     if folder == root.path { root.name } else { folder.rsplit('/').nth(1).unwrap_or(root.name) }
 }
 
-fn stem(file: &str) -> &str {
+pub(super) fn stem(file: &str) -> &str {
     let name = &file[folder_of(file).len()..];
     name.rsplit_once('.').map_or(name, |split| split.0)
 }

@@ -125,7 +125,13 @@ pub(super) fn find(table: &mut Table<'_>, findings: &mut Vec<Diagnostic>) {
             table.notes.push(format!("key: [{key}], but for {rows}"));
         }
         None if is_one_row_a_file => key_by_file_name(table),
-        None => {}
+        None => {
+            let is_grid = matches!(part.layout, Layout::Grid { .. }) && !part.rows.is_empty();
+            let is_gappy_id = |field: &&Field<'_>| is_grid && field.shape.is_optional && field.name == "id";
+            let note =
+                "`id` is blank in some rows: if they add to the lists of the row above, see `continued`";
+            table.notes.extend(table.fields.first().filter(is_gappy_id).map(|_| note.to_owned()));
+        }
     }
 }
 

@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use datac_schema::diagnostic::{Code, Diagnostic, Severity};
+use datac_schema::diagnostic::{Code, Diagnostic, Severity, Span};
 
 use super::draft::{Field, Form, Table};
 use super::render::{Rendered, render};
@@ -78,6 +78,10 @@ pub(super) fn prove(
             findings.extend(
                 warnings.into_iter().map(|found| found.diagnostic).filter(|found| *found.span.file != *file),
             );
+            findings.extend(tables.iter().filter_map(|table| {
+                let message = format!("`{}` is left out: {}", table.group.name, table.left_out.as_ref()?);
+                Some(Diagnostic::warning(Code::EmptyTable, Span::start_of(table.files.first()?), message))
+            }));
             return Ok(Proof { rendered, session });
         }
         // What is wrong with the project makes noise in the data, so it goes first.

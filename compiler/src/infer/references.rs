@@ -189,7 +189,7 @@ fn settle(
     };
     matches.sort_by_key(|found| (std::cmp::Reverse(rank(found)), found.target.keys.len()));
     let Some(best) = matches.first() else {
-        if site.is_named_as_key && !site.stem.is_empty() && !site.is_in_key && distinct > 0 {
+        if site.is_named_as_key && words(site.name).len() > 1 && !site.is_in_key && distinct > 0 {
             remarks.notes.push("named like a reference, but no table fits".to_owned());
         }
         return false;

@@ -56,7 +56,10 @@ pub(crate) fn run(args: Args) -> Result<(), Failure> {
         Output::new(data.join(format!("{name}.js")), format!("receive(\"{name}\", {value});\n"))
     };
     let reader = values::Reader::new(session.db());
-    let mut outputs = vec![script("project".to_owned(), overview::project(&reader, &compiled, &out))];
+    let mut outputs = vec![script(
+        "project".to_owned(),
+        overview::project(&reader, &compiled.outputs, &compiled.diagnostics, &out),
+    )];
     for (table, backlinks) in TableId::all(schema).zip(tables::backlinks(&reader)) {
         outputs.push(script(format!("table-{}", table.index()), tables::table(&reader, table)));
         outputs.push(script(format!("backlinks-{}", table.index()), backlinks));

@@ -1,4 +1,4 @@
-//! What the first page shows: the tables, the graphs, each target's size and the warnings.
+//! What the first page shows: the tables, the graphs, each target's size, translations and warnings.
 
 use std::path::Path;
 
@@ -8,10 +8,9 @@ use serde_json::{Value as Json, json};
 use super::graphs;
 use super::values::{Reader, is_number};
 use crate::diagnostics::Located;
-use crate::pipeline::Compiled;
 use crate::write::Output;
 
-pub(super) fn project(reader: &Reader<'_>, compiled: &Compiled, out: &Path) -> Json {
+pub(super) fn project(reader: &Reader<'_>, outputs: &[Output], warnings: &[Located], out: &Path) -> Json {
     let schema = reader.schema;
     let graph = |graph: &Graph| json!({"name": graph.name, "tables": Vec::from_iter(graphs::tables_of(graph).iter().map(|table| table.index()))});
     let warning = |Located { diagnostic, place, .. }: &Located| {
@@ -24,9 +23,9 @@ pub(super) fn project(reader: &Reader<'_>, compiled: &Compiled, out: &Path) -> J
         "name": schema.name,
         "tables": Json::from_iter(TableId::all(schema).map(|id| table(reader, id))),
         "graphs": Json::from_iter(graphs::of_rows(schema).map(graph)),
-        "targets": Json::from_iter(schema.targets.iter().map(|each| target(each, &compiled.outputs, out))),
-        "locales": locales(reader),
-        "warnings": Json::from_iter(compiled.diagnostics.iter().map(warning)),
+        "targets": Json::from_iter(schema.targets.iter().map(|each| target(each, outputs, out))),
+        "locales": crate::loc::coverage(reader.db),
+        "warnings": Json::from_iter(warnings.iter().map(warning)),
     })
 }
 
@@ -51,9 +50,4 @@ fn target(target: &Target, outputs: &[Output], out: &Path) -> Json {
     };
     let packs: Json = outputs.iter().filter_map(pack).collect();
     json!({"name": target.name, "budget": target.budget.as_ref().map(|budget| budget.0), "packs": packs})
-}
-
-fn locales(reader: &Reader<'_>) -> Json {
-    let _ = reader.db;
-    json!([])
 }
