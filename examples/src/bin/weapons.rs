@@ -12,7 +12,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     // `fire_rate` has an index, which spans the mounted chunks.
     for weapon in data.weapons().by_fire_rate_range(..) {
         println!(
-            "{:<18} {:>4} rounds a minute, {:>3} damage, {:.1}° of climb after 5 rounds",
+            "{:<20} {:>4} rounds a minute, {:>3} damage, {:.1}° of climb after 5 rounds",
             weapon.name(),
             weapon.fire_rate(),
             weapon.damage_table().body(),
