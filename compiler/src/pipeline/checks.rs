@@ -52,7 +52,7 @@ pub(super) fn editions(schema: &Schema, targets: &[TargetId]) -> Vec<Edition> {
     editions
 }
 
-fn files_in<'db>(db: &'db dyn Db, editions: impl Iterator<Item = Edition>) -> Vec<&'db Arc<str>> {
+fn files_in(db: &dyn Db, editions: impl Iterator<Item = Edition>) -> Vec<&Arc<str>> {
     let schema = schema(db);
     let sources = editions.flat_map(|edition| {
         schema[edition.table].sources.iter().copied().chain(edition.override_sources(schema))

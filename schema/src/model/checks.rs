@@ -23,7 +23,7 @@ pub struct Rule {
 #[derive(Clone, Debug)]
 pub enum MessagePart {
     Text(String),
-    Value(Expression),
+    Value(Box<Expression>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -269,7 +269,7 @@ impl Resolver<'_> {
             scope.first_cache = needs.caches;
             let value = self.expression(node, &text, open + 1..close, scope, None)?;
             needs.add(&value.needs);
-            parts.push(MessagePart::Value(value));
+            parts.push(MessagePart::Value(Box::new(value)));
             at = close + 1;
         }
         parts.push(MessagePart::Text(text[at..].replace("}}", "}")));
