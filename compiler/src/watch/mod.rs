@@ -1,14 +1,53 @@
 //! `datac build --watch`: rebuilds as files change.
 
-use crate::failure::Failure;
+mod watcher;
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::sync::mpsc::{self, Receiver};
+use std::time::{Duration, Instant};
+
+pub(crate) use watcher::Watcher;
+
+use crate::failure::{Failure, exit_code};
 use crate::pipeline::Session;
+
+/// A save is several steps, and the files are whole only once they have been still for this long.
+pub(crate) const QUIET: Duration = Duration::from_millis(15);
+/// A folder that is never still does not put a build off for longer than this.
+const LONGEST_WAIT: Duration = Duration::from_secs(1);
 
 /// Calls `build` now and after every change. `out` gives the folder whose changes are the build's own.
 pub(crate) fn watch(
     mut session: Session,
-    _out: impl Fn(&Session) -> std::path::PathBuf,
+    out: impl Fn(&Session) -> PathBuf,
     build: impl Fn(&Session) -> Result<(), Failure>,
 ) -> Result<(), Failure> {
-    session.database.refresh();
-    build(&session)
+    let (sender, changes) = mpsc::channel();
+    let mut watcher = Watcher::new(move || _ = sender.send(()));
+    loop {
+        let kept = match build(&session) {
+            Err(Failure::Print(error)) => return Err(Failure::Print(error)),
+            Err(failure) => {
+                exit_code(Err(failure));
+                "the output is as it was; "
+            }
+            Ok(()) => "",
+        };
+        watcher.follow(&session, &out(&session));
+        let _ = writeln!(io::stderr(), "{kept}watching for changes");
+        loop {
+            wait_for_stillness(&changes);
+            watcher.follow(&session, &out(&session));
+            if session.database.refresh() {
+                break;
+            }
+        }
+    }
+}
+
+fn wait_for_stillness(changes: &Receiver<()>) {
+    let _ = changes.recv();
+    let first = Instant::now();
+    while first.elapsed() < LONGEST_WAIT && changes.recv_timeout(QUIET).is_ok() {}
 }

@@ -1,0 +1,144 @@
+//! Says when a project's files may have changed. Folders are watched and never files, as most editors save
+//! by putting a new file in the old one's place.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
+use notify::event::{EventKind, ModifyKind};
+use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher as _};
+
+use crate::files::is_glob;
+use crate::pipeline::Session;
+
+/// How often to look where the system gives no notice of changes.
+const POLL: Duration = Duration::from_millis(500);
+
+pub(crate) struct Watcher {
+    wake: Arc<dyn Fn() + Send + Sync>,
+    scope: Option<Arc<Scope>>,
+    /// A watched folder has gone, and its watch with it, though another may have taken its name.
+    is_stale: Arc<AtomicBool>,
+    notices: Option<RecommendedWatcher>,
+    /// The polling thread ends when this is dropped.
+    polling: Option<mpsc::Sender<()>>,
+}
+
+#[derive(PartialEq)]
+struct Scope {
+    /// Real paths, each with whether the folders inside it are watched too.
+    folders: BTreeMap<PathBuf, bool>,
+    out: Option<PathBuf>,
+}
+
+impl Watcher {
+    /// `wake` is called on any thread, and more often than there are changes.
+    pub(crate) fn new(wake: impl Fn() + Send + Sync + 'static) -> Self {
+        Self { wake: Arc::new(wake), scope: None, is_stale: Arc::default(), notices: None, polling: None }
+    }
+
+    /// Watches all that the session has looked at so far.
+    pub(crate) fn follow(&mut self, session: &Session, out: &Path) {
+        let scope = Arc::new(Scope::of(session, out));
+        let is_stale = self.is_stale.swap(false, Ordering::Relaxed);
+        if self.polling.is_some() || !is_stale && self.scope.as_ref() == Some(&scope) {
+            return;
+        }
+        self.notices = None;
+        match self.start(&scope) {
+            Ok(notices) => (self.notices, self.scope) = (Some(notices), Some(scope)),
+            // A folder has gone since it was found, so the next call finds the rest.
+            Err(error) if is_absence(&error) => self.scope = None,
+            Err(error) => self.poll(&error),
+        }
+        // A change from before the watch began has had no notice.
+        (self.wake)();
+    }
+
+    fn start(&self, scope: &Arc<Scope>) -> notify::Result<RecommendedWatcher> {
+        let (wake, is_stale, watched) = (self.wake.clone(), self.is_stale.clone(), scope.clone());
+        let mut notices = notify::recommended_watcher(move |event: notify::Result<Event>| {
+            match event {
+                Ok(event) if watched.ignores(&event) => return,
+                Ok(event) if !event.need_rescan() && !watched.loses_a_folder(&event) => {}
+                _ => is_stale.store(true, Ordering::Relaxed),
+            }
+            wake();
+        })?;
+        for (folder, &is_deep) in &scope.folders {
+            notices.watch(
+                folder,
+                if is_deep { RecursiveMode::Recursive } else { RecursiveMode::NonRecursive },
+            )?;
+        }
+        Ok(notices)
+    }
+
+    fn poll(&mut self, reason: &notify::Error) {
+        let _ = writeln!(io::stderr(), "warning: cannot watch the files ({reason}); looking twice a second");
+        let ((sender, end), wake) = (mpsc::channel(), self.wake.clone());
+        self.polling = Some(sender);
+        std::thread::spawn(move || {
+            while end.recv_timeout(POLL) == Err(RecvTimeoutError::Timeout) {
+                wake();
+            }
+        });
+    }
+}
+
+fn is_absence(error: &notify::Error) -> bool {
+    match &error.kind {
+        notify::ErrorKind::Io(error) => error.kind() == io::ErrorKind::NotFound,
+        kind => matches!(kind, notify::ErrorKind::PathNotFound),
+    }
+}
+
+impl Scope {
+    fn of(session: &Session, out: &Path) -> Self {
+        let project = Path::new(".").join(&session.folder);
+        let (files, patterns) = (session.database.files_read(), session.database.patterns());
+        let (mut shallow, mut deep) = (BTreeSet::new(), BTreeSet::new());
+        for pattern in files.iter().map(|file| &**file).chain(patterns.iter().map(String::as_str)) {
+            let path = Path::new(pattern);
+            // The folders on the way count too: any of them may be made, moved or replaced.
+            shallow.extend(path.ancestors().skip(1).map(|folder| project.join(folder)));
+            if project.join(path).is_symlink() {
+                shallow.extend(
+                    project
+                        .join(path)
+                        .canonicalize()
+                        .iter()
+                        .flat_map(|real| real.parent())
+                        .map(Path::to_owned),
+                );
+            }
+            let is_wild = |part: &Path| is_glob(&part.to_string_lossy());
+            if pattern.contains("**") || path.parent().is_some_and(is_wild) {
+                deep.extend(path.ancestors().find(|folder| !is_wild(folder)).map(|base| project.join(base)));
+            }
+        }
+        let real = |folders: BTreeSet<PathBuf>, is_deep| {
+            let existing = folders.into_iter().filter_map(|folder| folder.canonicalize().ok());
+            existing.filter(|folder| folder.is_dir()).map(move |folder| (folder, is_deep))
+        };
+        let all: BTreeMap<PathBuf, bool> = real(shallow, false).chain(real(deep, true)).collect();
+        let mut folders = all.clone();
+        folders.retain(|folder, _| !folder.ancestors().skip(1).any(|above| all.get(above) == Some(&true)));
+        let out = out.canonicalize().ok().filter(|out| !all.keys().any(|folder| folder.starts_with(out)));
+        Self { folders, out }
+    }
+
+    fn ignores(&self, event: &Event) -> bool {
+        let is_output = |path: &PathBuf| self.out.as_ref().is_some_and(|out| path.starts_with(out));
+        event.kind.is_access() || !event.paths.is_empty() && event.paths.iter().all(is_output)
+    }
+
+    fn loses_a_folder(&self, event: &Event) -> bool {
+        matches!(event.kind, EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_)))
+            && event.paths.iter().any(|path| self.folders.contains_key(path))
+    }
+}
