@@ -1,17 +1,39 @@
-//! `datac lsp`: the language server.
+//! What editors use: the language server, and JSON Schemas for those without it.
+
+mod buffers;
+mod completion;
+mod cursor;
+mod expected;
+mod hover;
+mod json_schema;
+mod mentions;
+mod navigation;
+mod project_file;
+mod protocol;
+mod publish;
+mod rename;
+mod server;
+mod view;
+mod workspace;
+
+use std::path::PathBuf;
+
+pub(crate) use json_schema::{SchemaArgs, write_schemas};
 
 use crate::failure::Failure;
 
 #[derive(clap::Args)]
-pub(crate) struct Args {}
-
-pub(crate) fn run(_args: Args) -> Result<(), Failure> {
-    Err(Failure::Usage("not built yet".to_owned()))
+#[command(
+    after_help = "An editor starts this command.\n\nExamples:\n  datac lsp\n  datac lsp game/datac.yaml"
+)]
+pub(crate) struct Args {
+    /// A folder with a datac.yaml, or such a file. By default, the nearest above each file that is opened.
+    project: Option<PathBuf>,
+    /// Use standard input and output, as is always done. Some editors pass this.
+    #[arg(long)]
+    stdio: bool,
 }
 
-#[derive(clap::Args)]
-pub(crate) struct SchemaArgs {}
-
-pub(crate) fn write_schemas(_args: SchemaArgs) -> Result<(), Failure> {
-    Err(Failure::Usage("not built yet".to_owned()))
+pub(crate) fn run(args: Args) -> Result<(), Failure> {
+    server::serve(args.project.as_deref())
 }

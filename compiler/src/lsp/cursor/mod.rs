@@ -1,0 +1,123 @@
+//! Finds the way from the top of a file to the cursor, in text that may be half typed. A mark is put at the
+//! cursor, the text is mended until the compiler's own reader takes it, and the mark is looked for.
+
+mod document;
+mod grid;
+
+use std::ops::Range;
+
+use datac_schema::model::Format;
+use datac_schema::names::loose;
+
+use super::view::{Point, View};
+use crate::read::tape::Value;
+
+/// Plain text in every format, and in no real file.
+const MARK: &str = "zDatacCursorz";
+
+pub(super) struct Cursor {
+    pub(super) steps: Vec<Step>,
+    pub(super) site: Site,
+    /// What is written before the cursor and after it, within the one name or value.
+    pub(super) before: String,
+    pub(super) after: String,
+    pub(super) syntax: Syntax,
+}
+
+pub(super) enum Step {
+    Element,
+    Member { name: String, of: Outline },
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Site {
+    /// The name of the last step's member.
+    Name,
+    Value,
+    /// A YAML tag on the value.
+    Tag,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Syntax {
+    Yaml,
+    Json,
+    Cell,
+}
+
+/// The top of a value: enough to tell a union's variant, a row's table and the keys of its lists.
+#[derive(Default)]
+pub(super) struct Outline {
+    pub(super) text: String,
+    pub(super) tag: Option<String>,
+    /// A list's have no names.
+    pub(super) children: Vec<(String, Outline)>,
+}
+
+impl Outline {
+    fn of(value: Value<'_>, depth: usize) -> Self {
+        let named = value.entries().map(|(key, value)| (key.text(), value));
+        let children = named.chain(value.elements().map(|element| ("", element))).take_while(|_| depth > 0);
+        Self {
+            text: value.text().to_owned(),
+            tag: value.tag().map(|(tag, _)| tag.to_owned()),
+            children: children.map(|(name, child)| (name.to_owned(), Self::of(child, depth - 1))).collect(),
+        }
+    }
+
+    pub(super) fn member(&self, name: &str) -> Option<&Self> {
+        let name = loose(name);
+        self.children.iter().find(|child| loose(&child.0) == name).map(|child| &child.1)
+    }
+
+    /// A member's text, unless it is blank or being typed.
+    pub(super) fn settled(&self, name: &str) -> Option<&str> {
+        self.member(name)
+            .map(|member| member.text.as_str())
+            .filter(|text| !text.is_empty() && !text.contains(MARK))
+    }
+}
+
+impl Cursor {
+    pub(super) fn at(view: &View<'_>, point: &Point) -> Option<Self> {
+        let (before, after) = point.lines.text.split_at(point.offset);
+        let mut cursor = match view.format(&point.file) {
+            Format::Yaml => document::find(before, after, Syntax::Yaml),
+            Format::Json => document::find(before, after, Syntax::Json),
+            Format::JsonLines => {
+                document::find(before.rsplit('\n').next()?, after.split('\n').next()?, Syntax::Json)
+            }
+            Format::Csv | Format::Tsv => {
+                grid::find(before, after, view.schema, *view.sources(&point.file).first()?)
+            }
+            _ => None,
+        }?;
+        // With escapes or folded lines, a value is not the text that spells it.
+        if !before.ends_with(&cursor.before) {
+            cursor.before.clear();
+        }
+        if !after.starts_with(&cursor.after) {
+            cursor.after.clear();
+        }
+        Some(cursor)
+    }
+
+    fn in_text(text: &str, site: Site, syntax: Syntax) -> Option<Self> {
+        let (before, after) = text.split_once(MARK)?;
+        Some(Self { steps: Vec::new(), site, before: before.to_owned(), after: after.to_owned(), syntax })
+    }
+
+    /// Narrows the text to the piece between separators.
+    pub(super) fn narrow(&mut self, separators: &[char]) {
+        self.before = self.before.rsplit(separators).next().unwrap_or_default().trim_start().to_owned();
+        self.after = self.after.split(separators).next().unwrap_or_default().trim_end().to_owned();
+    }
+
+    pub(super) fn word(&self) -> String {
+        format!("{}{}", self.before, self.after)
+    }
+
+    pub(super) fn range(&self, point: &Point) -> Range<usize> {
+        point.offset - self.before.len()..point.offset + self.after.len()
+    }
+}

@@ -1,0 +1,184 @@
+//! What the schema expects at the cursor in a table's file.
+
+use datac_schema::model::{Field, FieldSource, Name, Schema, Source, StructId, TableId, Type, UnionId};
+use datac_schema::names::loose;
+
+use super::cursor::{Cursor, Outline, Site, Step};
+use super::view::{Point, View};
+
+pub(super) enum Expected<'a, 'c> {
+    /// The name of a member that is not among those `given`. A union's variant may not be known yet.
+    Member {
+        fields: Option<StructId>,
+        reserved: Vec<&'a str>,
+        given: Option<&'c Outline>,
+    },
+    Value {
+        ty: &'a Type,
+        table: TableId,
+        row: &'c Outline,
+    },
+    Variant(UnionId),
+    /// The key of a row to override or, abstract rows included, to inherit from.
+    Key {
+        table: TableId,
+        is_parent: bool,
+    },
+    /// One of the values that a source's `where` wants.
+    Wanted(&'a [String]),
+}
+
+pub(super) fn source_names(field: &Field) -> &[String] {
+    if let FieldSource::Names(names) = &field.from { names } else { &[] }
+}
+
+pub(super) fn field_reading<'a>(schema: &'a Schema, id: StructId, name: &str) -> Option<&'a Field> {
+    let (fields, loosely) = (&schema[id].fields, loose(name));
+    let exact = fields.iter().find(|field| source_names(field).iter().any(|known| known == name));
+    exact.or_else(|| {
+        fields.iter().find(|field| source_names(field).iter().any(|known| loose(known) == loosely))
+    })
+}
+
+/// The members of a source's rows that need no field.
+pub(super) fn reserved_members<'a>(schema: &'a Schema, source: &'a Source) -> Vec<&'a str> {
+    let inherit = schema[source.table]
+        .inherit
+        .iter()
+        .flat_map(|inherit| inherit.is_abstract.iter().chain([&inherit.parent]));
+    source.options.filter.iter().map(|entry| &entry.0).chain(inherit).map(String::as_str).collect()
+}
+
+/// One answer for each source that may read the row.
+pub(super) fn expected<'a, 'c>(view: &View<'a>, point: &Point, cursor: &'c Cursor) -> Vec<Expected<'a, 'c>> {
+    let sources = view.sources(&point.file).iter();
+    sources.filter_map(|&source| in_source(view.schema, &view.schema[source], cursor)).collect()
+}
+
+/// The field, enum member or variant whose name is at the cursor, with its type as the project writes it.
+pub(super) fn declaration<'a>(view: &View<'a>, point: &Point) -> Option<(&'a Name, String)> {
+    let (schema, mut cursor) = (view.schema, Cursor::at(view, point)?);
+    cursor.narrow(if cursor.site == Site::Tag { &[':'] } else { &['|'] });
+    let word = cursor.word();
+    expected(view, point, &cursor).into_iter().find_map(|expected| match expected {
+        Expected::Member { fields, .. } => {
+            field_reading(schema, fields?, &word).map(|field| (&field.name, schema.type_name(&field.ty)))
+        }
+        Expected::Value { ty: &(Type::Enum(id) | Type::Flags(id)), .. } => {
+            Some((&schema[id].members[schema[id].find(&word)?].name, schema[id].name.text.clone()))
+        }
+        Expected::Variant(id) => {
+            Some((&schema[id].variants[schema[id].find(&word)?].name, schema[id].name.text.clone()))
+        }
+        _ => None,
+    })
+}
+
+fn in_source<'a, 'c>(schema: &'a Schema, source: &'a Source, cursor: &'c Cursor) -> Option<Expected<'a, 'c>> {
+    let (table, mut steps) = (&schema[source.table], &cursor.steps[..]);
+    for wanted in &source.options.at {
+        let Step::Member { name, .. } = steps.split_off_first()? else { return None };
+        (loose(name) == loose(wanted)).then_some(())?;
+    }
+    if let [Step::Element, rest @ ..] = steps {
+        steps = rest;
+    }
+    let key = Expected::Key { table: source.table, is_parent: false };
+    if source.options.keyed {
+        let Step::Member { of: row, .. } = steps.split_off_first()? else { return None };
+        if steps.is_empty() && cursor.site == Site::Name {
+            let ty = &schema[table.row].fields[*table.key.first()?].ty;
+            return Some(if source.is_override {
+                key
+            } else {
+                Expected::Value { ty, table: source.table, row }
+            });
+        }
+    }
+    let reserved = reserved_members(schema, source);
+    let [Step::Member { name, of: row }, rest @ ..] = steps else {
+        return Some(Expected::Member { fields: Some(table.row), reserved, given: None });
+    };
+    let is_refused = |(member, wanted): &(String, Vec<String>)| {
+        row.settled(member)
+            .is_some_and(|given| !wanted.iter().any(|wanted| wanted.eq_ignore_ascii_case(given)))
+    };
+    if source.options.filter.iter().any(is_refused) {
+        return None;
+    }
+    if rest.is_empty() && cursor.site == Site::Name {
+        return Some(Expected::Member { fields: Some(table.row), reserved, given: Some(row) });
+    }
+    if let Some((_, wanted)) = source.options.filter.iter().find(|entry| loose(&entry.0) == loose(name)) {
+        return Some(Expected::Wanted(wanted));
+    }
+    if table.inherit.as_ref().is_some_and(|inherit| loose(&inherit.parent) == loose(name)) {
+        return Some(Expected::Key { table: source.table, is_parent: true });
+    }
+    let field = field_reading(schema, table.row, name)?;
+    if source.is_override
+        && matches!(table.key[..], [only] if std::ptr::eq(&schema[table.row].fields[only], field))
+    {
+        return Some(key);
+    }
+    Walk { schema, site: cursor.site, table: source.table, row }.value(&field.ty, &field.via, rest)
+}
+
+struct Walk<'a, 'c> {
+    schema: &'a Schema,
+    site: Site,
+    table: TableId,
+    row: &'c Outline,
+}
+
+impl<'a, 'c> Walk<'a, 'c> {
+    fn value(&self, ty: &'a Type, via: &'a [String], steps: &'c [Step]) -> Option<Expected<'a, 'c>> {
+        let (ty, is_name) = (ty.present(), steps.len() == 1 && self.site == Site::Name);
+        let member = |fields, reserved, given| Some(Expected::Member { fields, reserved, given });
+        match (ty, steps) {
+            (Type::List(element), [Step::Element, rest @ ..]) => self.value(element, via, rest),
+            (Type::Map(key, _), [Step::Member { .. }]) if is_name => self.value(key, &[], &[]),
+            (Type::Map(_, item), [_, rest @ ..]) => self.value(item, via, rest),
+            (_, [Step::Member { name, of }, rest @ ..]) if !via.is_empty() => match is_name {
+                true => member(None, vec![via[0].as_str()], Some(of)),
+                false => self.value(ty, &via[1..], rest).filter(|_| loose(name) == loose(&via[0])),
+            },
+            // One value alone is a list of one.
+            (Type::List(element), _) => self.value(element, via, steps),
+            (Type::Struct(id), []) => member(Some(*id), Vec::new(), None),
+            (Type::Struct(id), [Step::Member { of, .. }]) if is_name => {
+                member(Some(*id), Vec::new(), Some(of))
+            }
+            (Type::Struct(id), [Step::Member { name, .. }, rest @ ..]) => self.field(*id, name, rest),
+            (Type::Union(id), []) => Some(Expected::Variant(*id)),
+            (Type::Union(id), [Step::Member { name, of }, rest @ ..]) => {
+                let union = &self.schema[*id];
+                let named = of
+                    .tag
+                    .as_deref()
+                    .and_then(|tag| tag.rsplit(':').next())
+                    .or_else(|| of.settled(&union.tag));
+                let fields =
+                    named.and_then(|name| union.find(name)).map(|variant| union.variants[variant].fields);
+                match is_name {
+                    true => member(
+                        fields,
+                        of.tag.is_none().then_some(union.tag.as_str()).into_iter().collect(),
+                        Some(of),
+                    ),
+                    false if loose(name) == loose(&union.tag) => Some(Expected::Variant(*id)),
+                    false => self.field(fields?, name, rest),
+                }
+            }
+            (_, []) | (Type::Flags(_), [Step::Element]) => {
+                Some(Expected::Value { ty, table: self.table, row: self.row })
+            }
+            _ => None,
+        }
+    }
+
+    fn field(&self, id: StructId, name: &str, steps: &'c [Step]) -> Option<Expected<'a, 'c>> {
+        let field = field_reading(self.schema, id, name)?;
+        self.value(&field.ty, &field.via, steps)
+    }
+}

@@ -1,0 +1,108 @@
+//! Shows the row that a key names, or the type and doc of a field, a member or a setting.
+
+use datac_schema::model::{Schema, StructId, Type};
+use serde_json::{Value, json};
+
+use super::mentions::{self, Symbol, Written};
+use super::view::{Point, View};
+use super::{expected, project_file};
+use crate::link::tags;
+use crate::rows::{row_key_text, show};
+
+const MOST_FIELDS: usize = 40;
+const WIDEST_VALUE: usize = 100;
+
+pub(super) fn hover(view: &mut View<'_>, point: &Point) -> Option<Value> {
+    let (schema, with_doc) = (view.schema, |code: String, doc: Option<&str>| {
+        format!("{}\n{}", fenced(&code), doc.unwrap_or_default())
+    });
+    let text = match mentions::at(view, point).first().map(|mention| mention.symbol) {
+        Some(Symbol::Row(table, row)) => {
+            let (key, file) = (row_key_text(schema, table, row)?, &row.owner.file);
+            fenced(&format!(
+                "# {} {key}, in {file}\n{}",
+                schema[table].name,
+                fields(schema, row, schema[table].row)
+            ))
+        }
+        Some(Symbol::Element { element, ty, .. }) => {
+            fenced(&fields(schema, element, element.record(schema, ty)?))
+        }
+        Some(Symbol::Tag(tag)) => {
+            let tag = &tags(view.db, view.db.root()).tags[tag as usize];
+            with_doc(tag.name.clone(), Some(&tag.comment))
+        }
+        None if view.is_project_file(&point.file) => match project_file::named(view, point) {
+            Some(name) => with_doc(name.text.clone(), name.doc.as_deref()),
+            None => project_file::setting_doc(view, point)?.to_owned(),
+        },
+        None => {
+            let (name, ty) = expected::declaration(view, point)?;
+            with_doc(format!("{name}: {ty}"), name.doc.as_deref())
+        }
+    };
+    Some(json!({ "contents": { "kind": "markdown", "value": text } }))
+}
+
+/// The fence is longer than any in the text, so that data is never taken for markup.
+fn fenced(text: &str) -> String {
+    let longest = text.split(|character| character != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(3.max(longest + 1));
+    format!("{fence}yaml\n{text}\n{fence}")
+}
+
+fn fields(schema: &Schema, record: Written<'_>, id: StructId) -> String {
+    let mut lines: Vec<String> = members(schema, record, id)
+        .map(|line| match line.char_indices().nth(WIDEST_VALUE) {
+            Some((end, _)) => format!("{}…", &line[..end]),
+            None => line,
+        })
+        .collect();
+    if lines.len() > MOST_FIELDS {
+        let more = lines.drain(MOST_FIELDS..).len();
+        lines.push(format!("# and {more} more"));
+    }
+    lines.join("\n")
+}
+
+fn members<'a>(schema: &'a Schema, record: Written<'a>, id: StructId) -> impl Iterator<Item = String> + 'a {
+    let given =
+        schema[id].fields.iter().enumerate().filter(move |(position, _)| record.field(*position).has_value());
+    given.map(move |(position, field)| {
+        format!("{}: {}", field.name, inline(schema, record.field(position), &field.ty))
+    })
+}
+
+/// A value on one line.
+fn inline(schema: &Schema, value: Written<'_>, ty: &Type) -> String {
+    fn list(items: impl Iterator<Item = String>) -> String {
+        items.take(WIDEST_VALUE / 3).collect::<Vec<_>>().join(", ")
+    }
+    match (ty.present(), value.record(schema, ty)) {
+        _ if !value.has_value() => "null".to_owned(),
+        (Type::List(element), _) => {
+            format!("[{}]", list(value.elements().map(|item| inline(schema, item, element))))
+        }
+        (Type::Map(key_type, item_type), _) => {
+            let entry = |(key, item)| {
+                format!("{}: {}", inline(schema, key, key_type), inline(schema, item, item_type))
+            };
+            format!("{{{}}}", list(value.pairs().map(entry)))
+        }
+        (Type::Curve(_), _) => {
+            format!(
+                "{{{}}}",
+                list(value.pairs().map(|(x, y)| format!(
+                    "{}: {}",
+                    f64::from_bits(x.bits()),
+                    f64::from_bits(y.bits())
+                )))
+            )
+        }
+        (Type::Union(_), Some(id)) => {
+            format!("!{} {{{}}}", show(schema, value, ty), list(members(schema, value, id)))
+        }
+        (_, Some(id)) => format!("{{{}}}", list(members(schema, value, id))),
+        _ => show(schema, value, ty).replace('\n', "\\n"),
+    }
+}

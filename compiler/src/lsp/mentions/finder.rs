@@ -1,0 +1,218 @@
+//! Finds the mentions in one row.
+
+use std::sync::Arc;
+
+use datac_schema::model::{Field, FieldSource, LinkId, LinkTarget, Schema, TableId, Type};
+
+use super::{Role, Symbol, Written};
+use crate::db::Db;
+use crate::link::{Target, keys, linked, tags};
+use crate::project::{files_of, schema};
+use crate::rows::{Edition, KeyBytes, Segment, Slot, State, for_each_value};
+use crate::typing::file_rows;
+
+/// Takes a symbol, the value that names it, its role, and whether that value is the file's name.
+pub(super) type Visit<'v, 'db> = dyn FnMut(Symbol<'db>, Written<'db>, Role, bool) + 'v;
+
+fn is_file_name(field: &Field) -> bool {
+    matches!(field.from, FieldSource::Stem | FieldSource::Dir | FieldSource::Path)
+}
+
+pub(in crate::lsp) struct Finder<'db> {
+    db: &'db dyn Db,
+    pub(super) schema: &'db Schema,
+    /// For each table, once asked for: its abstract rows, which have no place among its keys.
+    abstract_rows: Vec<std::cell::OnceCell<foldhash::HashMap<KeyBytes, Written<'db>>>>,
+}
+
+impl<'db> Finder<'db> {
+    pub(in crate::lsp) fn new(db: &'db dyn Db) -> Self {
+        Self { db, schema: schema(db), abstract_rows: vec![Default::default(); schema(db).tables.len()] }
+    }
+
+    pub(super) fn segments(&self, file: &Arc<str>) -> impl Iterator<Item = &'db Segment> + use<'db> {
+        file_rows(self.db, self.db.root(), file.clone()).iter().flat_map(|read| &read.segments)
+    }
+
+    fn shipped_row(&self, table: TableId, key: &KeyBytes, ignores_case: bool) -> Option<Written<'db>> {
+        let number = keys(self.db, self.db.root(), table).find(key, ignores_case)?;
+        Some(linked(self.db, self.db.root(), Edition::plain(table)).row(number).written())
+    }
+
+    /// The row with a key, abstract or not.
+    pub(in crate::lsp) fn row(
+        &self,
+        table: TableId,
+        key: &KeyBytes,
+        ignores_case: bool,
+    ) -> Option<Written<'db>> {
+        let gather = || {
+            let sources = self.schema[table].sources.iter().filter(|_| self.schema[table].inherit.is_some());
+            let segments = sources.flat_map(|&source| {
+                let all = files_of(self.db, source).iter().flat_map(|file| self.segments(file));
+                all.filter(move |segment| segment.source == source)
+            });
+            let keyed =
+                segments.flat_map(Segment::rows).filter_map(|row| Some((self.key_of(table, row)?, row)));
+            keyed.filter(|(key, _)| self.shipped_row(table, key, false).is_none()).collect()
+        };
+        self.shipped_row(table, key, ignores_case)
+            .or_else(|| self.abstract_rows[table.index()].get_or_init(gather).get(key).copied())
+    }
+
+    fn key_of(&self, table: TableId, row: Written<'db>) -> Option<KeyBytes> {
+        let mut key = KeyBytes::default();
+        (key.set_row(self.schema, table, row) && !key.0.is_empty()).then_some(key)
+    }
+
+    pub(in crate::lsp) fn bytes(&self, value: Written<'db>, ty: &Type) -> Option<KeyBytes> {
+        let mut key = KeyBytes::default();
+        key.push(self.schema, value, ty).then_some(key)
+    }
+
+    pub(super) fn target(
+        &self,
+        link: LinkId,
+        key: &KeyBytes,
+        ignores_case: bool,
+    ) -> Option<(TableId, Written<'db>)> {
+        self.schema[link]
+            .tables()
+            .iter()
+            .find_map(|&table| Some((table, self.shipped_row(table, key, ignores_case)?)))
+    }
+
+    pub(super) fn in_row(
+        &self,
+        row: Written<'db>,
+        follows: &dyn Fn(LinkId) -> bool,
+        visit: &mut Visit<'_, 'db>,
+    ) {
+        let (schema, source) = (self.schema, &self.schema[row.owner.source]);
+        let (table, fields, ignores_case) =
+            (source.table, schema.row_fields(source.table), row.owner.ignores_case);
+        let whole = self.key_of(table, row).and_then(|key| self.row(table, &key, ignores_case));
+        if let (Some(whole), Some(&position)) = (whole, schema[table].key.first()) {
+            let (symbol, key) = (Symbol::Row(table, whole), &fields[position]);
+            let role = if source.is_override { Role::Use } else { Role::Definition };
+            if !matches!(key.ty, Type::Link(_)) {
+                visit(symbol, row.field(position), role, is_file_name(key));
+            }
+            // Such a row may repeat its key as a member, and then that has the field's place.
+            if source.options.keyed && !is_file_name(key) {
+                self.spelled(table, whole, &|_| row, 0, &mut |symbol, value| {
+                    visit(symbol, value, Role::Use, false)
+                });
+                visit(symbol, row, role, false);
+            }
+        }
+        if let (Some(_), &[position]) = (&schema[table].inherit, &schema[table].key[..]) {
+            for name in Some(row.field(fields.len()))
+                .filter(|parents| parents.has_value())
+                .into_iter()
+                .flat_map(Slot::elements)
+            {
+                if let Some(parent) =
+                    self.bytes(name, &fields[position].ty).and_then(|key| self.row(table, &key, ignores_case))
+                {
+                    visit(Symbol::Row(table, parent), name, Role::Use, false);
+                    self.spelled(table, parent, &|_| name, 0, &mut |symbol, value| {
+                        visit(symbol, value, Role::Use, false)
+                    });
+                }
+            }
+        }
+        for (position, field) in
+            fields.iter().enumerate().filter(|(position, _)| row.field(*position).state() == State::Given)
+        {
+            for symbol in
+                field.key.iter().flat_map(|key_member| elements(row.field(position), field, key_member))
+            {
+                symbol
+                    .key(schema)
+                    .into_iter()
+                    .for_each(|(key, _)| visit(symbol, key, Role::Definition, false));
+            }
+        }
+        for_each_value(schema, row, schema[table].row, &mut |value, ty, field| {
+            if let (Type::Link(link), State::Given) = (ty, value.state())
+                && follows(*link)
+            {
+                let rows = [Some(row), whole];
+                self.link(table, rows, *link, value, &mut |symbol, value| {
+                    visit(symbol, value, Role::Use, is_file_name(field))
+                });
+            }
+            value.state() != State::Default
+        });
+    }
+
+    /// `rows` are the row that holds the link as it is written, and with what it inherits.
+    fn link(
+        &self,
+        table: TableId,
+        rows: [Option<Written<'db>>; 2],
+        link: LinkId,
+        value: Written<'db>,
+        visit: &mut dyn FnMut(Symbol<'db>, Written<'db>),
+    ) -> Option<()> {
+        let (schema, key) = (self.schema, self.bytes(value, &Type::Link(link))?);
+        match &schema[link].to {
+            LinkTarget::Rows { .. } => {
+                let (table, row) = self.target(link, &key, value.owner.ignores_case)?;
+                visit(Symbol::Row(table, row), value);
+                self.spelled(table, row, &|part| value.key_part(part), 0, visit);
+            }
+            LinkTarget::Local { list, key_member, .. } => {
+                let position = schema[schema[table].row].field_named(list)?;
+                let list = rows
+                    .into_iter()
+                    .flatten()
+                    .map(|row| row.field(position))
+                    .find(|list| list.has_value())?;
+                let is_named = |symbol: &Symbol<'db>| {
+                    symbol.key(schema).and_then(|(name, ty)| self.bytes(name, ty)).as_ref() == Some(&key)
+                };
+                visit(elements(list, &schema.row_fields(table)[position], key_member).find(is_named)?, value);
+            }
+            LinkTarget::Tag { .. } => {
+                if let Target::Entry(tag) = tags(self.db, self.db.root()).find(value.key_part(0).str()) {
+                    visit(Symbol::Tag(tag), value);
+                }
+            }
+            LinkTarget::Asset { .. } => {}
+        }
+        Some(())
+    }
+
+    /// Where a row's key holds references, whatever names that row spells those other rows' keys too.
+    pub(super) fn spelled<Part>(
+        &self,
+        table: TableId,
+        row: Written<'db>,
+        part: &dyn Fn(usize) -> Part,
+        mut first: usize,
+        visit: &mut dyn FnMut(Symbol<'db>, Part),
+    ) {
+        for &position in &self.schema[table].key {
+            let ty = &self.schema.row_fields(table)[position].ty;
+            if let Type::Link(link) = ty
+                && let Some(key) = self.bytes(row.field(position), ty)
+                && let Some((table, row)) = self.target(*link, &key, row.owner.ignores_case)
+            {
+                visit(Symbol::Row(table, row), part(first));
+                self.spelled(table, row, part, first, visit);
+            }
+            first += self.schema.key_parts(ty).len();
+        }
+    }
+}
+
+/// The elements of a keyed list.
+fn elements<'db>(
+    list: Written<'db>,
+    field: &'db Field,
+    key_member: &'db str,
+) -> impl Iterator<Item = Symbol<'db>> {
+    list.elements().map(move |element| Symbol::Element { list, element, ty: field.ty.leaf(), key_member })
+}

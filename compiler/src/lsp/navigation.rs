@@ -1,0 +1,52 @@
+//! Go to definition, and find references.
+
+use datac_schema::diagnostic::Span;
+use serde_json::Value;
+
+use super::mentions::{self, Role, Symbol};
+use super::view::{Point, View};
+use super::{expected, project_file};
+use crate::files::Matches;
+use crate::link::tags;
+
+pub(super) fn definition(view: &mut View<'_>, point: &Point) -> Option<Value> {
+    let spans = match mentions::at(view, point).first().map(|mention| mention.symbol) {
+        Some(Symbol::Tag(tag)) => vec![tag_declaration(view, tag)?],
+        Some(symbol) => vec![view.locator.span(symbol.key(view.schema)?.0)],
+        None if view.is_project_file(&point.file) => match project_file::named(view, point) {
+            Some(name) => vec![name.span.clone()],
+            None => project_file::source_files(view, point),
+        },
+        None => vec![expected::declaration(view, point)?.0.span.clone()],
+    };
+    Some(spans.iter().map(|span| view.location_of(span)).collect())
+}
+
+pub(super) fn references(view: &mut View<'_>, point: &Point, with_definition: bool) -> Option<Value> {
+    let symbol = mentions::at(view, point).first()?.symbol;
+    let wanted =
+        mentions::of(view, symbol).into_iter().filter(|mention| with_definition || mention.role == Role::Use);
+    Some(wanted.map(|mention| view.location_of(&mention.span)).collect())
+}
+
+/// The registry keeps no places, so this is the first place that lists the whole name.
+fn tag_declaration(view: &mut View<'_>, tag: u32) -> Option<Span> {
+    let (db, declared) = (view.db, &view.schema.tags);
+    let name = &tags(db, db.root()).tags[tag as usize].name;
+    let listed = declared.listed.iter().find(|entry| entry.0 == *name).map(|entry| entry.1.clone());
+    let mut files = declared.files.iter().flat_map(|(pattern, _)| match db.glob(pattern) {
+        Matches::Files(files) => &files[..],
+        _ => &[],
+    });
+    listed.or_else(|| {
+        files.find_map(|file| {
+            let lines = view.places.of(&Span::start_of(file)).text;
+            let is_inside = |character: char| character.is_alphanumeric() || matches!(character, '_' | '.');
+            let (start, _) = lines.text.match_indices(name).find(|&(start, _)| {
+                !lines.text[..start].ends_with(is_inside)
+                    && !lines.text[start + name.len()..].starts_with(is_inside)
+            })?;
+            Some(Span::new(file, start as u32, (start + name.len()) as u32))
+        })
+    })
+}

@@ -1,0 +1,178 @@
+//! Renames a key wherever it is written, or refuses if that could change what the data means.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use datac_schema::diagnostic::{list_of, quote};
+use datac_schema::model::{Format, LinkId, Plain, Type};
+use serde_json::{Map, Value, json};
+
+use super::completion::is_plain;
+use super::mentions::{self, Finder, Mention, Role, Symbol, may_spell};
+use super::view::{Point, View};
+use crate::diagnostics::Place;
+use crate::project::{project, readers};
+use crate::read::json::is_number;
+use crate::rows::{KeyBytes, show};
+use crate::typing::file_rows;
+
+/// The key at the cursor.
+struct Subject<'db> {
+    mention: Mention<'db>,
+    ty: &'db Type,
+    text: String,
+}
+
+fn subject<'db>(view: &mut View<'db>, point: &Point) -> Result<Subject<'db>, String> {
+    let (schema, found) = (view.schema, mentions::at(view, point));
+    let nothing = if found.is_empty() {
+        "there is no key here"
+    } else {
+        "only a key that is one string or one integer can be renamed"
+    };
+    let renamable = |mention: Mention<'db>| {
+        let (key, ty) = mention.symbol.key(schema)?;
+        let is_whole = !matches!(mention.symbol, Symbol::Row(table, _) if schema[table].key.len() > 1);
+        (is_whole && matches!(ty, Type::String | Type::Plain(Plain::Int(_)))).then(|| Subject {
+            mention,
+            ty,
+            text: show(schema, key, ty),
+        })
+    };
+    found.into_iter().find_map(renamable).ok_or_else(|| nothing.to_owned())
+}
+
+pub(super) fn prepare(view: &mut View<'_>, point: &Point) -> Result<Value, String> {
+    let subject = subject(view, point)?;
+    let place = view.places.of(&subject.mention.span);
+    Ok(
+        json!({ "range": view.workspace.columns.range(&place.text, unquoted(&place)), "placeholder": subject.text }),
+    )
+}
+
+pub(super) fn rename(view: &mut View<'_>, point: &Point, new: &str) -> Result<Value, String> {
+    let subject = subject(view, point)?;
+    if new == subject.text {
+        return Ok(json!({ "changes": {} }));
+    }
+    check_name(view, &subject, new)?;
+    check_all_is_read(view)?;
+    let (mut changes, mut workbooks) = (Map::new(), BTreeSet::new());
+    for mention in mentions::of(view, subject.mention.symbol) {
+        let mut place = view.places.of(&mention.span);
+        if mention.is_file_name {
+            return Err(format!("{} takes the key from its own path: rename the file", quote(&place.file)));
+        } else if place.sheet.is_some() && mention.role == Role::Definition {
+            return Err(format!(
+                "the key is in the workbook {}, which an editor cannot change",
+                quote(&place.file)
+            ));
+        } else if place.sheet.is_some() {
+            workbooks.insert(place.file);
+            continue;
+        }
+        let text = respell(view, &place, &subject, new)?;
+        place.bytes = unquoted(&place);
+        let location = view.location(&place);
+        let edit = json!({ "range": location["range"], "newText": text });
+        if let Value::Array(edits) =
+            changes.entry(location["uri"].as_str().unwrap_or_default()).or_insert(json!([]))
+            && edits.last() != Some(&edit)
+        {
+            edits.push(edit);
+        }
+    }
+    if !workbooks.is_empty() {
+        let files = list_of(workbooks.iter().map(|file| &**file), "and");
+        super::server::warn(&format!("the old key is still in {files}"))
+            .map_err(|error| error.to_string())?;
+    }
+    Ok(json!({ "changes": changes }))
+}
+
+fn check_name(view: &View<'_>, subject: &Subject<'_>, new: &str) -> Result<(), String> {
+    let (schema, finder) = (view.schema, Finder::new(view.db));
+    if !is_plain(new) {
+        return Err(format!(
+            "{} would need quotes in some files: keep to letters, digits, spaces and `_-./+:`",
+            quote(new)
+        ));
+    }
+    let key = KeyBytes::parse(schema, std::slice::from_ref(subject.ty), new)
+        .ok_or_else(|| format!("{} is not a `{}`", quote(new), schema.type_name(subject.ty)))?;
+    let taken = match subject.mention.symbol {
+        Symbol::Row(table, row) => {
+            // With `ref<a|b>`, a key that both tables have would send references to the other row.
+            let shared = LinkId::all(schema)
+                .filter(|&link| may_spell(schema, link, table))
+                .flat_map(|link| schema[link].tables());
+            let mut rivals = std::iter::once(&table)
+                .chain(shared)
+                .filter(|&&rival| schema[rival].key_parts == schema[table].key_parts);
+            let is_another = |found: mentions::Written<'_>| {
+                !std::ptr::eq(found.owner, row.owner) || found.index != row.index
+            };
+            let rival = rivals.find(|&&rival| finder.row(rival, &key, false).is_some_and(is_another));
+            rival.map(|&rival| format!("`{}`", schema[rival].name))
+        }
+        Symbol::Element { list, ty, key_member, .. } => {
+            let mut names =
+                list.elements().filter_map(|element| crate::link::member(schema, element, ty, key_member));
+            names
+                .any(|(name, ty)| finder.bytes(name, ty).as_ref() == Some(&key))
+                .then(|| "the list".to_owned())
+        }
+        Symbol::Tag(_) => None,
+    };
+    taken.map_or(Ok(()), |owner| Err(format!("{owner} already has the key {}", quote(new))))
+}
+
+/// A use in what cannot be read would be left behind.
+fn check_all_is_read(view: &View<'_>) -> Result<(), String> {
+    let (db, root) = (view.db, view.db.root());
+    let in_project =
+        project(db, root).diagnostics.iter().find(|found| found.is_error()).map(|found| &found.span.file);
+    let unread = || {
+        readers(db, root)
+            .keys()
+            .filter(|&file| file_rows(db, root, file.clone()).iter().any(|read| read.incomplete))
+            .min()
+    };
+    in_project.or_else(unread).map_or(Ok(()), |file| {
+        Err(format!("mend {} first: its errors may hide uses of the key", quote(file)))
+    })
+}
+
+fn unquoted(place: &Place) -> Range<usize> {
+    match place.text.text[place.bytes.clone()].as_bytes() {
+        [open @ (b'"' | b'\''), .., close] if open == close => place.bytes.start + 1..place.bytes.end - 1,
+        _ => place.bytes.clone(),
+    }
+}
+
+/// What goes between the quotes, if the place has any.
+fn respell(view: &View<'_>, place: &Place, subject: &Subject<'_>, new: &str) -> Result<String, String> {
+    let (text, inside, types) = (&place.text.text, unquoted(place), std::slice::from_ref(subject.ty));
+    let folded = |text| KeyBytes::parse(view.schema, types, text).map(|key| KeyBytes::folded(&key.0, types));
+    let (written, is_quoted) = (&text[inside.clone()], inside != place.bytes);
+    let has_escapes = is_quoted && written.contains(['\\', '"', '\'']);
+    let splits_it = view.sources(&place.file).iter().any(|&source| {
+        let options = &view.schema[source].options;
+        options
+            .delimiter
+            .map(char::from)
+            .into_iter()
+            .chain(options.list_separator)
+            .any(|mark| new.contains(mark))
+    });
+    if splits_it
+        || !has_escapes && folded(written) != folded(&subject.text)
+        || datac_schema::templates::builtin(&place.file).is_some()
+    {
+        return Err(format!("cannot rewrite the key at {}:{}:{}", place.file, place.start.0, place.start.1));
+    }
+    let is_bare_number = matches!(view.format(&place.file), Format::Json | Format::JsonLines)
+        && !is_quoted
+        && !text[..inside.start].ends_with(['"', '|']);
+    Ok(if is_bare_number && !is_number(new.as_bytes()) { format!("\"{new}\"") } else { new.to_owned() })
+}
