@@ -1,4 +1,4 @@
-//! A game that reloads while `datac build --watch` runs, and prints one value whenever its data changes.
+//! A game that reloads while `datac build --watch` runs, and prints one number whenever its data changes.
 //!
 //! ```text
 //! cargo run -p datac-tests --example reloading_game -- my-game/out/default items sword price
@@ -23,9 +23,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         .ok_or("no such row")?;
     loop {
         let database = build.database();
-        match database.table(table).and_then(|table| table.resolve(handle)?.field(field)) {
-            Some(value) => println!("{key}.{field} = {value:?}"),
-            None => println!("{key}.{field} is gone"),
+        match database.table(table).and_then(|table| table.resolve(handle)?.field(field)?.as_f64()) {
+            Some(value) => println!("{key}.{field} = {value}"),
+            None => println!("{key}.{field} is gone, or is no number"),
         }
         build = loop {
             std::thread::sleep(Duration::from_millis(100));

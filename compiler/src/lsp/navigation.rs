@@ -41,12 +41,17 @@ fn tag_declaration(view: &mut View<'_>, tag: u32) -> Option<Span> {
     listed.or_else(|| {
         files.find_map(|file| {
             let lines = view.places.of(&Span::start_of(file)).text;
-            let is_inside = |character: char| character.is_alphanumeric() || matches!(character, '_' | '.');
-            let (start, _) = lines.text.match_indices(name).find(|&(start, _)| {
-                !lines.text[..start].ends_with(is_inside)
-                    && !lines.text[start + name.len()..].starts_with(is_inside)
-            })?;
+            let start = whole_words(&lines.text, name).next()?;
             Some(Span::new(file, start as u32, (start + name.len()) as u32))
         })
+    })
+}
+
+/// Where a name is written, other than as a part of a longer one.
+pub(super) fn whole_words<'t>(text: &'t str, name: &'t str) -> impl Iterator<Item = usize> + 't {
+    let is_inside = |character: char| character.is_alphanumeric() || matches!(character, '_' | '.');
+    let starts = text.match_indices(name).map(|found| found.0);
+    starts.filter(move |&start| {
+        !text[..start].ends_with(is_inside) && !text[start + name.len()..].starts_with(is_inside)
     })
 }

@@ -2,15 +2,18 @@
 
 use std::collections::BTreeSet;
 use std::ops::Range;
+use std::sync::Arc;
 
-use datac_schema::diagnostic::{list_of, quote};
+use datac_schema::diagnostic::{Span, list_of, quote};
 use datac_schema::model::{Format, LinkId, Plain, Type};
 use serde_json::{Map, Value, json};
 
 use super::completion::is_plain;
 use super::mentions::{self, Finder, Mention, Role, Symbol, may_spell};
+use super::navigation::whole_words;
 use super::view::{Point, View};
 use crate::diagnostics::Place;
+use crate::link::{keys, member};
 use crate::project::{project, readers};
 use crate::read::json::is_number;
 use crate::rows::{KeyBytes, show};
@@ -55,9 +58,10 @@ pub(super) fn rename(view: &mut View<'_>, point: &Point, new: &str) -> Result<Va
     if new == subject.text {
         return Ok(json!({ "changes": {} }));
     }
+    check_is_unique(view, &subject)?;
     check_name(view, &subject, new)?;
     check_all_is_read(view)?;
-    let (mut changes, mut workbooks) = (Map::new(), BTreeSet::new());
+    let (mut changes, mut edited, mut left) = (Map::new(), Vec::new(), BTreeSet::new());
     for mention in mentions::of(view, subject.mention.symbol) {
         let mut place = view.places.of(&mention.span);
         if mention.is_file_name {
@@ -68,7 +72,7 @@ pub(super) fn rename(view: &mut View<'_>, point: &Point, new: &str) -> Result<Va
                 quote(&place.file)
             ));
         } else if place.sheet.is_some() {
-            workbooks.insert(place.file);
+            left.insert(place.file);
             continue;
         }
         let text = respell(view, &place, &subject, new)?;
@@ -81,13 +85,43 @@ pub(super) fn rename(view: &mut View<'_>, point: &Point, new: &str) -> Result<Va
         {
             edits.push(edit);
         }
+        edited.push(place);
     }
-    if !workbooks.is_empty() {
-        let files = list_of(workbooks.iter().map(|file| &**file), "and");
-        super::server::warn(&format!("the old key is still in {files}"))
+    if *subject.ty == Type::String {
+        left.extend(left_in_project(view, &subject.text, &edited));
+    }
+    if !left.is_empty() {
+        let files = list_of(left.iter().map(|file| &**file), "and");
+        super::server::warn(&format!("{} is still written in {files}", quote(&subject.text)))
             .map_err(|error| error.to_string())?;
     }
     Ok(json!({ "changes": changes }))
+}
+
+/// A row that has just been copied shares its key, and nothing says which of the two a reference means.
+fn check_is_unique(view: &View<'_>, subject: &Subject<'_>) -> Result<(), String> {
+    let Symbol::Row(table, _) = subject.mention.symbol else { return Ok(()) };
+    let keys = keys(view.db, view.db.root(), table);
+    let row = KeyBytes::parse(view.schema, std::slice::from_ref(subject.ty), &subject.text)
+        .and_then(|key| keys.find(&key, false));
+    match keys.duplicates.iter().any(|&(_, first)| Some(first) == row) {
+        true => {
+            Err(format!("several rows have the key {}: type a new one over the copy's", quote(&subject.text)))
+        }
+        false => Ok(()),
+    }
+}
+
+/// The project's files that have the key as a word where no edit is made, as a rule or a waiver may.
+fn left_in_project(view: &mut View<'_>, key: &str, edited: &[Place]) -> Vec<Arc<str>> {
+    let db = view.db;
+    let has_it = |file: &&Arc<str>| {
+        let lines = view.places.of(&Span::start_of(file)).text;
+        let is_edited =
+            |start: usize| edited.iter().any(|place| place.file == **file && place.bytes.contains(&start));
+        whole_words(&lines.text, key).any(|start| !is_edited(start))
+    };
+    project(db, db.root()).files.iter().filter(has_it).cloned().collect()
 }
 
 fn check_name(view: &View<'_>, subject: &Subject<'_>, new: &str) -> Result<(), String> {
@@ -116,8 +150,7 @@ fn check_name(view: &View<'_>, subject: &Subject<'_>, new: &str) -> Result<(), S
             rival.map(|&rival| format!("`{}`", schema[rival].name))
         }
         Symbol::Element { list, ty, key_member, .. } => {
-            let mut names =
-                list.elements().filter_map(|element| crate::link::member(schema, element, ty, key_member));
+            let mut names = list.elements().filter_map(|element| member(schema, element, ty, key_member));
             names
                 .any(|(name, ty)| finder.bytes(name, ty).as_ref() == Some(&key))
                 .then(|| "the list".to_owned())
@@ -145,6 +178,8 @@ fn check_all_is_read(view: &View<'_>) -> Result<(), String> {
 
 fn unquoted(place: &Place) -> Range<usize> {
     match place.text.text[place.bytes.clone()].as_bytes() {
+        // Inside a quoted cell, a value's own quotes are doubled.
+        [b'"', b'"', _, .., b'"', b'"'] => place.bytes.start + 2..place.bytes.end - 2,
         [open @ (b'"' | b'\''), .., close] if open == close => place.bytes.start + 1..place.bytes.end - 1,
         _ => place.bytes.clone(),
     }

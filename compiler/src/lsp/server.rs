@@ -4,7 +4,7 @@
 use std::io;
 use std::path::Path;
 use std::sync::mpsc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use datac_schema::model::Format;
 use lsp_server::{ErrorCode, Message, Notification, Request, Response};
@@ -16,7 +16,7 @@ use super::view::{Point, View};
 use super::workspace::Workspace;
 use super::{completion, hover, navigation, rename};
 use crate::failure::Failure;
-use crate::watch::QUIET;
+use crate::watch::{LONGEST_WAIT, QUIET};
 
 enum Event {
     Message(io::Result<Option<Message>>),
@@ -63,9 +63,9 @@ pub(super) fn serve(project: Option<&Path>) -> Result<(), Failure> {
         must_look: false,
         must_publish: true,
     };
-    let mut next = events.recv().ok();
+    let (mut next, mut busy_since) = (events.recv().ok(), Instant::now());
     while let Some(event) = next {
-        let patience = if matches!(event, Event::Disk) { QUIET } else { Duration::ZERO };
+        let may_wait = matches!(event, Event::Disk) && busy_since.elapsed() < LONGEST_WAIT;
         match event {
             Event::Disk => server.must_look = true,
             Event::Message(message) => match message
@@ -80,10 +80,10 @@ pub(super) fn serve(project: Option<&Path>) -> Result<(), Failure> {
                 _ => return Err(Failure::Data("the editor left without asking for a shutdown".to_owned())),
             },
         }
-        next = events.recv_timeout(patience).ok();
+        next = events.recv_timeout(if may_wait { QUIET } else { Duration::ZERO }).ok();
         if next.is_none() {
             server.publish()?;
-            next = events.recv().ok();
+            (next, busy_since) = (events.recv().ok(), Instant::now());
         }
     }
     Ok(())

@@ -15,7 +15,7 @@ use crate::pipeline::Session;
 /// A save is several steps, and the files are whole only once they have been still for this long.
 pub(crate) const QUIET: Duration = Duration::from_millis(15);
 /// A folder that is never still does not put a build off for longer than this.
-const LONGEST_WAIT: Duration = Duration::from_secs(1);
+pub(crate) const LONGEST_WAIT: Duration = Duration::from_millis(500);
 
 /// Calls `build` now and after every change. `out` gives the folder whose changes are the build's own.
 pub(crate) fn watch(

@@ -2,6 +2,7 @@
 //! by putting a new file in the old one's place.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::{OsStr, OsString};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -32,6 +33,8 @@ pub(crate) struct Watcher {
 struct Scope {
     /// Real paths, each with whether the folders inside it are watched too.
     folders: BTreeMap<PathBuf, bool>,
+    /// Those of the files that are read. Writes to any other kind, such as a running game's log, are noise.
+    extensions: BTreeSet<Option<OsString>>,
     out: Option<PathBuf>,
 }
 
@@ -97,24 +100,25 @@ fn is_absence(error: &notify::Error) -> bool {
     }
 }
 
+fn extension(path: &Path) -> Option<OsString> {
+    path.extension().map(OsStr::to_ascii_lowercase)
+}
+
 impl Scope {
     fn of(session: &Session, out: &Path) -> Self {
         let project = Path::new(".").join(&session.folder);
         let (files, patterns) = (session.database.files_read(), session.database.patterns());
-        let (mut shallow, mut deep) = (BTreeSet::new(), BTreeSet::new());
+        let (mut shallow, mut deep, mut extensions) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
         for pattern in files.iter().map(|file| &**file).chain(patterns.iter().map(String::as_str)) {
             let path = Path::new(pattern);
             // The folders on the way count too: any of them may be made, moved or replaced.
             shallow.extend(path.ancestors().skip(1).map(|folder| project.join(folder)));
-            if project.join(path).is_symlink() {
-                shallow.extend(
-                    project
-                        .join(path)
-                        .canonicalize()
-                        .iter()
-                        .flat_map(|real| real.parent())
-                        .map(Path::to_owned),
-                );
+            extensions.insert(extension(path));
+            if project.join(path).is_symlink()
+                && let Ok(real) = project.join(path).canonicalize()
+            {
+                extensions.insert(extension(&real));
+                shallow.extend(real.parent().map(Path::to_owned));
             }
             let is_wild = |part: &Path| is_glob(&part.to_string_lossy());
             if pattern.contains("**") || path.parent().is_some_and(is_wild) {
@@ -129,12 +133,16 @@ impl Scope {
         let mut folders = all.clone();
         folders.retain(|folder, _| !folder.ancestors().skip(1).any(|above| all.get(above) == Some(&true)));
         let out = out.canonicalize().ok().filter(|out| !all.keys().any(|folder| folder.starts_with(out)));
-        Self { folders, out }
+        Self { folders, extensions, out }
     }
 
     fn ignores(&self, event: &Event) -> bool {
-        let is_output = |path: &PathBuf| self.out.as_ref().is_some_and(|out| path.starts_with(out));
-        event.kind.is_access() || !event.paths.is_empty() && event.paths.iter().all(is_output)
+        let is_write = matches!(event.kind, EventKind::Modify(ModifyKind::Data(_)));
+        let is_noise = |path: &PathBuf| {
+            self.out.as_ref().is_some_and(|out| path.starts_with(out))
+                || is_write && !self.extensions.contains(&extension(path))
+        };
+        event.kind.is_access() || !event.paths.is_empty() && event.paths.iter().all(is_noise)
     }
 
     fn loses_a_folder(&self, event: &Event) -> bool {

@@ -13,6 +13,8 @@ pub struct Client {
     pub server: Child,
     messages: Receiver<Value>,
     root: PathBuf,
+    /// What the server has asked to be shown to the user.
+    pub warnings: Vec<Value>,
     /// What the editor would be showing, by URI.
     diagnostics: BTreeMap<String, Vec<Value>>,
 }
@@ -34,7 +36,13 @@ impl Client {
         std::thread::spawn(move || {
             std::iter::from_fn(|| read(&mut output)).try_for_each(|message| sender.send(message))
         });
-        let mut client = Self { server, messages, root: root.to_owned(), diagnostics: BTreeMap::new() };
+        let mut client = Self {
+            server,
+            messages,
+            root: root.to_owned(),
+            warnings: Vec::new(),
+            diagnostics: BTreeMap::new(),
+        };
         client
             .request("initialize", json!({ "rootUri": client.uri(""), "capabilities": capabilities }))
             .unwrap();
@@ -63,6 +71,7 @@ impl Client {
         {
             self.diagnostics.insert(uri.to_owned(), found.clone());
         }
+        self.warnings.extend(message["params"].get("message").cloned());
         message
     }
 

@@ -40,6 +40,32 @@ fn abstract_rows_and_elements_are_renamed() {
     assert_eq!(renamed(game(), WOLF, "id: h^unt", "prowl").text(WOLF), MONSTERS.replace("hunt", "prowl"));
 }
 
+#[test]
+fn a_key_in_a_rule_is_pointed_out() {
+    let mut editor = Editor::new(game());
+    editor.project.edit(
+        "datac.yaml",
+        "targets:",
+        "rules: { heals: \"tables.items.exists(i, i.id == 'potion')\" }\ntargets:",
+    );
+    for near in ["s^word", "p^otion"] {
+        editor.ask("rename", "items.csv", near, json!({ "newName": "new" })).unwrap();
+    }
+    assert_eq!(editor.client.warnings, ["datac: `potion` is still written in `datac.yaml`"]);
+}
+
+#[test]
+fn unreal_cells_and_transposed_tables_are_renamed() {
+    let (across, cells) =
+        ("id,a,b,c,d\nnext,b,c,d,a\n", "---,drops\nrat,\"((Item=\"\"a\"\"),(Item=A),(Item=b))\"\n");
+    let project = Project::new(
+        "structs: { Drop: { fields: { item: ref<t> } } }\ntables:\n  t: { source: { path: t.csv, transpose: true }, key: id, fields: { id: string, next: ref<t> } }\n  u: { source: u.csv, key: id, fields: { id: string, drops: list<Drop> } }\n",
+    );
+    let project = renamed(project.with("t.csv", across).with("u.csv", cells), "t.csv", "d,^a", "z");
+    assert_eq!(project.text("t.csv"), across.replace('a', "z"));
+    assert_eq!(project.text("u.csv"), cells.replace("\"a", "\"z").replace("=A", "=z"));
+}
+
 fn pair(key: &str) -> Project {
     Project::new(&format!(
         "tables:\n  a: {{ source: a.json, key: id, fields: {{ id: {key}, to: ref<a|b>? }} }}\n  b: {{ source: 'b/*.json', key: id, fields: {{ id: {{ type: {key}, from: $stem }} }} }}\n"
@@ -66,6 +92,7 @@ fn a_rename_that_would_do_harm_is_refused() {
         (game(), "items.csv", "s^word", "kit", "`items` already has"),
         (game(), WOLF, "w^olf", "beast", "`monsters` already has"),
         (game(), WOLF, "s^leep", "hunt", "the list already has"),
+        (game().with("monsters/copy.yaml", "- id: wolf\n"), WOLF, "w^olf", "dog", "several rows have"),
         (game(), "items.csv", "s^word", "a,b", "would need quotes"),
         (game(), "items.csv", "s^word", "null", "would need quotes"),
         (game(), "items.csv", "P^otion", "x", "no key here"),

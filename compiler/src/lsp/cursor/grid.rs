@@ -4,7 +4,7 @@ use datac_schema::model::{Schema, SourceId};
 
 use super::{Cursor, MARK, Outline, Site, Step, Syntax, document};
 use crate::lsp::expected::field_reading;
-use crate::read::csv::{Cell, Records};
+use crate::read::csv::{Cell, RecordSource, Records};
 
 /// A title and notes above the header take no more rows than this.
 const HEADER_SEARCH: usize = 20;

@@ -77,11 +77,16 @@ pub(super) enum Role {
 pub(super) fn at<'db>(view: &mut View<'db>, point: &Point) -> Vec<Mention<'db>> {
     let (finder, mut found) = (Finder::new(view.db), Vec::new());
     for segment in finder.segments(&point.file) {
-        // Rows lie in the order of their places, so only those beside the cursor need be searched.
+        // Unless rows run across, they lie one after another, and only those by the cursor need be searched.
         let starts = &segment.block.rows;
         let next = starts
             .partition_point(|&row| view.locator.written_at(segment, row).start as usize <= point.offset);
-        for row in segment.rows().take(next + 1).skip(next.saturating_sub(2)) {
+        let near = if view.schema[segment.source].options.transpose {
+            0..starts.len()
+        } else {
+            next.saturating_sub(2)..next + 1
+        };
+        for row in segment.rows().take(near.end).skip(near.start) {
             finder.in_row(row, &|_| true, &mut |symbol, value, role, is_file_name| {
                 found.push(Mention { symbol, span: view.locator.span(value), role, is_file_name });
             });
