@@ -1,3 +1,5 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| _ = datac::fuzzing::yaml(data));
+libfuzzer_sys::fuzz_target!(|data: &[u8]| {
+    datac::fuzzing::yaml(data);
+});

@@ -204,9 +204,16 @@ impl Shape {
                 let children = group.iter().map(|cells| fill_elements(branches, cells, end, tape)).sum();
                 close(tape, position, children, children > 0)
             }
-            (Self::Column(_), Role::List) if given.len() > 1 => {
+            (Self::Column(_), Role::List { of_text }) if given.len() > 1 => {
                 let position = tape.open(Kind::List, at);
                 for cell in given {
+                    if of_text && cell.text.starts_with('[') && cell.text.ends_with(']') {
+                        let message = format!("{} could be one element or a list of them", quote(&cell.text));
+                        let error = typer.error(Code::AmbiguousValue, cell.at, message);
+                        typer.report(
+                            error.help("in a list that goes on down the rows, write several as `a|b`"),
+                        );
+                    }
                     typer.with_tape(|typer, scratch| {
                         scratch.copy(Kind::Cell, &cell.text, cell.at);
                         typer.add_pieces(

@@ -30,7 +30,10 @@ pub(super) enum Role {
     /// No field reads it.
     Unread,
     One,
-    List,
+    /// In a list of text, a cell in brackets would pass for one element.
+    List {
+        of_text: bool,
+    },
 }
 
 pub(super) fn row_type(typer: &Typer<'_>) -> Type {
@@ -138,12 +141,18 @@ pub(super) fn steps(
             rest = after;
         }
     }
-    if namesakes.len() > 1 && role(ty) == Role::List {
+    if namesakes.len() > 1 && role(ty) != Role::One {
         steps.push(Step::Element(column));
     }
     steps
 }
 
 fn role(ty: Option<&Type>) -> Role {
-    if matches!(ty.map(Type::present), Some(Type::List(_) | Type::Flags(_))) { Role::List } else { Role::One }
+    match ty.map(Type::present) {
+        Some(Type::List(element)) => {
+            Role::List { of_text: matches!(element.present(), Type::String | Type::Text) }
+        }
+        Some(Type::Flags(_)) => Role::List { of_text: false },
+        _ => Role::One,
+    }
 }

@@ -125,5 +125,6 @@ fn a_continuing_row_adds_only_to_lists() {
     let project = table(source, fields, "id,hp,tags\na,1,x|y\n,,z\nb,2,\n");
     assert_eq!(column(&project, "tags"), r#"[["x","y","z"],[]]"#);
     says(&table(source, fields, "id,hp,tags\na,1,x\n,2,z\n"), "duplicate-field", "3:2", "key missing");
+    says(&table(source, fields, "id;hp;tags\na;1;x\n;;[y, z]\n"), "ambiguous-value", "3:3", "`a|b`");
     says(&table("t.csv", "tags: list<string>", "id,tags\na,x\n,z\n"), "missing-field", "3:1", "`id`");
 }

@@ -156,6 +156,17 @@ fn ods_has_merges_times_and_a_limit() {
     says(&ods(&far), "limit", "1:1", "row 1000002");
 }
 
+/// The file was written with the xlwt library, in the 1904 date system, and has B2:B3 merged.
+#[test]
+fn xls_has_merges_numbers_and_dates() {
+    let project =
+        table("t.xls", "biome: string, code: string, on: date, at: time", include_bytes!("sample.xls"));
+    assert_eq!(
+        project.dump("t")[1].to_string(),
+        r#"{"id":"b","biome":"marsh","code":"4100","on":"2026-03-04","at":"06:30"}"#
+    );
+}
+
 #[test]
 fn a_workbook_that_is_too_large_or_damaged_is_refused() {
     let book = xlsx(&["id", "a"], |_| {});
