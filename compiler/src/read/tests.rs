@@ -131,7 +131,8 @@ fn unreal_text_keeps_what_is_inside_quotes_and_brackets() {
 #[test]
 fn fuzz_seeds_pass() {
     let seeds = Path::new(env!("CARGO_MANIFEST_DIR")).join("../fuzz/seeds");
-    let targets: [(&str, fn(&[u8])); 7] = [
+    type Target = fn(&[u8]);
+    let targets: [(&str, Target); 7] = [
         ("cells", fuzzing::cells),
         ("csv", fuzzing::csv),
         ("expression", fuzzing::expression),

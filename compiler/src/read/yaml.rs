@@ -202,7 +202,7 @@ impl Builder<'_> {
         }
         let position = self.tape.open(kind, at);
         self.tag(position, tag, span);
-        let is_flow = matches!(style, StructureStyle::Flow { .. });
+        let is_flow = matches!(style, StructureStyle::Flow);
         self.open.push(Open {
             position,
             anchor,
