@@ -82,11 +82,10 @@ pub(super) fn guess<'a>(
         "bool"
     } else if !is_quoted && all(&is_integer) {
         integer_type(&values)
-    } else if !is_quoted && all(&is_number) && !ends_with_any(name, &["version", "ver", "id"]) {
-        float_type(&values)
-    } else if has_comma_decimals
-        && any(&is_comma_decimal)
-        && all(&|text| is_integer(&text.replacen(',', "", 1)) || is_comma_decimal(text))
+    } else if !is_quoted && all(&is_number) && !ends_with_any(name, &["version", "ver", "id"])
+        || has_comma_decimals
+            && any(&is_comma_decimal)
+            && all(&|text| is_integer(&text.replacen(',', "", 1)) || is_comma_decimal(text))
     {
         float_type(&values)
     } else if any(&|text| engine_text(text).is_some()) {
