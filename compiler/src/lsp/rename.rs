@@ -19,6 +19,8 @@ use crate::read::json::is_number;
 use crate::rows::{KeyBytes, show};
 use crate::typing::file_rows;
 
+const QUOTES: [char; 2] = ['"', '\''];
+
 /// The key at the cursor.
 struct Subject<'db> {
     mention: Mention<'db>,
@@ -176,13 +178,11 @@ fn check_all_is_read(view: &View<'_>) -> Result<(), String> {
     })
 }
 
+/// Inside a quoted cell a value's own quotes are doubled, and its place may hold any number of them.
 fn unquoted(place: &Place) -> Range<usize> {
-    match place.text.text[place.bytes.clone()].as_bytes() {
-        // Inside a quoted cell, a value's own quotes are doubled.
-        [b'"', b'"', _, .., b'"', b'"'] => place.bytes.start + 2..place.bytes.end - 2,
-        [open @ (b'"' | b'\''), .., close] if open == close => place.bytes.start + 1..place.bytes.end - 1,
-        _ => place.bytes.clone(),
-    }
+    let rest = place.text.text[place.bytes.clone()].trim_start_matches(QUOTES);
+    let start = place.bytes.end - rest.len();
+    start..start + rest.trim_end_matches(QUOTES).len()
 }
 
 /// What goes between the quotes, if the place has any.
@@ -190,7 +190,7 @@ fn respell(view: &View<'_>, place: &Place, subject: &Subject<'_>, new: &str) -> 
     let (text, inside, types) = (&place.text.text, unquoted(place), std::slice::from_ref(subject.ty));
     let folded = |text| KeyBytes::parse(view.schema, types, text).map(|key| KeyBytes::folded(&key.0, types));
     let (written, is_quoted) = (&text[inside.clone()], inside != place.bytes);
-    let has_escapes = is_quoted && written.contains(['\\', '"', '\'']);
+    let has_escapes = is_quoted && written.contains('\\') && !subject.text.contains(QUOTES);
     let splits_it = view.sources(&place.file).iter().any(|&source| {
         let options = &view.schema[source].options;
         options

@@ -54,6 +54,18 @@ fn a_key_in_a_rule_is_pointed_out() {
     assert_eq!(editor.client.warnings, ["datac: `potion` is still written in `datac.yaml`"]);
 }
 
+#[test]
+fn unreal_cells_and_transposed_tables_are_renamed() {
+    let (across, cells) =
+        ("id,a,b,c,d\nnext,b,c,d,a\n", "---,drops\nrat,\"((Item=\"\"a\"\"),(Item=A),(Item=b))\"\n");
+    let project = Project::new(
+        "structs: { Drop: { fields: { item: ref<t> } } }\ntables:\n  t: { source: { path: t.csv, transpose: true }, key: id, fields: { id: string, next: ref<t> } }\n  u: { source: u.csv, key: id, fields: { id: string, drops: list<Drop> } }\n",
+    );
+    let project = renamed(project.with("t.csv", across).with("u.csv", cells), "t.csv", "d,^a", "z");
+    assert_eq!(project.text("t.csv"), across.replace('a', "z"));
+    assert_eq!(project.text("u.csv"), cells.replace("\"a", "\"z").replace("=A", "=z"));
+}
+
 fn pair(key: &str) -> Project {
     Project::new(&format!(
         "tables:\n  a: {{ source: a.json, key: id, fields: {{ id: {key}, to: ref<a|b>? }} }}\n  b: {{ source: 'b/*.json', key: id, fields: {{ id: {{ type: {key}, from: $stem }} }} }}\n"
