@@ -179,7 +179,6 @@ pub(crate) type SheetText = (String, Vec<Vec<String>>);
 
 /// Each visible sheet as text, from row 1. A row ends with its last value, a date is
 /// in ISO form, and a long run of blank rows ends a sheet.
-#[allow(dead_code)]
 pub(crate) fn sheet_texts(bytes: &[u8], format: Format) -> Result<Vec<SheetText>, String> {
     const LONGEST_GAP: usize = 10_000;
     let read = || {
