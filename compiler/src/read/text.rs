@@ -18,6 +18,9 @@ pub(crate) fn decode(mut bytes: Vec<u8>, declared: Option<&str>) -> (String, Opt
     let declared = declared.and_then(|label| Encoding::for_label(label.as_bytes()));
     let encoding = marked.or(declared).or_else(|| unmarked_utf16(&bytes)).unwrap_or(UTF_8);
     bytes.drain(..mark_len.unwrap_or(0));
+    if let Some((text, error)) = saved_as_utf8(&bytes, encoding) {
+        return (text, Some(error));
+    }
     let decoded = if encoding == UTF_8 {
         String::from_utf8(bytes).map_err(|error| error.into_bytes())
     } else {
@@ -33,6 +36,24 @@ pub(crate) fn decode(mut bytes: Vec<u8>, declared: Option<&str>) -> (String, Opt
     let text = with_plain_line_ends(text);
     let error = undecoded.map(|bytes| wrong_encoding(&bytes, encoding, &text));
     (text, error)
+}
+
+/// A file that was saved again as UTF-8 would read as nonsense in the older encoding that its source names.
+/// In an encoding with several bytes to a character, a word or two can be valid UTF-8 by chance.
+fn saved_as_utf8(bytes: &[u8], declared: &'static Encoding) -> Option<(String, Box<ReadError>)> {
+    let is_legacy = declared != UTF_8 && declared.is_ascii_compatible();
+    let text = with_plain_line_ends(is_legacy.then(|| std::str::from_utf8(bytes).ok())??.to_owned());
+    let mut wide = text.char_indices().filter(|(_, character)| !character.is_ascii());
+    let (start, first) = wide.next()?;
+    if !declared.is_single_byte() && wide.nth(2).is_none() {
+        return None;
+    }
+    let message = format!("the file is UTF-8, but its source says {}", declared.name());
+    let error = ReadError::syntax(At::bytes(start..start + first.len_utf8()), message);
+    Some((
+        text,
+        Box::new(ReadError { code: Code::Encoding, ..*error }).help("remove `encoding` from the source"),
+    ))
 }
 
 fn not_text(bytes: &[u8]) -> Option<Box<ReadError>> {

@@ -1,28 +1,21 @@
 //! The designer's loop on a scratch copy of the PokeAPI project: from an edit to its diagnostics, and from a
 //! save to the rebuilt pack, beside whole runs of `datac check` and `datac build`.
-//!
-//! `DATAC` names the binary to measure. By default it is the one built with this benchmark.
 
 #[path = "../../tests/lsp/client.rs"]
 mod client;
 #[path = "../../tests/watch/watching.rs"]
 mod watching;
 
-use std::process::Command;
 use std::time::{Duration, Instant};
 
 use client::Client;
-use datac_tests::{Project, shared};
+use datac_tests::{Project, datac, shared};
 use serde_json::json;
 use watching::Watching;
 
 const ROUNDS: usize = 20;
 /// A file of about the median size, one that many tables refer to, and the largest.
 const FILES: [&str; 3] = ["conquest_pokemon_moves.csv", "moves.csv", "encounters.csv"];
-
-fn datac() -> Command {
-    std::env::var_os("DATAC").map_or_else(datac_tests::datac, Command::new)
-}
 
 /// The median and the slowest, in milliseconds.
 fn measure(rounds: usize, mut work: impl FnMut(usize)) -> (f64, f64) {

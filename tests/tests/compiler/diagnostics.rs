@@ -144,3 +144,12 @@ fn warnings_fail_only_when_denied() {
     project.run(&["build"]).exits(0);
     project.run(&["build", "--deny-warnings"]).exits(1);
 }
+
+#[test]
+fn a_file_saved_again_as_utf8_is_not_read_in_its_old_encoding() {
+    let project = items("name: string", "", "id,name\nsword,Épée\n");
+    project.edit("datac.yaml", "items.csv", "{ path: items.csv, encoding: windows-1252 }");
+    assert_eq!(project.problems(), ["encoding items.csv:2:7"]);
+    project.write("items.csv", b"id,name\nsword,\xC9p\xE9e\n");
+    assert_eq!(project.dump("items")[0]["name"], "Épée");
+}
