@@ -61,7 +61,12 @@ impl<'a> Typer<'a> {
         let text = value.text().trim();
         let is_unreal = match ty.present() {
             Type::Struct(_) | Type::Union(_) | Type::Map(..) | Type::Curve(_) | Type::Flags(_) => true,
-            Type::Link(_) => text.contains('=') && text.ends_with(')'),
+            // A key may have brackets and `=` in it, so only Unreal's own wrappers count.
+            Type::Link(_) if spec.via.is_empty() => {
+                let lower = text.to_ascii_lowercase().replace(' ', "");
+                text.ends_with(')')
+                    && ["tagname=", "rowname=", "assetpathname="].iter().any(|member| lower.contains(member))
+            }
             Type::Json => self.is_unreal && value.kind() == Kind::Cell && text.ends_with(')'),
             // Elsewhere than in Unreal's files, `(optional)` is a list of one string.
             Type::List(_) if !self.is_unreal && matches!(ty.leaf(), Type::String | Type::Text) => {

@@ -153,3 +153,12 @@ fn a_file_saved_again_as_utf8_is_not_read_in_its_old_encoding() {
     project.write("items.csv", b"id,name\nsword,\xC9p\xE9e\n");
     assert_eq!(project.dump("items")[0]["name"], "Épée");
 }
+
+#[test]
+fn a_key_that_looks_like_one_of_unreals_structs_is_still_a_key() {
+    let project = items("next: ref<items>", "", "id,next\n(X=1),(X=1)\nb,(RowName=b)\n");
+    assert_eq!(
+        project.dump("items"),
+        json!([{ "id": "(X=1)", "next": "(X=1)" }, { "id": "b", "next": "b" }])
+    );
+}
