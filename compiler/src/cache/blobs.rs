@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::store::raw;
 use super::{Cache, Print, hash_with_digest};
-use crate::db::Db;
+use crate::db::{Db, lock};
 use crate::files::Stamp;
 use crate::write::{Output, replace_files};
 
@@ -40,9 +40,7 @@ pub(crate) fn part<K: Hash>(
 ) -> Option<Part> {
     let Some(cache) = db.shared().cache.get() else { return compute() };
     let key = Print::of(&key());
-    cache
-        .load_part(key)
-        .or_else(|| compute().inspect(|part| _ = cache.store_part(key, part, db.shared().jobs)))
+    cache.load_part(key).or_else(|| compute().inspect(|part| lock(&cache.unstored).push((key, part.clone()))))
 }
 
 impl Cache {
@@ -81,7 +79,14 @@ impl Cache {
         })
     }
 
-    fn store_part(&self, key: Print, part: &Part, jobs: usize) -> Option<()> {
+    /// Stores the tables that this run has encoded. It waits until now so that it can overlap the writing
+    /// of the packs.
+    pub(crate) fn store_parts(&self, jobs: usize) {
+        let unstored = std::mem::take(&mut *lock(&self.unstored));
+        crate::parallel::map(jobs, &unstored, |(key, part)| self.store_part(*key, part));
+    }
+
+    fn store_part(&self, key: Print, part: &Part) -> Option<()> {
         let pieces: Vec<SharedBytes> =
             [&part.data, &part.key_slots].into_iter().chain(&part.indexes).cloned().collect();
         let lengths: Vec<usize> = pieces.iter().map(|piece| piece.len()).collect();
@@ -89,7 +94,7 @@ impl Cache {
         let (bytes, blob) = if size < WORTH_A_FILE {
             (Bytes::Inline(pieces.iter().flat_map(|piece| piece.iter().copied()).collect()), None)
         } else {
-            let hash = Print::from(hash_with_digest(&pieces, if size > 4 << 20 { jobs } else { 1 }).0);
+            let hash = Print::from(hash_with_digest(&pieces, 1).0);
             let path = self.folder.join(hash.to_string());
             replace_files(&[Output { path: path.clone(), pieces }]).ok()?;
             (Bytes::File(hash, Stamp::of_own_file(&path.metadata().ok()?)), Some((hash, size as u64)))

@@ -47,6 +47,7 @@ pub(crate) struct Cache {
     pub(super) folder: PathBuf,
     /// Tells one build of datac from another, even where they share a version number.
     pub(super) compiler: Option<Print>,
+    pub(super) unstored: Mutex<Vec<(Print, datac_schema::archive::Part)>>,
     index: Mutex<Index>,
     is_changed: AtomicBool,
     is_distrusted: AtomicBool,
@@ -66,6 +67,7 @@ impl Cache {
         Self {
             folder,
             compiler: identify_compiler(),
+            unstored: Mutex::default(),
             index: Mutex::new(index),
             is_changed: false.into(),
             is_distrusted: false.into(),
@@ -113,6 +115,7 @@ impl Cache {
     /// A run that was answered by one entry has not used the others, but it must not drop them: that is
     /// `is_shortcut`.
     pub(crate) fn save(&self, is_shortcut: bool) {
+        self.store_parts(1);
         if !self.is_changed.swap(false, Ordering::Relaxed) || self.is_distrusted.load(Ordering::Relaxed) {
             return;
         }

@@ -5,7 +5,9 @@ use datac_schema::expr::{Expr, Expression};
 use datac_schema::model::{MessagePart, Rule, StructId, TableId, Type};
 
 use super::Report;
-use crate::eval::{Evaluator, Fault, Outcome, Read, Val, View, WORK_LIMIT, WORK_PER_ROW, element_types};
+use crate::eval::{
+    Evaluator, Fault, Outcome, Quick, Read, Val, View, WORK_LIMIT, WORK_PER_ROW, element_types,
+};
 use crate::link::Place;
 use crate::rows::{for_each_value, row_key_text, show};
 
@@ -74,6 +76,10 @@ impl<'db> Run<'_, 'db> {
 
     #[inline]
     fn on_record(&mut self, record: Place<'db>, id: StructId) -> Result<(), TooMuchWork> {
+        let quick = Quick(record, &self.report.schema[id].fields);
+        if self.rule.loops.is_empty() && quick.holds(&self.rule.check.root) == Some(true) {
+            return Ok(());
+        }
         (self.this, self.evaluator.locals[0]) = (Some(record), Val::Record(record, id));
         self.evaluator.work_left = (self.evaluator.work_left + WORK_PER_ROW).min(WORK_LIMIT);
         self.bind(0)

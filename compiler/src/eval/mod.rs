@@ -3,6 +3,7 @@
 mod arithmetic;
 mod functions;
 mod loops;
+mod quick;
 mod satisfiable;
 mod value;
 mod world;
@@ -11,6 +12,7 @@ use std::ops::Range;
 
 use datac_schema::expr::{Expr, ExprKind, MAX_LOCALS, Operator};
 use datac_schema::model::{Schema, StructId, Type};
+pub(crate) use quick::Quick;
 pub(crate) use value::{Val, element_types};
 pub(crate) use world::{View, World};
 

@@ -83,7 +83,8 @@ impl Session {
         }
         let compiled = self.compile(targets, out);
         let mut stamps = None;
-        let changed = match mode {
+        let jobs = db.shared().jobs;
+        let mut finish = || match mode {
             _ if fails(&compiled.diagnostics) => Err(Failure::Reported),
             Mode::Check => Ok(Vec::new()),
             Mode::Verify => Ok(differing(&compiled.outputs)),
@@ -91,6 +92,13 @@ impl Session {
                 timed(db, Stage::Write, "", || self.put_in_place(&compiled.outputs, out, &mut stamps))
             }
         };
+        let changed = std::thread::scope(|scope| {
+            if let Some(cache) = cache.filter(|_| jobs > 1) {
+                // If no thread can be started, saving the cache stores them.
+                let _ = std::thread::Builder::new().spawn_scoped(scope, move || cache.store_parts(jobs));
+            }
+            finish()
+        });
         if let Some((cache, key)) = cache.zip(key).filter(|_| !self.database.met_io_failure()) {
             let diagnostics = compiled.diagnostics.iter().map(|located| located.diagnostic.clone()).collect();
             cache.put(key, &LastRun { diagnostics, outputs: stamps }, None);

@@ -83,6 +83,17 @@ impl BlockBuilder {
         Self { block: Block::default(), places: with_places.then(Vec::new) }
     }
 
+    /// Makes room for what this much text is likely to hold, as growing copies and touches twice the memory.
+    pub(crate) fn expect_text(&mut self, bytes: usize) {
+        let bytes = bytes.min(16 << 20);
+        // Without the room, the arrays grow as they need to.
+        let _ = (
+            self.block.bits.try_reserve(bytes / 6),
+            self.block.states.try_reserve(bytes / 6),
+            self.block.text.try_reserve(bytes),
+        );
+    }
+
     /// Adds absent slots and gives the first.
     #[inline]
     pub(crate) fn reserve(&mut self, count: usize, at: At) -> u32 {

@@ -97,6 +97,9 @@ impl<'a> FileReader<'a> {
         let run = |read: &ReadPart<'_>, part: Range<usize>, known: &[Habits]| {
             let mut typers: Vec<RowTyper<'_>> = sources.iter().map(|&source| typer(source)).collect();
             typers.iter_mut().zip(known).for_each(|(rows, known)| rows.typer.known = known.clone());
+            if let [only] = typers.as_mut_slice() {
+                only.typer.out.expect_text(part.len());
+            }
             let outcome = read(part, &mut typers);
             let finish =
                 |RowTyper { typer, .. }| (typer.out.finish(), typer.diagnostics, typer.is_unreal, typer.seen);
