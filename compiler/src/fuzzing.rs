@@ -9,6 +9,7 @@ use crate::files::{Entry, FileSystem, Stamp};
 use crate::pipeline::Session;
 use crate::read::tape::{At, Kind, Value};
 use crate::read::{self, Item};
+use crate::typing::{file_rows, file_rows_the_long_way};
 
 const TYPES: &str = "datac: 1
 name: fuzz
@@ -20,7 +21,8 @@ unions: {U: {tag: type, variants: {s: S}}}
 
 /// A field of most kinds, named with one letter so that a fuzzer finds them.
 const FIELDS: &str = "{k: string, a: i32?, b: fixed?, c: date?, d: duration?, e: list<string>, f: flags<E>, \
-    g: S?, h: list<U>, i: 'map<string, list<f64>>', j: json?, l: curve?, m: ref<t>?, n: text?, o: condition?}";
+    g: S?, h: list<U>, i: 'map<string, list<f64>>', j: json?, l: curve?, m: ref<t>?, n: text?, o: condition?, \
+    p: E?, q: list<ref<t>>, r: {type: f32?, min: 0}, s: list<u8>}";
 
 /// A project's file and its one table's.
 struct TwoFiles([Vec<u8>; 2]);
@@ -45,13 +47,22 @@ impl FileSystem for TwoFiles {
 
 /// Takes a table of these bytes through the whole compiler.
 fn compile(options: &str, settings: &str, data: &[u8]) {
-    let table = format!("{{source: {{path: t.csv, {options}}}, key: k, fields: {FIELDS}, {settings}}}");
+    compile_with(FIELDS, options, settings, data);
+}
+
+pub(crate) fn compile_with(fields: &str, options: &str, settings: &str, data: &[u8]) {
+    let table = format!("{{source: {{path: t.csv, {options}}}, key: k, fields: {fields}, {settings}}}");
     let files = TwoFiles([format!("{TYPES}tables:\n  t: {table}\n").into(), data.to_vec()]);
     let session =
         Session { database: Database::new(Arc::new(files), "datac.yaml", 1), folder: PathBuf::new() };
     let compiled = session.compile(&session.targets(&[]).unwrap_or_default(), Path::new("out"));
     let has_errors = compiled.diagnostics.iter().any(|located| located.diagnostic.is_error());
     assert_eq!(has_errors, compiled.outputs.is_empty());
+    let (db, path) = (session.db(), Arc::from("t.csv"));
+    assert!(
+        *file_rows(db, db.root(), path.clone()) == file_rows_the_long_way(db, &path),
+        "a shortcut differs"
+    );
 }
 
 /// The first byte picks the source's options.
@@ -73,7 +84,11 @@ pub fn csv(data: &[u8]) {
 pub fn cells(data: &[u8]) {
     let cell = format!(",\"{}\"", String::from_utf8_lossy(data).replace('"', "\"\""));
     let heading = if data.len().is_multiple_of(2) { "k" } else { "---" };
-    compile("", "", format!("{heading},a,b,c,d,e,f,g,h,i,j,l,m,n\nrow{}\n", cell.repeat(13)).as_bytes());
+    compile(
+        "",
+        "",
+        format!("{heading},a,b,c,d,e,f,g,h,i,j,l,m,n,p,q,r,s\nrow{}\n", cell.repeat(17)).as_bytes(),
+    );
 }
 
 /// The same text as a rule, which is then run, and as a condition.

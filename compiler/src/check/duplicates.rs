@@ -27,24 +27,29 @@ pub(crate) fn duplicate_key<'db>(
     error.related(first, "the first is here")
 }
 
-pub(super) fn check_keys<'db>(report: &mut Report<'db>, table: TableId, rows: &'db Linked) {
+pub(super) fn check_keys<'db>(report: &mut Report<'db>, table: TableId) {
     let (db, schema) = (report.db, report.schema);
+    let rows = crate::typing::rows(db, db.root(), Edition::plain(table));
     let unkept;
     // The keys of a table that nothing refers to are needed only here, and need not stay in memory.
     let keys = if schema.links.iter().any(|link| link.tables().contains(&table)) {
         keys(db, db.root(), table)
     } else {
-        unkept = Keys::new(schema, table, crate::typing::rows(db, db.root(), Edition::plain(table)));
+        unkept = Keys::new(schema, table, rows);
         &unkept
     };
+    if keys.duplicates.is_empty() && keys.collisions.is_empty() {
+        return;
+    }
+    let rows: Vec<Slot<'db, Segment>> = rows.iter().collect();
     for (pairs, is_collision) in [(&keys.duplicates, false), (&keys.collisions, true)] {
         for &(row, first) in pairs {
             let error = duplicate_key(
                 &mut report.locator,
                 report.schema,
                 table,
-                rows.row(row).written(),
-                rows.row(first).written(),
+                rows[row as usize],
+                rows[first as usize],
             );
             let collision =
                 "this key has the same 64-bit hash as another, so a game could not tell them apart";

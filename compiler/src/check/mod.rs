@@ -13,6 +13,7 @@ mod waivers;
 
 pub(crate) use conditions::named_variable;
 use datac_schema::diagnostic::Diagnostic;
+use datac_schema::model::TableId;
 pub(crate) use duplicates::duplicate_key;
 pub(crate) use orphans::referrers;
 pub(crate) use policy::{check_policy, tables_read};
@@ -25,7 +26,17 @@ use crate::rows::{Edition, Locator};
 use crate::timings::{Stage, timed};
 use crate::typing::rows;
 
-/// Everything that is wrong with a table's own rows.
+/// Apart from [`check_table`], so that one large table keeps two cores at work.
+#[salsa::tracked]
+pub(crate) fn check_keys(db: &dyn Db, _root: Root, table: TableId) -> Vec<Diagnostic> {
+    timed(db, Stage::Check, &schema(db)[table].name.text, || {
+        let mut report = Report::new(db);
+        duplicates::check_keys(&mut report, table);
+        report.diagnostics
+    })
+}
+
+/// Everything else that is wrong with a table's own rows.
 #[salsa::tracked]
 pub(crate) fn check_table(db: &dyn Db, root: Root, edition: Edition) -> Vec<Diagnostic> {
     let (schema, rows, table) = (schema(db), rows(db, root, edition), linked(db, root, edition));
@@ -33,7 +44,6 @@ pub(crate) fn check_table(db: &dyn Db, root: Root, edition: Edition) -> Vec<Diag
         let mut report = Report { diagnostics: rows.diagnostics.clone(), ..Report::new(db) };
         if edition.overrides.is_none() {
             row_counts::check(&mut report, edition.table, table);
-            duplicates::check_keys(&mut report, edition.table, table);
         }
         duplicates::check_values(&mut report, edition.table, table);
         links::check(&mut report, table);

@@ -1,14 +1,15 @@
-//! Encodes a table's data: its rows, then a run of records for each type that they point at, then its
-//! strings. Runs have one stride each, which is what keeps a hotfix small.
+//! Encodes a table's rows, value by value.
+
+use std::borrow::Cow;
 
 use datac_loader::KeyPart;
 use datac_loader::format::{BY_KEY, KEY_PART_SIZE, MAX_PACK_SIZE, NO_KEY};
 use datac_schema::expr::condition::compile_condition;
-use datac_schema::layout::Layout;
-use datac_schema::model::{LinkId, LinkTarget, Plain, Schema, StructId, Type};
-use foldhash::HashMap;
+use datac_schema::layout::{FieldLayout, Layout};
+use datac_schema::model::{Field, LinkId, LinkTarget, Plain, Schema, StructId, Type};
 
-use super::pool::Pool;
+use super::runs::{Cursor, Records, Runs};
+use super::strings::Expected;
 use super::texts::{has_text, text_ids};
 use crate::check::named_variable;
 use crate::db::Db;
@@ -17,45 +18,20 @@ use crate::project::schema;
 use crate::rows::{KeyBytes, State};
 use crate::select::Slice;
 
-/// What a run holds.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Records<'s> {
-    /// The elements of a list, the entries of a map, or the points of a curve.
-    Of(&'s Type),
-    /// Optional structs and unions' variants.
-    Struct(StructId),
-    Keys(LinkId),
-}
+/// Fewer strings than this are not worth a thread.
+const MANY_STRINGS: usize = 32 << 10;
 
-/// A place in one of the runs. The rows are run 0.
-#[derive(Clone, Copy)]
-struct Cursor {
-    run: u32,
-    at: u32,
-}
+/// Numbers are written a column at a time, for as many rows as stay in the processor's cache.
+const ROWS_AT_ONCE: usize = 128;
 
-impl Cursor {
-    #[inline]
-    fn skip(self, bytes: usize) -> Self {
-        Self { at: self.at.wrapping_add(bytes as u32), ..self }
-    }
-}
-
-/// The string pool, as the run that a pointer leads into.
-const STRINGS: u32 = u32::MAX;
-
-struct Encoder<'db> {
+struct Encoder<'scope, 'db> {
     db: &'db dyn Db,
     schema: &'db Schema,
     layout: &'db Layout,
     slice: Slice,
     linker: Linker<'db>,
     placements: Vec<Option<&'db Placement>>,
-    run_numbers: HashMap<Records<'db>, u32>,
-    runs: Vec<Vec<u8>>,
-    pool: Pool,
-    /// Offsets that are still relative to the run that they lead into.
-    pointers: Vec<(Cursor, u32)>,
+    out: Runs<'scope, 'db>,
     /// For the row in hand: its texts' ids by slot, where its keyed lists lie by their first slot, and its
     /// `local` values with the elements that they name.
     text_ids: Vec<(u32, u64)>,
@@ -74,124 +50,90 @@ pub(super) fn encode<'db>(
     let schema = schema(db);
     let row_struct = schema[slice.edition.table].row;
     let stride = layout.of(row_struct).size;
-    let run_numbers = run_numbers(schema, row_struct);
-    let mut encoder = Encoder {
-        db,
-        schema,
-        layout,
-        slice,
-        linker: Linker::new(db),
-        placements: vec![None; schema.tables.len()],
-        runs: vec![Vec::new(); run_numbers.len() + 1],
-        run_numbers,
-        pool: Pool::with_capacity(
-            rows.len()
-                * schema[row_struct]
-                    .fields
-                    .iter()
-                    .filter(|field| matches!(field.ty, Type::String | Type::Text))
-                    .count()
-                    .min(2),
-        ),
-        pointers: Vec::new(),
-        text_ids: Vec::new(),
-        lists: Vec::new(),
-        locals: Vec::new(),
+    let rows_size = rows.len().checked_mul(stride).filter(|&size| size <= MAX_PACK_SIZE)?;
+    let is_string = |field: &&Field| matches!(field.ty, Type::String | Type::Text);
+    let string_fields = schema[row_struct].fields.iter().filter(is_string).count();
+    let text: usize = table.parts.iter().map(|part| part.segment.block.text_len()).sum();
+    let expected = Expected {
+        strings: rows.len() * string_fields,
+        // A key and a name are mostly unique, and other strings mostly repeat.
+        different: rows.len() * string_fields.min(2),
+        bytes: text.div_ceil(table.len.max(1)) * rows.len(),
     };
-    encoder.runs[0] = vec![0; rows.len().checked_mul(stride).filter(|&size| size <= MAX_PACK_SIZE)?];
     let has_text = has_text(schema, slice.edition.table);
-    for (position, &number) in rows.iter().enumerate() {
-        let row = table.row(number);
-        if has_text {
-            encoder.text_ids = text_ids(schema, slice, row, number);
+    std::thread::scope(|scope| {
+        let other_core = (db.shared().jobs > 1 && expected.strings >= MANY_STRINGS).then_some(scope);
+        let mut encoder = Encoder {
+            db,
+            schema,
+            layout,
+            slice,
+            linker: Linker::new(db),
+            placements: vec![None; schema.tables.len()],
+            out: Runs::new(schema, row_struct, rows_size, expected, other_core),
+            text_ids: Vec::new(),
+            lists: Vec::new(),
+            locals: Vec::new(),
+        };
+        let fields = &schema[row_struct].fields;
+        let (numbers, others): (Vec<FieldLayout>, Vec<FieldLayout>) =
+            layout.of(row_struct).fields.iter().partition(|placed| is_number(&fields[placed.position].ty));
+        for (first, group) in (0..).step_by(ROWS_AT_ONCE).zip(rows.chunks(ROWS_AT_ONCE)) {
+            let to = Cursor::FIRST_ROW.skip(first * stride);
+            let places: Vec<Place<'_>> = group.iter().map(|&number| table.row(number)).collect();
+            for placed in &numbers {
+                let values = places.iter().map(|row| row.field(placed.position).bits());
+                encoder.numbers(to.skip(placed.offset), stride, values, &fields[placed.position].ty);
+            }
+            for (position, (&row, &number)) in places.iter().zip(group).enumerate() {
+                if has_text {
+                    encoder.text_ids = text_ids(schema, slice, row, number);
+                }
+                encoder.fields(to.skip(position * stride), row, fields, &others);
+                encoder.point_locals();
+            }
         }
-        encoder.record(Cursor { run: 0, at: (position * stride) as u32 }, row, row_struct);
-        encoder.point_locals();
-    }
-    encoder.finish()
+        encoder.out.finish()
+    })
 }
 
-/// The runs are in the order of the schema, so that no edit to the rows can reorder them.
-fn run_numbers(schema: &Schema, row: StructId) -> HashMap<Records<'_>, u32> {
-    let mut numbers = HashMap::default();
-    let mut add = |records| {
-        let next = numbers.len() as u32 + 1;
-        numbers.entry(records).or_insert(next);
-    };
-    for id in schema.nested_structs(row, |_| true) {
-        add(Records::Struct(id));
-        for field in &schema[id].fields {
-            field.ty.visit(&mut |ty| match ty {
-                Type::List(_) | Type::Map(..) | Type::Curve(_) => add(Records::Of(ty)),
-                Type::Link(link) => add(Records::Keys(*link)),
-                _ => {}
-            });
-        }
-    }
-    numbers
+#[inline]
+fn is_number(ty: &Type) -> bool {
+    matches!(ty, Type::Plain(_) | Type::Enum(_) | Type::Flags(_))
 }
 
-impl<'db> Encoder<'db> {
-    fn finish(mut self) -> Option<Vec<u8>> {
-        let sizes = self.runs.iter().map(Vec::len);
-        let starts: Vec<usize> =
-            sizes.clone().scan(0, |end, size| Some(std::mem::replace(end, *end + size))).collect();
-        let strings: usize = sizes.sum();
-        let size = Some(strings + self.pool.bytes.len()).filter(|&size| size <= MAX_PACK_SIZE)?;
-        for (Cursor { run, at }, into) in self.pointers {
-            let offset = self.runs[run as usize][at as usize..].first_chunk_mut()?;
-            *offset = (u32::from_le_bytes(*offset)
-                + starts.get(into as usize).copied().unwrap_or(strings) as u32)
-                .to_le_bytes();
-        }
-        let mut data = std::mem::take(&mut self.runs[0]);
-        data.reserve_exact(size - data.len());
-        self.runs.iter().chain([&self.pool.bytes]).for_each(|run| data.extend_from_slice(run));
-        Some(data)
-    }
-
-    #[inline]
-    fn put<const N: usize>(&mut self, to: Cursor, bytes: [u8; N]) {
-        self.runs[to.run as usize][to.at as usize..][..N].copy_from_slice(&bytes);
-    }
-
-    #[inline]
-    fn put_pointer(&mut self, to: Cursor, target: Cursor) {
-        self.put(to, target.at.to_le_bytes());
-        self.pointers.push((to, target.run));
-    }
-
-    #[inline]
-    fn put_bytes(&mut self, to: Cursor, bytes: &[u8]) {
-        if !bytes.is_empty() {
-            let at = self.pool.add(bytes);
-            self.put_pointer(to, Cursor { run: STRINGS, at });
-            self.put(to.skip(4), (bytes.len() as u32).to_le_bytes());
+impl<'scope, 'db: 'scope> Encoder<'scope, 'db> {
+    /// Writes values of a type that [`is_number`], `stride` bytes apart.
+    #[inline(always)]
+    fn numbers(&mut self, to: Cursor, stride: usize, values: impl Iterator<Item = u64>, ty: &Type) {
+        match ty {
+            Type::Plain(Plain::F32) => self.out.put_ints(
+                to,
+                stride,
+                values.map(|bits| (f64::from_bits(bits) as f32).to_bits().into()),
+                4,
+            ),
+            Type::Plain(plain) => self.out.put_ints(to, stride, values, plain.size()),
+            Type::Enum(id) => {
+                let members = &self.schema[*id].members;
+                self.out.put_ints(
+                    to,
+                    stride,
+                    values.map(|position| members[position as usize].value as u64),
+                    4,
+                )
+            }
+            _ => self.out.put_ints(to, stride, values, 8),
         }
     }
 
-    #[inline]
-    fn put_int(&mut self, to: Cursor, bits: u64, size: usize) {
-        match size {
-            1 => self.put(to, [bits as u8]),
-            2 => self.put(to, (bits as u16).to_le_bytes()),
-            4 => self.put(to, (bits as u32).to_le_bytes()),
-            _ => self.put(to, bits.to_le_bytes()),
-        }
-    }
-
-    #[inline]
-    fn allocate(&mut self, records: Records<'db>, size: usize) -> Cursor {
-        let run = self.run_numbers[&records];
-        let bytes = &mut self.runs[run as usize];
-        bytes.resize(bytes.len() + size, 0);
-        Cursor { run, at: (bytes.len() - size) as u32 }
-    }
-
-    #[inline]
     fn record(&mut self, to: Cursor, record: Place<'db>, id: StructId) {
-        let fields = &self.schema[id].fields;
-        for placed in &self.layout.of(id).fields {
+        self.fields(to, record, &self.schema[id].fields, &self.layout.of(id).fields);
+    }
+
+    #[inline]
+    fn fields(&mut self, to: Cursor, record: Place<'db>, fields: &'db [Field], wanted: &[FieldLayout]) {
+        for placed in wanted {
             let (value, field) = (record.field(placed.position), &fields[placed.position]);
             self.value(to.skip(placed.offset), value, &field.ty);
             if let (Some(copy), Type::Link(link), true) =
@@ -205,25 +147,27 @@ impl<'db> Encoder<'db> {
     }
 
     fn boxed(&mut self, to: Cursor, record: Place<'db>, id: StructId) {
-        let fields = self.allocate(Records::Struct(id), self.layout.of(id).size);
-        self.put_pointer(to, fields);
+        let fields = self.out.allocate(Records::Struct(id), self.layout.of(id).size);
+        self.out.put_pointer(to, fields);
         self.record(fields, record, id);
     }
 
     /// Null is all zeros, which is what the bytes start as.
+    #[inline(always)]
     fn value(&mut self, to: Cursor, value: Place<'db>, ty: &'db Type) {
         match ty {
             _ if !value.has_value() => {}
-            Type::Plain(Plain::F32) => self.put(to, (f64::from_bits(value.bits()) as f32).to_le_bytes()),
-            Type::Plain(plain) => self.put_int(to, value.bits(), plain.size()),
-            Type::Flags(_) => self.put_int(to, value.bits(), 8),
-            Type::Enum(id) => {
-                self.put(to, self.schema[*id].members[value.bits() as usize].value.to_le_bytes())
-            }
-            Type::String | Type::Json => self.put_bytes(to, value.str().as_bytes()),
+            _ if is_number(ty) => self.numbers(to, 0, std::iter::once(value.bits()), ty),
+            Type::String | Type::Json => self.out.put_bytes(to, value.bytes()),
             Type::Link(link) => self.link(to, value, *link),
+            _ => self.compound(to, value, ty),
+        }
+    }
+
+    fn compound(&mut self, to: Cursor, value: Place<'db>, ty: &'db Type) {
+        match ty {
             Type::Optional(inner) => {
-                self.put(to, [1]);
+                self.out.put(to, [1]);
                 if let Type::Struct(id) = **inner {
                     self.boxed(to.skip(1), value, id)
                 } else {
@@ -233,29 +177,29 @@ impl<'db> Encoder<'db> {
             Type::Struct(id) => self.record(to, value, *id),
             Type::Union(id) => {
                 let variant = &self.schema[*id].variants[value.variant()];
-                self.put(to, variant.value().to_le_bytes());
+                self.out.put(to, variant.value().to_le_bytes());
                 self.boxed(to.skip(4), value, variant.fields);
             }
             Type::List(element) => self.collection(to, value, ty, &[element]),
             Type::Map(key, item) => self.collection(to, value, ty, &[key, item]),
             Type::Curve(interpolation) => {
                 self.collection(to, value, ty, &[&Type::Plain(Plain::F64); 2]);
-                self.put(to.skip(8), [*interpolation as u8]);
+                self.out.put(to.skip(8), [*interpolation as u8]);
             }
             Type::Text => {
                 let id = self
                     .text_ids
                     .binary_search_by_key(&value.index, |text| text.0)
                     .map_or(0, |found| self.text_ids[found].1);
-                self.put_bytes(to, value.str().as_bytes());
-                self.put(to.skip(8), id.to_le_bytes());
-                self.put_bytes(to.skip(16), value.text().engine_key.as_bytes());
+                self.out.put_bytes(to, value.bytes());
+                self.out.put(to.skip(8), id.to_le_bytes());
+                self.out.put_bytes(to.skip(16), value.text().engine_key.as_bytes());
             }
             Type::Condition => {
-                self.put_bytes(to, value.str().as_bytes());
-                self.put_bytes(
+                self.out.put_bytes(to, value.bytes());
+                self.out.put_bytes(
                     to.skip(8),
-                    &compile_condition(self.schema, value.str())
+                    compile_condition(self.schema, value.str())
                         .map(|condition| condition.code)
                         .unwrap_or_default(),
                 );
@@ -265,9 +209,9 @@ impl<'db> Encoder<'db> {
                 let name = named_variable(self.schema, value.str()).map(|(variable, key)| {
                     [variable.name.first()].into_iter().chain(key).collect::<Vec<_>>().join(".")
                 });
-                self.put_bytes(to, name.unwrap_or_default().as_bytes());
+                self.out.put_bytes(to, name.unwrap_or_default().into_bytes());
             }
-            Type::Invalid => {}
+            _ => {}
         }
     }
 
@@ -278,11 +222,16 @@ impl<'db> Encoder<'db> {
         }
         let first_size = self.layout.size_of(self.schema, parts[0]);
         let stride = first_size + parts.get(1).map_or(0, |second| self.layout.size_of(self.schema, second));
-        let records = self.allocate(Records::Of(ty), collection.len() * stride);
-        self.put_pointer(to, records);
-        self.put(to.skip(4), (collection.len() as u32).to_le_bytes());
+        let records = self.out.allocate(Records::Of(ty), collection.len() * stride);
+        self.out.put_pointer(to, records);
+        self.out.put(to.skip(4), (collection.len() as u32).to_le_bytes());
         if let [Type::Struct(_) | Type::Union(_)] = parts {
             self.lists.push((collection.field(0).index, records, stride));
+        }
+        if let [element] = parts
+            && is_number(element)
+        {
+            return self.numbers(records, stride, collection.elements().map(Place::bits), element);
         }
         for position in 0..collection.len() {
             for (which, part) in parts.iter().enumerate() {
@@ -304,12 +253,12 @@ impl<'db> Encoder<'db> {
                 self.locals.push((to, slot - position, position))
             }
             (LinkTarget::Tag { .. }, Target::Entry(entry)) => {
-                self.put_bytes(to, tags(db, root).tags[entry as usize].name.as_bytes())
+                self.out.put_bytes(to, tags(db, root).tags[entry as usize].name.as_bytes())
             }
             (LinkTarget::Asset { .. }, Target::Entry(entry)) => {
-                self.put_bytes(to, assets(db, root).spelling(entry, value.key_part(0).str()).as_bytes())
+                self.out.put_bytes(to, assets(db, root).spelling(entry, value.key_part(0).str()).as_bytes())
             }
-            (LinkTarget::Asset { .. }, _) => self.put_bytes(to, value.key_part(0).str().as_bytes()),
+            (LinkTarget::Asset { .. }, _) => self.out.put_bytes(to, value.key_part(0).str().as_bytes()),
             _ => {}
         }
     }
@@ -323,19 +272,19 @@ impl<'db> Encoder<'db> {
             Target::Row(table, _) => shipped.iter().position(|&other| other == table),
             _ => shipped.first().map(|_| 0),
         };
-        let Some(which) = which else { return self.put(to, NO_KEY.to_le_bytes()) };
+        let Some(which) = which else { return self.out.put(to, NO_KEY.to_le_bytes()) };
         if shipped.len() > 1 {
-            self.put(to.skip(4), [which as u8]);
+            self.out.put(to.skip(4), [which as u8]);
         }
         if let Target::Row(table, row) = target {
             let placement = *self.placements[table.index()]
                 .get_or_insert_with(|| placement(self.db, self.db.root(), table));
             if placement.chunk(row) == Some(self.slice.chunk) {
-                return self.put(to, placement.number(row).to_le_bytes());
+                return self.out.put(to, placement.number(row).to_le_bytes());
             }
         }
-        let key = self.allocate(Records::Keys(link), self.schema[link].key.len() * KEY_PART_SIZE);
-        self.put_pointer(to, Cursor { at: key.at | BY_KEY, ..key });
+        let key = self.out.allocate(Records::Keys(link), self.schema[link].key.len() * KEY_PART_SIZE);
+        self.out.put_pointer(to, key.skip(BY_KEY as usize));
         self.key(key, value, link, |_, _| KEY_PART_SIZE);
     }
 
@@ -348,17 +297,26 @@ impl<'db> Encoder<'db> {
         size_of: impl Fn(&Self, &Type) -> usize,
     ) {
         let (types, mut written) = (&self.schema[link].key, KeyBytes::default());
-        let mut put = |encoder: &mut Self, (part, ty): (KeyPart<'_>, &Type)| {
-            match part.as_str() {
-                Some(text) => encoder.put_bytes(to, text.as_bytes()),
-                None => encoder.put_int(to, part.as_int().unwrap_or(0) as u64, size_of(encoder, ty)),
+        let mut put = |encoder: &mut Self, part: KeyPart<'_>, text: Option<Cow<'db, [u8]>>, ty: &Type| {
+            match text {
+                Some(text) => encoder.out.put_bytes(to, text),
+                None => encoder.out.put_ints(
+                    to,
+                    0,
+                    std::iter::once(part.as_int().unwrap_or(0) as u64),
+                    size_of(encoder, ty),
+                ),
             }
             to = to.skip(size_of(encoder, ty));
         };
         if let Target::Row(table, row) = value.target() {
-            self.linker.keys(table).parts(row).zip(types).for_each(|part| put(self, part));
+            for (part, ty) in self.linker.keys(table).parts(row).zip(types) {
+                put(self, part, part.as_str().map(|text| text.as_bytes().into()), ty);
+            }
         } else if value.state() != State::Null && written.push(self.schema, value, &Type::Link(link)) {
-            KeyBytes::parts(&written.0, types).zip(types).for_each(|part| put(self, part));
+            for (part, ty) in KeyBytes::parts(&written.0, types).zip(types) {
+                put(self, part, part.as_str().map(|text| text.as_bytes().to_vec().into()), ty);
+            }
         }
     }
 
@@ -371,7 +329,7 @@ impl<'db> Encoder<'db> {
         while let Some((to, first_slot, position)) = self.locals.pop() {
             if let Ok(found) = self.lists.binary_search_by_key(&first_slot, |list| list.0) {
                 let (_, records, stride) = self.lists[found];
-                self.put_pointer(to, records.skip(position as usize * stride));
+                self.out.put_pointer(to, records.skip(position as usize * stride));
             }
         }
         self.lists.clear();

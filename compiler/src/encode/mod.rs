@@ -5,6 +5,8 @@ mod describe;
 mod indexes;
 mod pack;
 mod pool;
+mod runs;
+mod strings;
 mod tag_files;
 mod texts;
 

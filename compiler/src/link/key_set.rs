@@ -4,7 +4,7 @@
 use std::sync::OnceLock;
 
 use datac_loader::KeyPart;
-use datac_loader::format::{MAX_KEY_PARTS, key_hash};
+use datac_loader::format::{MAX_KEY_PARTS, key_hash, murmur64a};
 use datac_schema::model::{Schema, TableId, Type};
 use datac_schema::suggest::Suggester;
 use foldhash::HashMap;
@@ -23,8 +23,6 @@ pub(crate) struct Keys {
     bytes: Vec<u8>,
     /// Where each row's key ends in `bytes`. One that has failed is empty.
     ends: Vec<usize>,
-    /// Each row's hash, as a pack's index and a game's handles have it.
-    hashes: Vec<u64>,
     index: HashTable<u32>,
     folded: OnceLock<HashMap<KeyBytes, u32>>,
     /// Each row whose key an earlier row has, with that row.
@@ -57,6 +55,9 @@ fn spread(hash: u64) -> u64 {
 
 #[inline]
 fn hash_of(bytes: &[u8], types: &[Type]) -> u64 {
+    if let ([Type::String], [text @ .., _]) = (types, bytes) {
+        return murmur64a(text, 0);
+    }
     let mut parts = KeyBytes::parts(bytes, types);
     if types.len() == 1 {
         return key_hash(parts.next().as_slice());
@@ -72,7 +73,6 @@ impl Keys {
             types: schema[table].key_parts.clone(),
             bytes: Vec::new(),
             ends: Vec::with_capacity(count),
-            hashes: Vec::with_capacity(count),
             index: HashTable::with_capacity(count),
             folded: OnceLock::new(),
             duplicates: Vec::new(),
@@ -80,22 +80,23 @@ impl Keys {
             incomplete: rows.incomplete,
             ignores_case: rows.segments.iter().any(|segment| segment.ignores_case),
         };
-        let mut key = KeyBytes::default();
+        let (mut key, mut hashes) = (KeyBytes::default(), Vec::with_capacity(count));
         for row in rows.iter().take(count) {
             if key.set_row(schema, table, row) {
                 keys.bytes.extend_from_slice(&key.0);
             }
             keys.ends.push(keys.bytes.len());
-            keys.hashes.push(hash_of(&key.0, &keys.types));
+            hashes.push(hash_of(&key.0, &keys.types));
         }
-        keys.fill_index();
+        keys.fill_index(&hashes);
         keys
     }
 
-    fn fill_index(&mut self) {
+    /// The hashes are those that a pack's index and a game's handles have.
+    fn fill_index(&mut self, hashes: &[u64]) {
         let mut index = std::mem::take(&mut self.index);
         for row in 0..self.ends.len() as u32 {
-            let hash_of_row = |row: &u32| self.hashes[*row as usize];
+            let hash_of_row = |row: &u32| hashes[*row as usize];
             if self.key(row).is_empty() {
                 continue;
             }

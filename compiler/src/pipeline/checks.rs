@@ -8,7 +8,7 @@ use datac_schema::model::{Schema, TableId, TargetId};
 use crate::cache::{
     self, Print, data_print, file_print, is_familiar, rows_print, schema_print, translations_print,
 };
-use crate::check::{check_policy, check_table, referrers, tables_read, waive};
+use crate::check::{check_keys, check_policy, check_table, referrers, tables_read, waive};
 use crate::db::{Database, Db};
 use crate::link::{assets, tags};
 use crate::loc::{check_translations, translated_editions};
@@ -92,6 +92,7 @@ fn read_sources(database: &Database, editions: &[Edition]) {
 #[derive(Hash)]
 enum Task {
     Table(Edition),
+    Keys(TableId),
     Shipping(Edition, Vec<TargetId>),
     Policy(Option<TableId>, Option<TargetId>),
     Translations,
@@ -101,6 +102,7 @@ impl Task {
     fn run<'db>(&self, db: &'db dyn Db) -> &'db Vec<Diagnostic> {
         match self {
             Self::Table(edition) => check_table(db, db.root(), *edition),
+            Self::Keys(table) => check_keys(db, db.root(), *table),
             Self::Shipping(edition, targets) => check_shipping(db, db.root(), *edition, targets.clone()),
             Self::Policy(table, target) => check_policy(db, db.root(), *table, *target),
             Self::Translations => check_translations(db, db.root()),
@@ -112,6 +114,7 @@ impl Task {
         let schema = schema(db);
         let editions: Vec<Edition> = match *self {
             Self::Table(edition) | Self::Shipping(edition, _) => vec![edition],
+            Self::Keys(table) => vec![Edition::plain(table)],
             Self::Policy(table, target) => {
                 let both = |table| {
                     [
@@ -141,7 +144,15 @@ impl Task {
 }
 
 fn tasks(schema: &Schema, editions: &[Edition], targets: &[TargetId]) -> Vec<Task> {
-    let mut tasks: Vec<Task> = editions.iter().copied().map(Task::Table).collect();
+    let own = |&edition: &Edition| {
+        edition
+            .overrides
+            .is_none()
+            .then_some(Task::Keys(edition.table))
+            .into_iter()
+            .chain([Task::Table(edition)])
+    };
+    let mut tasks: Vec<Task> = editions.iter().flat_map(own).collect();
     for &edition in editions.iter().filter(|_| is_divided(schema)) {
         let getting = targets
             .iter()

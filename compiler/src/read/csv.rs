@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::scan::{self, Window};
 use super::tape::At;
 use super::{ReadError, ReadResult};
 
@@ -48,6 +49,9 @@ impl<'s> RecordSource<'s> for Records<'s> {
         if self.at >= bytes.len() {
             return Ok(false);
         }
+        if self.unquoted_cells(cells) {
+            return Ok(true);
+        }
         loop {
             self.skip_padding();
             cells.push(if bytes.get(self.at) == Some(&b'"') { self.quoted()? } else { self.unquoted() });
@@ -74,15 +78,53 @@ impl<'s> Records<'s> {
         }
     }
 
+    /// Reads cells up to the end of the record, or else up to the first with a quote in it: that is false.
+    #[inline]
+    fn unquoted_cells(&mut self, cells: &mut Vec<Cell<'s>>) -> bool {
+        let (bytes, mut from) = (self.text.as_bytes(), self.at);
+        loop {
+            // Most records end in the first two such steps, so the loops are easy to predict.
+            let (mut delimiters, mut stops) = (0, 0);
+            for offset in [0, 1, 2, 3].map(|window| window * Window::LEN) {
+                let window = Window::at(bytes, from + offset);
+                delimiters |= u64::from(window.any_of([self.delimiter])) << offset;
+                stops |= u64::from(window.any_of([b'\n', b'"'])) << offset;
+            }
+            delimiters &= stops.wrapping_sub(1) & !stops;
+            while delimiters != 0 {
+                let end = from + delimiters.trailing_zeros() as usize;
+                cells.push(self.trimmed(self.at, end));
+                (self.at, delimiters) = (end + 1, delimiters & (delimiters - 1));
+            }
+            from += stops.trailing_zeros() as usize;
+            match bytes.get(from) {
+                _ if stops == 0 => {}
+                Some(b'"') => return false,
+                _ => {
+                    cells.push(self.trimmed(self.at, from));
+                    self.at = (from + 1).min(bytes.len());
+                    return true;
+                }
+            }
+        }
+    }
+
     #[inline]
     fn unquoted(&mut self) -> Cell<'s> {
-        let (start, rest) = (self.at, &self.text.as_bytes()[self.at..]);
-        self.at += cell_end(rest, self.delimiter);
-        let end = start
-            + rest[..self.at - start]
-                .iter()
-                .rposition(|&byte| byte != b' ' && byte != b'\t')
-                .map_or(0, |last| last + 1);
+        let start = self.at;
+        self.at = scan::first(self.text.as_bytes(), start, |window| window.any_of([self.delimiter, b'\n']));
+        self.trimmed(start, self.at)
+    }
+
+    #[inline(always)]
+    fn trimmed(&self, mut start: usize, mut end: usize) -> Cell<'s> {
+        let is_padding = |at: usize| matches!(self.text.as_bytes()[at], b' ' | b'\t');
+        while start < end && is_padding(start) {
+            start += 1;
+        }
+        while start < end && is_padding(end - 1) {
+            end -= 1;
+        }
         Cell { text: Cow::Borrowed(&self.text[start..end]), at: At::bytes(start..end) }
     }
 
@@ -115,22 +157,4 @@ impl<'s> Records<'s> {
             if has_doubled_quotes { Cow::Owned(inside.replace("\"\"", "\"")) } else { Cow::Borrowed(inside) };
         Ok(Cell { text, at: At::bytes(open..close + 1) })
     }
-}
-
-/// The length of an unquoted cell. Most are short, so eight bytes at a time beats a vector search.
-#[inline]
-fn cell_end(bytes: &[u8], delimiter: u8) -> usize {
-    const ONES: u64 = u64::MAX / 255;
-    let (words, tail) = bytes.as_chunks::<8>();
-    for (position, word) in words.iter().enumerate() {
-        let equal = |byte: u8| {
-            let word = u64::from_le_bytes(*word) ^ (ONES * u64::from(byte));
-            word.wrapping_sub(ONES) & !word & (ONES * 0x80)
-        };
-        let stops = equal(delimiter) | equal(b'\n');
-        if stops != 0 {
-            return position * 8 + stops.trailing_zeros() as usize / 8;
-        }
-    }
-    words.len() * 8 + tail.iter().take_while(|&&byte| byte != delimiter && byte != b'\n').count()
 }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::scan::{self, Window};
 use super::tape::{At, Kind, Tape};
 use super::{Item, MAX_DEPTH, ReadError, ReadResult};
 
@@ -71,18 +72,23 @@ pub(crate) fn parse(text: &str) -> ReadResult<Tape<'_>> {
 
 /// Whether the text is a number as JSON writes them.
 pub(crate) fn is_number(text: &[u8]) -> bool {
+    after_number(text) == Some(&[])
+}
+
+/// What follows the number that the text starts with.
+#[inline(always)]
+fn after_number(text: &[u8]) -> Option<&[u8]> {
+    #[inline(always)]
     fn digits(text: &[u8]) -> Option<&[u8]> {
-        let count = text.iter().take_while(|byte| byte.is_ascii_digit()).count();
+        let count = scan::first(text, 0, Window::non_digits);
         (count > 0).then(|| &text[count..])
     }
     let unsigned = text.strip_prefix(b"-").unwrap_or(text);
-    let rest = unsigned.strip_prefix(b"0").or_else(|| digits(unsigned));
-    let rest = rest.and_then(|rest| rest.strip_prefix(b".").map_or(Some(rest), digits));
-    let rest = rest.and_then(|rest| match rest {
+    let rest = unsigned.strip_prefix(b"0").or_else(|| digits(unsigned))?;
+    match rest.strip_prefix(b".").map_or(Some(rest), digits)? {
         [b'e' | b'E', b'+' | b'-', exponent @ ..] | [b'e' | b'E', exponent @ ..] => digits(exponent),
-        _ => Some(rest),
-    });
-    rest == Some(&[])
+        rest => Some(rest),
+    }
 }
 
 struct Parser<'s> {
@@ -93,7 +99,7 @@ struct Parser<'s> {
 
 impl Parser<'_> {
     /// The next byte that is not white space or a comment.
-    #[inline]
+    #[inline(always)]
     fn peek(&mut self) -> ReadResult<Option<u8>> {
         loop {
             match self.bytes.get(self.at) {
@@ -133,6 +139,7 @@ impl Parser<'_> {
         }
     }
 
+    #[inline(always)]
     fn value(&mut self, depth: usize) -> ReadResult {
         match self.peek()? {
             Some(b'"') => self.string(),
@@ -163,7 +170,7 @@ impl Parser<'_> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn key(&mut self) -> ReadResult {
         if self.bytes.get(self.at) != Some(&b'"') {
             return Err(self.expected("a name in double quotes"));
@@ -176,7 +183,7 @@ impl Parser<'_> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn separator(&mut self, close: u8, open: usize) -> ReadResult {
         match self.peek()? {
             Some(b',') => self.at += 1,
@@ -190,22 +197,24 @@ impl Parser<'_> {
     #[inline]
     fn word(&mut self) -> ReadResult {
         let rest = &self.bytes[self.at..];
-        let word = &rest[..rest
-            .iter()
-            .take_while(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'+' | b'.'))
-            .count()];
-        if !matches!(word, b"true" | b"false" | b"null") && !is_number(word) {
+        let after = match rest {
+            [b't', b'r', b'u', b'e', after @ ..] | [b'n', b'u', b'l', b'l', after @ ..] => Some(after),
+            [b'f', b'a', b'l', b's', b'e', after @ ..] => Some(after),
+            _ => after_number(rest),
+        };
+        let goes_on = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'+' | b'.');
+        let Some(after) = after.filter(|after| !after.first().is_some_and(goes_on)) else {
             return Err(self.expected("a value").help(
                 "JSON has numbers such as `-1.5`, `true`, `false`, `null`, and text in double quotes",
             ));
-        }
-        let range = self.at..self.at + word.len();
+        };
+        let range = self.at..self.bytes.len() - after.len();
         self.at = range.end;
         self.tape.borrow(Kind::Plain, range.clone(), At::bytes(range));
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn string(&mut self) -> ReadResult {
         let open = self.at;
         let stop = string_stop(self.bytes, open + 1);
@@ -267,22 +276,9 @@ impl Parser<'_> {
     }
 }
 
-/// The first quote, backslash or control character from `at` on, looking at eight bytes at a time.
-#[inline]
-fn string_stop(bytes: &[u8], mut at: usize) -> usize {
-    const ONES: u64 = u64::MAX / 255;
-    while let Some(word) = bytes[at..].first_chunk() {
-        let word = u64::from_le_bytes(*word);
-        let below = |word: u64, limit: u8| word.wrapping_sub(ONES * u64::from(limit)) & !word & (ONES * 0x80);
-        let stops = below(word ^ (ONES * u64::from(b'"')), 1)
-            | below(word ^ (ONES * u64::from(b'\\')), 1)
-            | below(word, b' ');
-        if stops != 0 {
-            return at + stops.trailing_zeros() as usize / 8;
-        }
-        at += 8;
-    }
-    at + bytes[at..].iter().take_while(|&&byte| byte != b'"' && byte != b'\\' && byte >= b' ').count()
+#[inline(always)]
+fn string_stop(bytes: &[u8], at: usize) -> usize {
+    scan::first(bytes, at, |window| window.any_of([b'"', b'\\']) | window.controls())
 }
 
 /// The character that an escape stands for, and the escape's length.

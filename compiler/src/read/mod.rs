@@ -2,6 +2,7 @@
 
 pub(crate) mod csv;
 pub(crate) mod json;
+mod scan;
 pub(crate) mod sparse;
 pub(crate) mod tape;
 #[cfg(test)]
@@ -60,7 +61,7 @@ impl ReadError {
 
 pub(crate) type ReadResult<T = ()> = Result<T, Box<ReadError>>;
 
-/// Where a large file might be cut into `jobs` parts, with its start and its end. `boundary` finds the
+/// Where a large file might be cut for `jobs` threads, with its start and its end. `boundary` finds the
 /// next likely start of a row in some text. A reader proves each guess by ending exactly there.
 pub(crate) fn cut_points(
     text: &str,
@@ -69,7 +70,10 @@ pub(crate) fn cut_points(
     boundary: impl Fn(&[u8]) -> Option<usize>,
 ) -> Vec<usize> {
     const SMALLEST_PART: usize = 512 << 10;
-    let parts = jobs.min((text.len() - start) / SMALLEST_PART).max(1);
+    /// A fast core then takes more parts than a slow one.
+    const PARTS_A_THREAD: usize = 12;
+    let parts = if jobs > 1 { jobs * PARTS_A_THREAD } else { 1 };
+    let parts = parts.min((text.len() - start) / SMALLEST_PART).max(1);
     let guesses = (1..parts).map(|part| start + (text.len() - start) / parts * part);
     let cuts = guesses
         .filter_map(|guess| Some(guess + boundary(&text.as_bytes()[guess..])?))

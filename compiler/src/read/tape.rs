@@ -168,7 +168,7 @@ impl<'t> Value<'t> {
     }
 
     /// A scalar's text. A collection has none.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn text(self) -> &'t str {
         let node = self.node();
         let buffer = if node.is_copied { &self.tape.copied } else { self.tape.source };

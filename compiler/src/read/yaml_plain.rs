@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use super::tape::{At, Kind, Tape};
-use super::{Item, MAX_DEPTH};
+use super::{Item, MAX_DEPTH, scan};
 
 /// The start of the next line that begins an element of the top list.
 pub(crate) fn boundary(rest: &[u8]) -> Option<usize> {
@@ -42,24 +42,20 @@ struct Parser<'s> {
     tape: Tape<'s>,
 }
 
-const STOPS_BLOCK: u8 = 1;
-const STOPS_FLOW: u8 = 2;
-const CANNOT_START: u8 = 4;
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Style {
+    Block,
+    Flow,
+}
 
-const CLASSES: [u8; 256] = {
-    let mut classes = [0; 256];
-    let sets: [(&[u8], u8); 3] =
-        [(b"\n:#", STOPS_BLOCK), (b"\n:#,[]{}", STOPS_FLOW), (b"\n -?:,[]{}#&*!|>'\"%@`<", CANNOT_START)];
-    let mut set = 0;
-    while set < sets.len() {
-        let mut position = 0;
-        while position < sets[set].0.len() {
-            classes[sets[set].0[position] as usize] |= sets[set].1;
-            position += 1;
-        }
-        set += 1;
+/// For each byte, whether it means something else at the start of an unquoted scalar.
+const CANNOT_START: [bool; 256] = {
+    let (mut table, mut bytes) = ([false; 256], b"\n -?:,[]{}#&*!|>'\"%@`<".as_slice());
+    while let [byte, rest @ ..] = bytes {
+        table[*byte as usize] = true;
+        bytes = rest;
     }
-    classes
+    table
 };
 
 impl Parser<'_> {
@@ -137,7 +133,7 @@ impl Parser<'_> {
         self.at += 1;
         self.skip_spaces();
         let (start, nodes) = (self.at, self.tape.nodes.len());
-        self.inline_value(STOPS_BLOCK, depth)?;
+        self.inline_value(Style::Block, depth)?;
         if self.byte(self.at) != b':' {
             return self.finish_line().filter(|next| next.is_none_or(|column| column <= indent));
         }
@@ -161,7 +157,7 @@ impl Parser<'_> {
     fn block_map(&mut self, indent: usize, depth: usize) -> Option<Option<usize>> {
         let (position, mut children) = (self.open(Kind::Map, depth)?, 0);
         loop {
-            self.key(STOPS_BLOCK)?;
+            self.key(Style::Block)?;
             let next = self.block_value(indent, depth + 1)?;
             children += 1;
             if next != Some(indent) {
@@ -177,7 +173,7 @@ impl Parser<'_> {
         let after_colon = self.at;
         let first = self.skip_spaces();
         if first != b'\n' && first != b'#' {
-            self.inline_value(STOPS_BLOCK, depth)?;
+            self.inline_value(Style::Block, depth)?;
             return self.finish_line();
         }
         match self.finish_line()? {
@@ -191,10 +187,10 @@ impl Parser<'_> {
         }
     }
 
-    #[inline]
-    fn key(&mut self, stops: u8) -> Option<()> {
+    #[inline(always)]
+    fn key(&mut self, style: Style) -> Option<()> {
         let start = self.at;
-        self.scalar(stops)?;
+        self.scalar(style)?;
         self.at += 1;
         // YAML limits the length of a key like this one.
         (self.byte(self.at - 1) == b':'
@@ -203,12 +199,12 @@ impl Parser<'_> {
             .then_some(())
     }
 
-    #[inline]
-    fn inline_value(&mut self, stops: u8, depth: usize) -> Option<()> {
+    #[inline(always)]
+    fn inline_value(&mut self, style: Style, depth: usize) -> Option<()> {
         match self.byte(self.at) {
             b'[' => self.flow(Kind::List, b']', depth),
             b'{' => self.flow(Kind::Map, b'}', depth),
-            _ => self.scalar(stops),
+            _ => self.scalar(style),
         }
     }
 
@@ -217,10 +213,10 @@ impl Parser<'_> {
         self.at += 1;
         while self.skip_spaces() != close {
             if kind == Kind::Map {
-                self.key(STOPS_FLOW)?;
+                self.key(Style::Flow)?;
                 self.skip_spaces();
             }
-            self.inline_value(STOPS_FLOW, depth + 1)?;
+            self.inline_value(Style::Flow, depth + 1)?;
             children += 1;
             match self.skip_spaces() {
                 b',' => self.at += 1,
@@ -234,19 +230,19 @@ impl Parser<'_> {
         Some(())
     }
 
-    #[inline]
-    fn scalar(&mut self, stops: u8) -> Option<()> {
+    #[inline(always)]
+    fn scalar(&mut self, style: Style) -> Option<()> {
         let (start, first) = (self.at, self.byte(self.at));
-        if CLASSES[usize::from(first)] & CANNOT_START != 0
+        if CANNOT_START[usize::from(first)]
             && !(first == b'-' && self.byte(start + 1).is_ascii_alphanumeric())
         {
             return self.quoted(first);
         }
         loop {
-            self.at += self.bytes[self.at..]
-                .iter()
-                .take_while(|&&byte| CLASSES[usize::from(byte)] & stops == 0)
-                .count();
+            self.at = scan::first(self.bytes, self.at, |window| match style {
+                Style::Block => window.any_of(*b"\n:#"),
+                Style::Flow => window.any_of(*b"\n:#,[]{}"),
+            });
             let is_inside = match self.byte(self.at) {
                 b':' => !matches!(self.byte(self.at + 1), b' ' | b'\n' | b',' | b'[' | b']' | b'{' | b'}'),
                 b'#' => self.byte(self.at - 1) != b' ',

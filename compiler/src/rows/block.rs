@@ -59,6 +59,10 @@ impl Block {
         self.rows.partition_point(|&start| start <= slot) - 1
     }
 
+    pub(crate) fn text_len(&self) -> usize {
+        self.text.len()
+    }
+
     pub(crate) fn slots_of(&self, row: usize) -> std::ops::Range<u32> {
         self.rows[row]..self.rows.get(row + 1).copied().unwrap_or(self.bits.len() as u32)
     }
@@ -76,6 +80,15 @@ pub(crate) struct BlockBuilder {
     pub(crate) block: Block,
     /// The place of each slot, if places are wanted.
     pub(crate) places: Option<Vec<At>>,
+}
+
+/// How much a block held at some moment.
+#[derive(Clone, Copy)]
+pub(crate) struct Extent {
+    slots: usize,
+    text: usize,
+    rows: usize,
+    links: usize,
 }
 
 impl BlockBuilder {
@@ -126,8 +139,49 @@ impl BlockBuilder {
 
     #[inline]
     pub(crate) fn set_text(&mut self, slot: u32, text: &str) {
-        self.set(slot, pair(self.block.text.len() as u32, text.len()));
+        let bits = self.add_text(text);
+        self.set(slot, bits);
+    }
+
+    /// Gives the bits of a slot that is to hold it.
+    #[inline]
+    pub(crate) fn add_text(&mut self, text: &str) -> u64 {
+        let start = self.block.text.len();
         self.block.text.push_str(text);
+        pair(start as u32, text.len())
+    }
+
+    /// Adds a slot with a value, where places are not wanted.
+    #[inline]
+    pub(crate) fn push(&mut self, bits: u64) -> u32 {
+        self.block.bits.push(bits);
+        self.block.states.push(State::Given);
+        self.block.bits.len() as u32 - 1
+    }
+
+    /// Adds a row with absent fields, and gives the first field's slot.
+    #[inline]
+    pub(crate) fn start_row(&mut self, fields: usize, at: At) -> u32 {
+        let slot = self.reserve(1 + fields, at);
+        self.set(slot, u64::from(slot) + 1);
+        self.block.rows.push(slot);
+        slot + 1
+    }
+
+    #[inline]
+    pub(crate) fn extent(&self) -> Extent {
+        let Block { bits, text, rows, links, .. } = &self.block;
+        Extent { slots: bits.len(), text: text.len(), rows: rows.len(), links: links.len() }
+    }
+
+    /// Takes back all that has been added since, where places are not wanted.
+    #[cold]
+    pub(crate) fn shrink_to(&mut self, extent: Extent) {
+        self.block.bits.truncate(extent.slots);
+        self.block.states.truncate(extent.slots);
+        self.block.text.truncate(extent.text);
+        self.block.rows.truncate(extent.rows);
+        self.block.links.truncate(extent.links);
     }
 
     #[inline]
@@ -150,6 +204,8 @@ impl BlockBuilder {
         self.block.bits.shrink_to_fit();
         self.block.states.shrink_to_fit();
         self.block.text.shrink_to_fit();
+        self.block.rows.shrink_to_fit();
+        self.block.links.shrink_to_fit();
         (self.block, self.places.unwrap_or_default())
     }
 }
@@ -202,10 +258,21 @@ impl<'a, Owner: AsRef<Block>> Slot<'a, Owner> {
         self.block().bits[self.index as usize]
     }
 
-    #[inline]
-    pub(crate) fn str(self) -> &'a str {
+    #[inline(always)]
+    fn text_range(self) -> std::ops::Range<usize> {
         let bits = if self.state() == State::EngineText { self.field(0).bits() } else { self.bits() };
-        &self.block().text[bits as u32 as usize..][..(bits >> 32) as usize]
+        bits as u32 as usize..bits as u32 as usize + (bits >> 32) as usize
+    }
+
+    #[inline(always)]
+    pub(crate) fn str(self) -> &'a str {
+        &self.block().text[self.text_range()]
+    }
+
+    /// Unlike [`str`](Self::str), it does not have to read the text.
+    #[inline(always)]
+    pub(crate) fn bytes(self) -> &'a [u8] {
+        &self.block().text.as_bytes()[self.text_range()]
     }
 
     pub(crate) fn text(self) -> TextValue<'a> {

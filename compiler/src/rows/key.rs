@@ -13,7 +13,7 @@ pub(crate) struct KeyBytes(pub(crate) Vec<u8>);
 
 impl KeyBytes {
     /// Appends a value that is not a collection. False if it is null or has failed.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn push<Owner: AsRef<Block>>(
         &mut self,
         schema: &Schema,
@@ -24,13 +24,7 @@ impl KeyBytes {
             return false;
         }
         match ty.present() {
-            Type::Link(link) => {
-                return schema[*link]
-                    .key
-                    .iter()
-                    .enumerate()
-                    .all(|(position, part)| self.push(schema, value.key_part(position), part));
-            }
+            Type::Link(link) => return self.push_parts(schema, value, &schema[*link].key),
             Type::Enum(id) => {
                 self.push_bits(i64::from(schema[*id].members[value.bits() as usize].value) as u64)
             }
@@ -45,6 +39,15 @@ impl KeyBytes {
             _ => return false,
         }
         true
+    }
+
+    fn push_parts<Owner: AsRef<Block>>(
+        &mut self,
+        schema: &Schema,
+        link: Slot<'_, Owner>,
+        parts: &[Type],
+    ) -> bool {
+        parts.iter().enumerate().all(|(position, part)| self.push(schema, link.key_part(position), part))
     }
 
     /// Replaces the bytes with a row's key. False if a part of it has failed.

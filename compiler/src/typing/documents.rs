@@ -108,12 +108,8 @@ impl<'a> RowTyper<'a> {
         }
         let key = if typer.is_unreal && key.is_none() { typer.row_name(row) } else { key };
         let reported = typer.diagnostics.len();
-        let slot = typer
-            .out
-            .reserve(1 + fields.len() + if table.inherit.is_some() { 2 } else { 0 }, key.unwrap_or(row).at());
-        let first = slot + 1;
-        typer.out.set(slot, first.into());
-        typer.out.block.rows.push(slot);
+        let slots = fields.len() + if table.inherit.is_some() { 2 } else { 0 };
+        let first = typer.out.start_row(slots, key.unwrap_or(row).at());
         if let (Some(key), &[position]) = (key, table.key.as_slice()) {
             typer.field(first + position as u32, &fields[position], key, false);
             typer.check_repeated_key(key, row, position);
@@ -134,7 +130,7 @@ impl<'a> RowTyper<'a> {
         }
         typer.heritage(first + fields.len() as u32, row);
         if typer.diagnostics.len() > reported {
-            typer.name_row(slot, reported, row);
+            typer.name_row(first - 1, reported, row);
         }
     }
 }

@@ -1,9 +1,10 @@
-//! What the typer works out once for a schema: fields' names as they are matched, and their defaults.
+//! What the typer works out once for a schema: fields' names as they are matched, defaults and shortcuts.
 
 use datac_schema::diagnostic::{Code, Diagnostic, Span};
 use datac_schema::model::{FieldSource, Schema, SourceOptions, StructId, TableId};
 use datac_schema::names::loose;
 
+use super::shortcuts::Shortcut;
 use super::{Input, Typer};
 use crate::db::{Db, Root};
 use crate::project::{schema, to_tape};
@@ -21,6 +22,7 @@ pub(crate) struct Plan {
 pub(super) struct FieldPlan {
     pub(super) loose_names: Vec<String>,
     pub(super) default: Option<Tape<'static>>,
+    pub(super) shortcut: Option<Shortcut>,
 }
 
 impl Plan {
@@ -40,6 +42,7 @@ pub(crate) fn plan(db: &dyn Db, _root: Root) -> Plan {
             Vec::new()
         },
         default: field.default.map(|node| to_tape(&schema.nodes, node)),
+        shortcut: Shortcut::of(schema, field),
     };
     let fields = schema.structs.iter().map(|entry| entry.fields.iter().map(field_plan).collect()).collect();
     let mut plan = Plan { fields, plain_options: SourceOptions::default(), diagnostics: Vec::new() };

@@ -6,6 +6,7 @@ use datac_schema::diagnostic::{Code, Diagnostic, Severity, count_of};
 use datac_schema::model::{Format, Unknown};
 
 use super::documents::RowTyper;
+use super::flat_rows::FlatRows;
 use super::header::Header;
 use super::layout::{Layout, is_blank};
 use super::other_rows;
@@ -91,6 +92,7 @@ impl<'s, R: RecordSource<'s>> Layout<R> {
         let header = Header::new(rows, &self.headings, &mut tape);
         rows.typer.header = Some(header.at);
         let first_unheaded = header.is_headed.iter().take_while(|&&is_headed| is_headed).count();
+        let flat = FlatRows::new(&header, &rows.typer);
         let mut grid = Grid { header, tape, first_unheaded, group: Vec::new() };
         let (mut cells, is_continued) = (Vec::new(), rows.typer.input.options.continued);
         while goes_on(records) && records.next(&mut cells)? {
@@ -104,7 +106,9 @@ impl<'s, R: RecordSource<'s>> Layout<R> {
             if is_continued {
                 grid.continued(&cells, rows);
             } else {
-                grid.record(&cells, rows);
+                if !flat.as_ref().is_some_and(|flat| flat.type_row(&cells, &mut rows.typer)) {
+                    grid.record(&cells, rows);
+                }
                 if is_first && !is_blank(&cells) {
                     is_first = false;
                     other_rows::suggest_skip(&cells, reported, &mut rows.typer);

@@ -68,6 +68,16 @@ impl Header {
         }
     }
 
+    /// Each member's name and column, if nothing nests.
+    pub(super) fn flat_columns(&self) -> Option<Vec<(&str, usize)>> {
+        let Shape::Map(branches) = &self.row else { return None };
+        let columns = branches.iter().map(|branch| match branch.shape {
+            Shape::Column(column) => Some((branch.name.as_str(), column)),
+            _ => None,
+        });
+        columns.collect()
+    }
+
     /// Whether a record's key is blank, or is one cell merged with that of `first`.
     pub(super) fn continues(&self, first: &[Cell<'_>], cells: &[Cell<'_>]) -> bool {
         self.identity.iter().all(|&column| {

@@ -56,12 +56,14 @@ impl Members {
         id: StructId,
     ) -> usize {
         let guess = self.all[previous].next;
-        if self.all.get(guess).is_none_or(|member| member.name != name) {
+        if self.all.get(guess).is_none_or(|member| !is_same_name(&member.name, name)) {
             self.all[previous].next = self.find(name, schema, plan, id);
+            return self.all[previous].next;
         }
-        self.all[previous].next
+        guess
     }
 
+    #[cold]
     fn find(&mut self, name: &str, schema: &Schema, plan: &Plan, id: StructId) -> usize {
         *self.by_name.entry((id, name.to_owned())).or_insert_with(|| {
             let fields = fields_reading(schema, plan, id, name);
@@ -78,6 +80,22 @@ impl std::ops::Index<usize> for Members {
     fn index(&self, member: usize) -> &Member {
         &self.all[member]
     }
+}
+
+/// `==`, without a call to `memcmp` for each of a file's names.
+#[inline(always)]
+fn is_same_name(known: &str, name: &str) -> bool {
+    fn ends<const N: usize>(text: &[u8]) -> (Option<&[u8; N]>, Option<&[u8; N]>) {
+        (text.first_chunk(), text.last_chunk())
+    }
+    let (known, name) = (known.as_bytes(), name.as_bytes());
+    known.len() == name.len()
+        && match name.len() {
+            2..4 => ends::<2>(known) == ends(name),
+            4..8 => ends::<4>(known) == ends(name),
+            8..=16 => ends::<8>(known) == ends(name),
+            _ => known == name,
+        }
 }
 
 pub(super) fn source_names(schema: &Schema, id: StructId, position: usize) -> &[String] {

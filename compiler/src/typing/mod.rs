@@ -5,6 +5,7 @@ mod collections;
 mod documents;
 mod field_plans;
 mod files;
+mod flat_rows;
 mod grid;
 mod header;
 mod headings;
@@ -18,6 +19,9 @@ mod records;
 mod regional;
 mod scalars;
 mod sheets;
+#[cfg(test)]
+mod shortcut_tests;
+mod shortcuts;
 mod tables;
 mod unreal;
 mod values;
@@ -25,6 +29,8 @@ mod values;
 use datac_schema::diagnostic::{Code, Diagnostic, Span, quote};
 use datac_schema::model::{Field, Limits, Schema, SourceOptions, TableId};
 pub(crate) use field_plans::plan;
+#[cfg(any(test, fuzzing))]
+pub(crate) use files::file_rows_the_long_way;
 pub(crate) use files::{FilePlaces, file_places, file_rows};
 use foldhash::HashSet;
 pub(crate) use tables::rows;
@@ -54,6 +60,8 @@ struct Typer<'a> {
     /// For a grid, the place of its header.
     header: Option<At>,
     spare_tapes: Vec<Tape<'static>>,
+    /// Shortcuts keep no places, and know nothing of a sheet's kinds of cell.
+    takes_shortcuts: bool,
     is_unreal: bool,
     /// The place of the member that holds Unreal's name for the row in hand, if no field is to read it.
     row_name_at: Option<At>,
@@ -102,6 +110,7 @@ impl<'a> Typer<'a> {
             met_endless_default: false,
             header: None,
             spare_tapes: Vec::new(),
+            takes_shortcuts: !input.with_places && input.sheet.is_none(),
             is_unreal: input.options.unreal,
             row_name_at: None,
             has_semicolons: false,

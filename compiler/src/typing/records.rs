@@ -26,7 +26,7 @@ impl<'a> Typer<'a> {
             .unknown
             .or(self.schema.tables.get(self.table.index()).map(|table| table.unknown))
             .unwrap_or_default();
-        let mut unknown = Vec::new();
+        let (plans, mut unknown) = (self.plan.fields(id), Vec::new());
         let mut member = self.members.start(id);
         for (key, value) in map.entries() {
             if self.row_name_at == Some(key.at()) {
@@ -37,10 +37,14 @@ impl<'a> Typer<'a> {
             let readers = self.members[member].fields.len();
             for reader in 0..readers {
                 let position = self.members[member].fields[reader];
+                let (slot, shortcut) = (
+                    first + position as u32,
+                    plans[position].shortcut.as_ref().filter(|_| self.takes_shortcuts),
+                );
                 if std::mem::replace(&mut self.given[base + position], true) {
-                    self.given_twice(first + position as u32, id, position, map, key);
-                } else {
-                    self.field(first + position as u32, &fields[position], value, is_partial);
+                    self.given_twice(slot, id, position, map, key);
+                } else if !shortcut.is_some_and(|shortcut| self.short_value(slot, shortcut, value)) {
+                    self.field(slot, &fields[position], value, is_partial);
                 }
             }
             if readers == 0 && policy != Unknown::Ignore && !reserved.contains(&self.members[member].loose) {

@@ -47,8 +47,8 @@ type Plainly = Result<Option<String>, Box<Diagnostic>>;
 impl Typer<'_> {
     /// Whether a number that reads well as it stands can mean nothing else.
     #[inline]
-    pub(super) fn is_plain_number(&mut self, plain: Plain, value: Value<'_>, text: &str) -> bool {
-        if value.kind() != Kind::Cell || !plain.is_number() {
+    pub(super) fn is_plain_number(&mut self, plain: Plain, kind: Kind, text: &str) -> bool {
+        if kind != Kind::Cell || !plain.is_number() {
             return true;
         }
         let Some(digits) = text.bytes().rev().position(|byte| byte == b'.') else { return true };

@@ -24,7 +24,7 @@ impl Typer<'_> {
     pub(super) fn plain(&mut self, slot: u32, plain: Plain, value: Value<'_>, spec: Spec<'_>) {
         let Some(text) = self.scalar(slot, value, literal::expectation(plain)) else { return };
         let parsed = match literal::parse(plain, text) {
-            Ok(bits) if self.is_plain_number(plain, value, text) => Ok(bits),
+            Ok(bits) if self.is_plain_number(plain, value.kind(), text) => Ok(bits),
             _ => match self.plainly(plain, value, text.trim()) {
                 Ok(plainly) => literal::parse(plain, plainly.as_deref().unwrap_or(text.trim())),
                 Err(error) => return self.fail(slot, *error),

@@ -61,6 +61,12 @@ pub(crate) fn file_places(db: &dyn Db, _root: Root, path: Arc<str>) -> FilePlace
     timed(db, Stage::Locate, &path, || FileReader::read(db, &path, true).places)
 }
 
+/// What [`file_rows`] must equal: typing with places takes no shortcuts.
+#[cfg(any(test, fuzzing))]
+pub(crate) fn file_rows_the_long_way(db: &dyn Db, path: &Arc<str>) -> Vec<SourceRows> {
+    FileReader::read(db, path, true).rows
+}
+
 struct FileReader<'a> {
     db: &'a dyn Db,
     path: &'a Arc<str>,

@@ -91,7 +91,7 @@ impl<'a> FileReader<'a> {
         quick: &ReadPart<'_>,
         sure: &ReadPart<'_>,
     ) {
-        let path = self.path;
+        let (path, jobs) = (self.path, self.db.shared().jobs);
         let span = |at| medium.span(path, at);
         let typer = self.typers(medium, &span);
         let run = |read: &ReadPart<'_>, part: Range<usize>, known: &[Habits]| {
@@ -107,7 +107,7 @@ impl<'a> FileReader<'a> {
         };
         let ranges: Vec<Range<usize>> = cuts.windows(2).map(|pair| pair[0]..pair[1]).collect();
         let run_all = |known: &[Habits]| {
-            let mut parts = parallel::map(ranges.len(), &ranges, |part| run(quick, part.clone(), known));
+            let mut parts = parallel::map(jobs, &ranges, |part| run(quick, part.clone(), known));
             if !parts.iter().all(|part| matches!(part.0, Outcome::Whole(_))) {
                 parts.clear();
                 parts.push(run(sure, cuts[0]..cuts[cuts.len() - 1], known));
