@@ -75,8 +75,8 @@ pub(crate) fn map_file(path: &Path) -> io::Result<Mmap> {
 }
 
 impl Build {
-    /// Maps every chunk that is there. A streamed one may not have arrived yet: [`mount`](Self::mount)
-    /// it when it has.
+    /// Maps every chunk that is there. A streamed one may be absent, half downloaded or left from another
+    /// build: [`mount`](Self::mount) it when it has arrived, or to learn why it cannot be.
     pub fn open(folder: impl AsRef<Path>) -> Result<Self, BuildError> {
         Self::open_base(folder)?.with_all_chunks()
     }
@@ -219,10 +219,13 @@ pub enum BuildError {
 }
 
 impl BuildError {
+    /// Whether a streamed chunk or a language has yet to arrive: whole, and as this build lists it.
     pub(crate) fn is_absence(&self) -> bool {
         match self {
             Self::Io(_, error) => error.kind() == io::ErrorKind::NotFound,
-            Self::Pack(_, error) => *error == Error::NeedsChunk,
+            Self::Pack(_, error) => {
+                matches!(error, Error::NeedsChunk | Error::NotInSet | Error::WrongSize | Error::NotAPack)
+            }
             _ => false,
         }
     }

@@ -11,9 +11,7 @@ use super::create::same_pack;
 use super::keys::PublicKeyArgs;
 use crate::builds::OpenBuild;
 use crate::failure::Failure;
-use crate::write::{Output, replace_files};
-
-const MANIFEST_FILE: &str = "manifest.json";
+use crate::write::{FolderLock, MANIFEST_FILE, Output, replace_files, stale_packs};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -64,24 +62,14 @@ pub(super) fn run(args: Args) -> Result<(), Failure> {
         let manifest = crate::write::manifest(set, &packs);
         outputs.push(Output::new(args.output.join(MANIFEST_FILE), manifest));
     }
-    let set_path = args.output.join(SET_FILE);
-    let earlier_set = fs::read(&set_path).unwrap_or_default();
-    outputs.push(Output::new(set_path, set.bytes()));
-    replace_files(&outputs)?;
-
+    outputs.push(Output::new(args.output.join(SET_FILE), set.bytes()));
+    let _lock = FolderLock::take(&args.output)?;
     // What an earlier build left in the folder would not match the new set.
-    if let Ok(earlier) = PackSet::open(&earlier_set) {
-        let names: Vec<String> =
-            earlier.packs().map(|entry| entry.to_string()).chain([MANIFEST_FILE.into()]).collect();
-        for file in fs::read_dir(&args.output).into_iter().flatten().flatten() {
-            let path = file.path();
-            if names.iter().any(|name| file.file_name() == **name)
-                && outputs.iter().all(|output| output.path != path)
-            {
-                fs::remove_file(&path).map_err(Failure::io("remove", &path))?;
-            }
-        }
-    }
+    let mut stale = stale_packs(&outputs);
+    let is_manifest_stale = written < set.packs().len() && args.output.join(SET_FILE).exists();
+    stale.extend(Some(args.output.join(MANIFEST_FILE)).filter(|path| is_manifest_stale && path.exists()));
+    replace_files(&outputs)?;
+    stale.iter().try_for_each(|path| fs::remove_file(path).map_err(Failure::io("remove", path)))?;
     super::say(format_args!(
         "wrote {}: {written} of the build's {} packs",
         args.output.display(),

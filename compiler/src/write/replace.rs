@@ -59,6 +59,15 @@ pub(crate) fn replace_files(outputs: &[Output]) -> Result<usize, Failure> {
 
 /// The same on several threads. Gives the paths that changed.
 pub(crate) fn replace_files_on(jobs: usize, outputs: &[Output]) -> Result<Vec<PathBuf>, Failure> {
+    replace(jobs, outputs, false)
+}
+
+/// The same for files that no build could make again: they outlast a power cut.
+pub(crate) fn replace_files_durably(outputs: &[Output]) -> Result<(), Failure> {
+    replace(1, outputs, true).map(drop)
+}
+
+fn replace(jobs: usize, outputs: &[Output], is_durable: bool) -> Result<Vec<PathBuf>, Failure> {
     let is_current = parallel::map(jobs, outputs, Output::is_current);
     let changed: Vec<&Output> = outputs
         .iter()
@@ -67,7 +76,7 @@ pub(crate) fn replace_files_on(jobs: usize, outputs: &[Output]) -> Result<Vec<Pa
         .map(|(output, _)| output)
         .collect();
     changed.iter().try_for_each(|output| refuse_read_only(&output.path))?;
-    let staged: Vec<Staged> = parallel::map(jobs, &changed, |output| Staged::write(output))
+    let staged: Vec<Staged> = parallel::map(jobs, &changed, |output| Staged::write(output, is_durable))
         .into_iter()
         .collect::<Result<_, _>>()?;
     staged.iter().try_for_each(Staged::commit)?;
@@ -92,21 +101,22 @@ fn refuse_read_only(path: &Path) -> Result<(), Failure> {
 struct Staged<'a> {
     temporary: PathBuf,
     path: &'a Path,
+    is_durable: bool,
 }
 
 impl<'a> Staged<'a> {
-    fn write(output: &'a Output) -> Result<Self, Failure> {
+    fn write(output: &'a Output, is_durable: bool) -> Result<Self, Failure> {
         if let Some(folder) = output.path.parent().filter(|folder| !folder.as_os_str().is_empty()) {
             fs::create_dir_all(folder).map_err(Failure::io("create", folder))?;
         }
-        let staged = Self { temporary: temporary_beside(&output.path, ""), path: &output.path };
+        let staged = Self { temporary: temporary_beside(&output.path, ""), path: &output.path, is_durable };
         let written = File::create(&staged.temporary).and_then(|file| {
             let mut writer = io::BufWriter::new(file);
             output.pieces.iter().try_for_each(|piece| writer.write_all(piece))?;
             writer.flush()?;
             // See `Stamp::of_own_file`. Where the time cannot be set, the file is right all the same.
             let _ = writer.get_ref().set_modified(std::time::SystemTime::now());
-            Ok(())
+            if is_durable { writer.get_ref().sync_all() } else { Ok(()) }
         });
         written.map_err(Failure::io("write", &output.path)).map(|()| staged)
     }
@@ -118,6 +128,10 @@ impl<'a> Staged<'a> {
             let aside = temporary_beside(self.path, "-old");
             renamed = fs::rename(self.path, &aside).and_then(|()| fs::rename(&self.temporary, self.path));
             let _ = if renamed.is_ok() { fs::remove_file(&aside) } else { fs::rename(&aside, self.path) };
+        }
+        if let Some(folder) = self.path.parent().filter(|_| self.is_durable) {
+            // Not every system can flush a folder.
+            let _ = File::open(folder).and_then(|folder| folder.sync_all());
         }
         renamed.map_err(Failure::io("replace", self.path))
     }

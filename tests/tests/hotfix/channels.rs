@@ -200,6 +200,22 @@ fn a_higher_key_retires_a_stolen_one_and_undoes_its_work() {
 }
 
 #[test]
+fn a_change_of_signers_tells_what_games_will_do() {
+    let studio = studio_with(&[35]);
+    assert!(studio.hotfix("amend --channel live --key daily --key spare").exits(0).stderr.is_empty());
+    says(studio.hotfix("retire --channel live --base v0 --key daily"), 0, "will refuse it");
+    says(studio.hotfix("amend --channel live --key spare"), 0, "go back to their shipped data");
+}
+
+#[test]
+fn a_channel_that_has_lost_its_index_does_not_start_again() {
+    let studio = studio_with(&[35]);
+    studio.remove("live/index");
+    says(studio.publish("v1", ""), 2, "restore it");
+    assert!(!studio.path("live/index").exists());
+}
+
+#[test]
 fn promotion_publishes_the_very_same_bytes() {
     let studio = studio_with(&[35, 40]);
     says(studio.hotfix("promote --from live --channel production --key spare"), 0, "offers version 1");

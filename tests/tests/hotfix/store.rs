@@ -188,6 +188,58 @@ fn a_chunk_and_a_language_are_patched_when_they_arrive() {
 }
 
 #[test]
+fn a_half_downloaded_or_outdated_chunk_holds_up_nothing() {
+    let studio = Studio::new();
+    let (host, whole) = (&mut publish_everything(&studio, 1), studio.read("v0/dlc.pack"));
+    studio.edit("maps.csv", "Dunes", "Marsh");
+    studio.snapshot("other");
+    for pack in [&whole[..whole.len() / 2], &[], &studio.read("other/dlc.pack")] {
+        studio.write("v0/dlc.pack", pack);
+        studio.copy("nothing", "store");
+        let mut store = open(&studio);
+        assert_eq!(title(&store.build().unwrap()), None);
+        assert_eq!(update(&studio, &mut store, host).unwrap().version, 1);
+        let mut build = store.build().unwrap();
+        assert!(build.mount("dlc").is_err());
+        studio.write("v0/dlc.pack", &whole);
+        build.mount("dlc").unwrap();
+        assert_eq!(title(&build).unwrap(), "Dunes 1");
+    }
+}
+
+/// Loses the first file that it writes, as when an update tidies up beside a mount.
+struct TidiedDisk(AtomicUsize);
+
+impl Disk for TidiedDisk {
+    fn create_folder(&self, path: &Path) -> io::Result<()> {
+        RealDisk.create_folder(path)
+    }
+
+    fn write(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
+        if self.0.fetch_add(1, Ordering::Relaxed) == 0 { Ok(()) } else { RealDisk.write(path, bytes) }
+    }
+
+    fn rename(&self, from: &Path, to: &Path) -> io::Result<()> {
+        RealDisk.rename(from, to)
+    }
+
+    fn remove(&self, path: &Path) -> io::Result<()> {
+        RealDisk.remove(path)
+    }
+}
+
+#[test]
+fn a_mount_outlasts_an_update_that_tidies_up_beside_it() {
+    let studio = Studio::new();
+    let (host, pack) = (&mut publish_everything(&studio, 1), studio.read("v0/dlc.pack"));
+    studio.remove("v0/dlc.pack");
+    update(&studio, &mut open(&studio), host).unwrap();
+    studio.write("v0/dlc.pack", pack);
+    let store = Store::open_on(Arc::new(TidiedDisk(0.into())), &studio.path("store"), &studio.path("v0"));
+    assert_eq!(title(&store.unwrap().build().unwrap()).unwrap(), "Dunes 1");
+}
+
+#[test]
 fn a_store_that_decays_is_mended_by_the_next_update() {
     let studio = Studio::new();
     let host = &mut publish_everything(&studio, 1);
@@ -202,8 +254,9 @@ fn a_store_that_decays_is_mended_by_the_next_update() {
             assert_eq!((store.version(), store.set_aside()), (0, Some(SetAside::Unreadable)));
             says(studio.run(&["dump", "store"]), 1, "is damaged");
         }
-        update(&studio, &mut store, host).unwrap();
+        let mended = update(&studio, &mut store, host).unwrap();
         assert!(studio.files("store") == whole, "{name} is not mended");
+        assert!(mended.changed || *file == studio.read("v1/packs.set"), "the game is not told of {name}");
     }
 }
 

@@ -18,10 +18,12 @@ use crate::failure::Failure;
 use crate::hotfix::keys::Signer;
 use crate::hotfix::note;
 use crate::hotfix::units::Lifetime;
-use crate::write::{Output, replace_files};
+use crate::write::{Output, replace_files_durably};
 
 /// What games never ask for, and so need not be served.
 const PRIVATE: &str = "private";
+/// The extension of the last index that listed a base.
+const RETIRED: &str = "retired";
 /// Any this many indexes in a row differ in size. nginx's `ETag` is a file's size and its time in whole
 /// seconds, so two quick publishes would otherwise look the same to it.
 const DISTINCT_SIZES: usize = 32;
@@ -77,6 +79,25 @@ impl Channel {
         channel.map_err(|error| Failure::Data(format!("{}: {error}", path.display())))
     }
 
+    /// Only a game knows how its keys rank, so a change of them cannot be refused here.
+    fn note_new_signers(&self, signers: &[PublicKey]) {
+        for dropped in self.signers.iter().filter(|key| !signers.contains(key)) {
+            note(format_args!(
+                "another key signed the index, {dropped}; all that it lists is now signed with yours, and games that rank that key above yours will refuse it"
+            ));
+        }
+        let is_dropped_base = |file: fs::DirEntry| {
+            let is_served = |line: &Line| self.private(line.base(), RETIRED) == file.path();
+            file.path().extension() == Some(RETIRED.as_ref()) && !self.index.lines.iter().any(is_served)
+        };
+        let mut kept = fs::read_dir(self.folder.join(PRIVATE)).into_iter().flatten().flatten();
+        if signers.iter().any(|key| !self.signers.contains(key)) && kept.any(is_dropped_base) {
+            note(
+                "under a higher key, games on a retired base go back to their shipped data, unless you publish for it again",
+            );
+        }
+    }
+
     fn private(&self, digest: Digest, extension: &str) -> PathBuf {
         self.folder.join(PRIVATE).join(format!("{}.{extension}", Hex(&digest)))
     }
@@ -130,12 +151,7 @@ impl Draft {
         let signer = args.keys.read()?;
         let lock = args.channel.join(INDEX_FILE).exists().then(|| lock(&args.channel)).transpose()?;
         let channel = Channel::open(&args.channel)?;
-        if !signer.public_keys().iter().any(|key| channel.signers.contains(key)) {
-            note(format_args!(
-                "another key signed the index, {}; all that it lists is now signed with yours",
-                channel.signers[0]
-            ));
-        }
+        channel.note_new_signers(&signer.public_keys());
         Ok(Self { lock, ..Self::new(channel, signer, args) })
     }
 
@@ -157,6 +173,13 @@ impl Draft {
     ) -> Result<Self, Failure> {
         let (project, target) = (base.project().to_owned(), base.target().to_owned());
         if !args.channel.join(INDEX_FILE).exists() {
+            // Numbering would start again, and every game would refuse the index as an old one.
+            if fs::read_dir(args.channel.join("patches")).is_ok_and(|mut patches| patches.next().is_some()) {
+                return Err(Failure::Usage(format!(
+                    "{} has patches but no `{INDEX_FILE}`; restore it from the host, or empty the folder if no game has seen it",
+                    args.channel.display()
+                )));
+            }
             let folder = std::path::absolute(&args.channel).map_err(Failure::io("find", &args.channel))?;
             let name = name.or(folder.file_name().map(|name| name.to_string_lossy().into_owned()));
             let name = name.filter(|name| !name.is_empty());
@@ -189,7 +212,7 @@ impl Draft {
         if let Some(number) = self.channel.index.lines.iter().position(|line| line.base() == build) {
             return Ok(number);
         }
-        let retired = self.channel.private(build, "retired");
+        let retired = self.channel.private(build, RETIRED);
         let retired = retired.exists().then(|| Channel::read(&self.channel.folder, &retired)).transpose()?;
         let line =
             retired.and_then(|retired| retired.index.lines.into_iter().find(|line| line.base() == build));
@@ -206,7 +229,7 @@ impl Draft {
         let (base, path) =
             (self.channel.index.lines.remove(line).base(), self.channel.folder.join(INDEX_FILE));
         let index = fs::read(&path).map_err(Failure::io("read", &path))?;
-        replace_files(&[Output::new(self.channel.private(base, "retired"), index)]).map(drop)
+        replace_files_durably(&[Output::new(self.channel.private(base, RETIRED), index)])
     }
 
     pub(super) fn keep(&mut self, builds: &[&OpenBuild]) -> Result<(), Failure> {
@@ -221,7 +244,7 @@ impl Draft {
                 .packs()
                 .map(|(entry, pack)| Output::new(self.channel.private(entry.digest(), "pack"), pack));
             let set = Output::new(self.channel.private(build.set().digest(), "set"), build.set().bytes());
-            replace_files(&packs.chain([set]).collect::<Vec<_>>())?;
+            replace_files_durably(&packs.chain([set]).collect::<Vec<_>>())?;
         }
         Ok(())
     }
@@ -248,7 +271,7 @@ impl Draft {
             return Err(Failure::Usage(format!("the index would be larger than games accept; {advice}")));
         }
         self.new_patches.push(Output::new(self.channel.folder.join(INDEX_FILE), file));
-        replace_files(&self.new_patches)?;
+        replace_files_durably(&self.new_patches)?;
         Ok(self.channel)
     }
 }

@@ -48,7 +48,11 @@ pub(super) fn replace(disk: &dyn Disk, path: &Path, bytes: &[u8]) -> io::Result<
     static WRITES: AtomicU64 = AtomicU64::new(0);
     let unique = WRITES.fetch_add(1, Ordering::Relaxed);
     let temporary = path.with_extension(format!("{}-{unique}.{TEMPORARY}", process::id()));
-    disk.write(&temporary, bytes).and_then(|()| disk.rename(&temporary, path)).inspect_err(|_| {
+    let attempt = || disk.write(&temporary, bytes).and_then(|()| disk.rename(&temporary, path));
+    // A mount takes no lock, so an update on another thread may clear its temporary file away.
+    let again =
+        |error: io::Error| if error.kind() == io::ErrorKind::NotFound { attempt() } else { Err(error) };
+    attempt().or_else(again).inspect_err(|_| {
         let _ = disk.remove(&temporary);
     })
 }

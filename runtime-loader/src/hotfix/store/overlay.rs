@@ -82,14 +82,16 @@ impl Overlay {
         Ok(())
     }
 
-    /// Removes the patched packs that have decayed on the disk, so that they are made again.
-    pub(super) fn remove_damaged(&self) {
+    /// Removes the patched packs that have decayed on the disk, so that they are made again. True if any had.
+    pub(super) fn remove_damaged(&self) -> bool {
+        let mut has_removed = false;
         for entry in self.set().packs() {
             let path = self.patched_path(entry.digest());
             if path.exists() && map_intact(&path, entry.digest()).is_none() {
-                let _ = self.disk.remove(&path);
+                has_removed |= self.disk.remove(&path).is_ok();
             }
         }
+        has_removed
     }
 
     /// The parts that lead to a pack, the last one first.

@@ -3,12 +3,14 @@
 use std::string::String;
 use std::vec::Vec;
 
-use crate::hotfix::format::{Digest, Reader, VERSION, Writer};
+use crate::hotfix::format::{Digest, Reader, Writer};
 use crate::hotfix::{Error, PublicKey};
 
 #[allow(missing_docs)]
 pub const STATE_FILE: &str = "hotfix.state";
 const MAGIC: [u8; 8] = *b"DATACSTO";
+/// Apart from that of patches, as a device that cannot read its state forgets its floors and retired keys.
+const VERSION: u64 = 1;
 
 #[derive(Clone, Default, PartialEq, Eq)]
 pub(super) struct State {

@@ -74,9 +74,7 @@ impl Store {
         // Another process may have updated the store since this one read it.
         let Overlay { disk, folder, base, .. } = &*self.installed;
         let Store { installed: stored, set_aside, .. } = Self::open_on(disk.clone(), folder, base)?;
-        if !self.is_checked {
-            stored.remove_damaged();
-        }
+        let is_mended = !self.is_checked && stored.remove_damaged();
 
         let mut next = Overlay::clone(&stored);
         let (index, is_bound) = accept_index(&mut next, subscription, transport, now)?;
@@ -100,7 +98,7 @@ impl Store {
         next.patch_all()?;
         commit(&mut next, (set_aside.is_none()).then_some(&*stored))?;
 
-        let changed = next.set().digest() != self.set().digest();
+        let changed = is_mended || next.set().digest() != self.set().digest();
         (self.installed, self.is_checked) = (Arc::new(next), true);
         Ok(Update {
             changed,
