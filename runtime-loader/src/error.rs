@@ -31,11 +31,13 @@ pub enum Error {
     /// [`MAX_MOUNTS`](crate::MAX_MOUNTS) chunks are mounted.
     TooManyMounts,
     /// The pack lacks a table, field or variant that the generated code cannot do without.
+    #[non_exhaustive]
     Missing {
         /// Its name, such as `weapons.damage`.
         name: &'static str,
     },
     /// A field's type, a table's key or a member's number is not what the code was generated for.
+    #[non_exhaustive]
     Changed {
         /// Its name, such as `weapons.damage`.
         name: &'static str,

@@ -2,7 +2,7 @@
 
 use crate::bytes::{Archived, ArchivedVec, u16_at};
 use crate::format::archive::{choice, column, field, index, member, named, root, structure, table, ty};
-use crate::format::{ENUM_IS_NUMBERED, TABLE_IS_SINGLE, name_id};
+use crate::format::{ENUM_IS_NUMBERED, FIELD_HAS_DEFAULT, TABLE_IS_SINGLE, name_id};
 use crate::{KeyPart, Pack};
 
 /// What kind of value a type describes. The numbers are part of the pack format.
@@ -249,6 +249,7 @@ pub struct ColumnInfo<'a> {
 
 impl<'a> ColumnInfo<'a> {
     /// Where the part lies in a row, in bytes.
+    #[doc(hidden)]
     pub fn offset(self) -> usize {
         u16_at(self.entry.archive, self.entry.at + column::OFFSET).into()
     }
@@ -277,6 +278,7 @@ impl<'a> ColumnInfo<'a> {
 
 impl<'a> StructInfo<'a> {
     /// The bytes that one value takes.
+    #[doc(hidden)]
     pub fn size(self) -> usize {
         self.entry.usize(structure::VALUE_SIZE)
     }
@@ -311,7 +313,13 @@ impl<'a> FieldInfo<'a> {
         self.entry.u64(field::TYPE_ID)
     }
 
+    /// Whether the project gives it a default other than null.
+    pub fn has_default(self) -> bool {
+        self.entry.u32(field::FLAGS) & FIELD_HAS_DEFAULT != 0
+    }
+
     /// Where the field lies in its struct, in bytes.
+    #[doc(hidden)]
     pub fn offset(self) -> usize {
         self.entry.usize(field::OFFSET)
     }
@@ -354,6 +362,11 @@ impl<'a> MemberInfo<'a> {
         self.entry.u32(member::VALUE) as i32
     }
 
+    /// The name that conditions know it by, which stays the same over a rename.
+    pub fn first_name(self) -> &'a str {
+        Some(self.entry.str(member::FIRST_NAME)).filter(|name| !name.is_empty()).unwrap_or(self.name())
+    }
+
     /// A variant's fields. An enum's member has none.
     pub fn structure(self) -> StructInfo<'a> {
         self.schema.structure(self.entry.usize(member::STRUCT))
@@ -374,6 +387,7 @@ impl<'a> TypeInfo<'a> {
     }
 
     /// The bytes that one value takes where it lies.
+    #[doc(hidden)]
     pub fn size(self) -> usize {
         self.entry.usize(ty::VALUE_SIZE).max(1)
     }

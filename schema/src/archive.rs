@@ -98,6 +98,7 @@ pub struct Field {
     pub type_id: u64,
     pub offset: u32,
     pub ty: u32,
+    pub flags: u32,
 }
 
 /// An enum, or with a `tag` a union.
@@ -117,6 +118,8 @@ pub struct Member {
     pub value: i32,
     /// A variant's struct. `u32::MAX` for an enum's member.
     pub structure: u32,
+    /// Empty unless it has been renamed.
+    pub first_name: Vec<u8>,
 }
 
 #[derive(Archive, Serialize, Clone, PartialEq, Eq, Hash)]
@@ -291,14 +294,15 @@ assert_layout! {
     }
     ArchivedField: at::field::SIZE, {
         id: at::named::ID, name: at::named::NAME, type_id: at::field::TYPE_ID, offset: at::field::OFFSET,
-        ty: at::field::TYPE
+        ty: at::field::TYPE, flags: at::field::FLAGS
     }
     ArchivedChoice: at::choice::SIZE, {
         id: at::named::ID, name: at::named::NAME, members: at::choice::MEMBERS, tag: at::choice::TAG,
         flags: at::choice::FLAGS
     }
     ArchivedMember: at::member::SIZE, {
-        id: at::named::ID, name: at::named::NAME, value: at::member::VALUE, structure: at::member::STRUCT
+        id: at::named::ID, name: at::named::NAME, value: at::member::VALUE, structure: at::member::STRUCT,
+        first_name: at::member::FIRST_NAME
     }
     ArchivedType: at::ty::SIZE, { kind: at::ty::KIND, size: at::ty::VALUE_SIZE, arguments: at::ty::ARGUMENTS }
     ArchivedSet: at::set::SIZE, {

@@ -178,9 +178,15 @@ fn compatible_refuses_what_an_old_game_could_not_read() {
         ("drop: Drop", "drop: Heal", "variant `Effect.drop` changed from `Drop` to `Heal`"),
         ("level: i32", "level: i32, met: bool", "variable `met` added"),
         ("level: i32", "level: f32", "variable `level` changed from `i32` to `f32`"),
+        ("      tags: {type: list<u8>, default: [1]}\n", "", "field `items.tags` removed"),
+        ("install: streamed", "install: first", "chunk `dlc` is now installed first"),
+        ("spare: {}", "other: {}", "chunk `spare` removed"),
         ("name: game", "name: sequel", "project `sequel` renamed from `game`"),
     ] {
-        let run = diff(&edited(game(), &[["datac.yaml", old, new]]), &["--compatible"]).exits(1);
+        let project = game();
+        project.edit("datac.yaml", "chunks: {", "chunks: {spare: {}, ");
+        project.edit("datac.yaml", "      slot:", "      tags: {type: list<u8>, default: [1]}\n      slot:");
+        let run = diff(&edited(project, &[["datac.yaml", old, new]]), &["--compatible"]).exits(1);
         assert!(run.stderr.contains(reason) && run.stderr.lines().count() == 2, "{reason}\n{}", run.stderr);
     }
 }
@@ -207,6 +213,14 @@ fn compatible_accepts_what_an_old_game_reads_and_says_how() {
         let run = diff(&edited(game(), &[["datac.yaml", old, new]]), &["--compatible"]).exits(0);
         assert!(run.stdout.contains(note) && !run.stdout.contains("changed\n"), "{note}\n{}", run.stdout);
     }
+}
+
+#[test]
+fn a_language_that_players_have_cannot_go() {
+    let project = game();
+    project.edit("datac.yaml", "chunks:", "locales: {source: en, all: [en, fr]}\nchunks:");
+    let run = diff(&edited(project, &[["datac.yaml", "[en, fr]", "[en]"]]), &["--compatible"]).exits(1);
+    assert!(run.stderr.contains("language `fr` removed"), "{}", run.stderr);
 }
 
 #[test]

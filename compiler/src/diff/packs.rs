@@ -18,10 +18,18 @@ pub(super) fn compare(old: PackSet<'_>, new: PackSet<'_>) -> Vec<StructureChange
     for pair in by_id(chunks(old), chunks(new), PackEntry::chunk) {
         match pair {
             Pair::Added(entry) => found.push(Subject("chunk", entry.chunk()).added()),
-            Pair::Removed(entry) => found.push(Subject("chunk", entry.chunk()).removed()),
-            Pair::Both(old, new) if old.is_streamed() != new.is_streamed() => {
-                let how = if new.is_streamed() { "is now streamed" } else { "is now installed first" };
-                found.push(Subject("chunk", new.chunk()).changed(how));
+            Pair::Removed(entry) => found.push(
+                Subject("chunk", entry.chunk())
+                    .removed()
+                    .noting("a game built before may mount it by name")
+                    .breaking(),
+            ),
+            Pair::Both(old, new) if old.is_streamed() && !new.is_streamed() => {
+                let change = Subject("chunk", new.chunk()).changed("is now installed first");
+                found.push(change.noting("a device may not have it").breaking());
+            }
+            Pair::Both(old, new) if new.is_streamed() && !old.is_streamed() => {
+                found.push(Subject("chunk", new.chunk()).changed("is now streamed"));
             }
             Pair::Both(..) => {}
         }
@@ -30,7 +38,8 @@ pub(super) fn compare(old: PackSet<'_>, new: PackSet<'_>) -> Vec<StructureChange
     for pair in by_id(all_locales(old), all_locales(new), |locale| locale) {
         match pair {
             Pair::Added(locale) => found.push(Subject("language", locale).added()),
-            Pair::Removed(locale) => found.push(Subject("language", locale).removed()),
+            Pair::Removed(locale) => found
+                .push(Subject("language", locale).removed().noting("a player may have chosen it").breaking()),
             Pair::Both(_, locale) if Some(locale) == new.source_locale() && locales(old).contains(locale) => {
                 found.push(Subject("language", locale).changed("is now the source language"));
             }

@@ -100,6 +100,7 @@ impl Found {
             match pair {
                 Pair::Added(_) => self.push(subject.added().noting(&quoted_type(field))),
                 Pair::Removed(_) => self.push(match field.ty().kind() {
+                    _ if field.has_default() => subject.removed().breaking(),
                     Kind::Optional => subject.removed().noting("a game built before reads it as null"),
                     Kind::List | Kind::Map | Kind::Flags => {
                         subject.removed().noting("a game built before reads it as empty")

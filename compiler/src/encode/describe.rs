@@ -1,6 +1,6 @@
 //! The schema as `base.pack` carries it. What does not ship to the target is not mentioned.
 
-use datac_loader::format::{ENUM_IS_NUMBERED, TABLE_IS_SINGLE};
+use datac_loader::format::{ENUM_IS_NUMBERED, FIELD_HAS_DEFAULT, TABLE_IS_SINGLE};
 use datac_loader::schema::Kind;
 use datac_schema::archive::{self, SchemaTables};
 use datac_schema::layout::Layout;
@@ -57,8 +57,10 @@ pub(super) fn describe(schema: &Schema, layout: &Layout) -> SchemaTables {
     let structs = layout.structs.iter().map(|&id| describer.structure(id)).collect();
     let variables =
         layout.variables.iter().map(|&position| describer.field(&schema.variables[position], 0)).collect();
-    let member =
-        |name: &Name, value, structure| archive::Member { id: name.id, name: bytes(name), value, structure };
+    let member = |name: &Name, value, structure| {
+        let first_name = if name.first() == name.text { "" } else { name.first() };
+        archive::Member { id: name.id, name: bytes(name), value, structure, first_name: first_name.into() }
+    };
     let enums = layout.enums.iter().map(|&id| &schema[id]).map(|entry| archive::Choice {
         id: entry.name.id,
         name: bytes(&entry.name),
@@ -150,12 +152,14 @@ impl Describer<'_> {
 
     fn field(&mut self, field: &Field, offset: usize) -> archive::Field {
         let type_id = self.layout.type_id(self.schema, &field.ty);
+        let has_default = field.default.is_some_and(|node| !self.schema.nodes[node].is_null());
         archive::Field {
             id: field.name.id,
             name: bytes(&field.name),
             type_id,
             offset: offset as u32,
             ty: self.ty(&field.ty),
+            flags: if has_default { FIELD_HAS_DEFAULT } else { 0 },
         }
     }
 

@@ -122,6 +122,10 @@ impl Session {
             let base = pattern
                 .find(['*', '?', '[', '{'])
                 .map(|glob| pattern[..glob].rsplit_once('/').map_or("", |split| split.0));
+            if base.is_none() && !self.folder.join(&pattern).exists() {
+                let above = Path::new(&pattern).ancestors().find(|folder| self.folder.join(folder).is_dir());
+                paths.push(above.and_then(Path::to_str).unwrap_or_default().to_owned());
+            }
             let mut folders: Vec<String> = base.map(str::to_owned).into_iter().collect();
             while let Some(folder) = folders.pop() {
                 let entries = self.db().shared().files.list(&folder).unwrap_or_default().into_iter();

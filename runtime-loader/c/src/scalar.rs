@@ -179,7 +179,8 @@ impl DatacScalar {
             DATAC_UINT if self.integer >= 0 => Some(Variable::Int(self.integer)),
             DATAC_FLOAT => Some(Variable::Float(self.real)),
             DATAC_FIXED => Some(Variable::Fixed(Fixed::from_bits(self.integer))),
-            DATAC_STRING | DATAC_ENUM | DATAC_TAG => self.string.as_str().map(Variable::Str),
+            // Not `DATAC_ENUM`, which has the member's present name, where conditions compare its first.
+            DATAC_STRING | DATAC_TAG => self.string.as_str().map(Variable::Str),
             _ => None,
         }
     }

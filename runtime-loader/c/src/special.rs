@@ -22,6 +22,14 @@ pub unsafe extern "C" fn datac_text_engine_key(text: *const DatacValue) -> Datac
     key.unwrap_or_default().into()
 }
 
+/// The name that conditions know an enum's member by, as a string for a variable's value.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn datac_first_name(member: *const DatacValue) -> DatacScalar {
+    let name =
+        if let Some(Value::Enum(member)) = value_of(member) { Some(member.first_name()) } else { None };
+    name.map_or_else(DatacScalar::default, |name| DatacScalar::from_variable(Variable::Str(name)))
+}
+
 /// Whether a tag is `ancestor` or lies under it. ASCII case does not matter.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn datac_tag_is_under(tag: *const DatacValue, ancestor: *const c_char) -> bool {

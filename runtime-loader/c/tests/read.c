@@ -118,7 +118,9 @@ static void plain_values(void) {
     CHECK(sample("time", DATAC_TIME).integer == 91800000000 && sample("date", DATAC_DATE).integer == 19782);
     CHECK(sample("duration", DATAC_DURATION).integer == 5400180000);
     CHECK(sample("datetime", DATAC_DATETIME).integer == -500000);
-    CHECK(is(sample("rarity", DATAC_ENUM).string, "epic"));
+    DatacValue rarity = sample("rarity", DATAC_ENUM);
+    CHECK(is(rarity.string, "epic") && is(datac_first_name(&rarity).string, "legendary"));
+    CHECK(datac_first_name(&rarity).kind == DATAC_STRING && datac_first_name(NULL).kind == DATAC_NONE);
     CHECK(sample("absent", DATAC_NULL).integer == 0 && sample("zero", DATAC_INT).integer == 0);
 }
 

@@ -71,7 +71,8 @@ pub mod field {
     pub const TYPE_ID: usize = 16;
     pub const OFFSET: usize = 24;
     pub const TYPE: usize = 28;
-    pub const SIZE: usize = 32;
+    pub const FLAGS: usize = 32;
+    pub const SIZE: usize = 40;
 }
 
 /// An enum or a union.
@@ -85,7 +86,8 @@ pub mod choice {
 pub mod member {
     pub const VALUE: usize = 16;
     pub const STRUCT: usize = 20;
-    pub const SIZE: usize = 24;
+    pub const FIRST_NAME: usize = 24;
+    pub const SIZE: usize = 32;
 }
 
 pub mod ty {

@@ -38,5 +38,6 @@ pub const LOOKUP_HASHED: u32 = 1;
 pub const LOOKUP_DENSE: u32 = 2;
 
 pub const TABLE_IS_SINGLE: u32 = 1;
+pub const FIELD_HAS_DEFAULT: u32 = 1;
 pub const ENUM_IS_NUMBERED: u32 = 1;
 pub const PACK_IS_STREAMED: u32 = 1;

@@ -1,18 +1,24 @@
-//! What generated code is made of. Games meet the containers here, such as [`List`] and [`Soft`]; the
-//! rest is called by generated code alone.
+//! The containers that generated code gives, such as [`List`] and [`Soft`].
 
 mod containers;
 mod references;
 mod stored;
 mod tables;
 
-pub use containers::{EnumType, Flags, Iter, List, Map, MapKey};
-pub use references::{Linked, Ref, RowType, Soft, Unshipped};
-pub use stored::{Indirect, Stored};
-pub use tables::{Bound, BoundTable, Found, Rows};
+pub use containers::{Flags, Iter, List, Map};
+pub use references::{Ref, Soft, Unshipped};
+pub use tables::{Found, Rows};
+// Code that an earlier release generated calls these, so they stay; games are not to.
+#[doc(hidden)]
+pub use {
+    crate::bind::{Expect, What},
+    containers::{EnumType, MapKey},
+    references::{Linked, RowType},
+    stored::{Indirect, Stored},
+    tables::{Bound, BoundTable},
+};
 
 use crate::bind::ABSENT;
-pub use crate::bind::{Expect, What};
 use crate::cursor::Cursor;
 use crate::{Handle, Row, Table};
 
@@ -23,6 +29,7 @@ fn slot_value(slots: &[u16], slot: usize) -> usize {
 
 /// Where a value lies. Two places are equal when they are the same value in the same pack.
 #[derive(Clone, Copy)]
+#[doc(hidden)]
 pub struct Place<'a> {
     cursor: Cursor<'a>,
     slots: &'a [u16],

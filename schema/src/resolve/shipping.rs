@@ -1,5 +1,6 @@
 //! The `chunks`, `locales`, `targets` and `codegen` settings.
 
+use datac_loader::MAX_MOUNTS;
 use datac_loader::format::BASE_CHUNK;
 use petgraph::graphmap::DiGraphMap;
 use petgraph::visit::{Dfs, Walker};
@@ -231,6 +232,14 @@ impl Resolver<'_> {
                 .and_then(|setting| Some((self.byte_count(setting.0)?, self.span(setting.0)))),
             overrides,
         };
+        if target.chunks.len() > MAX_MOUNTS {
+            let message = format!(
+                "`{name}` has {} chunks, and at most {MAX_MOUNTS} can be mounted",
+                target.chunks.len()
+            );
+            let error = Diagnostic::error(Code::Limit, target.span.clone(), message);
+            self.report(error.help("join some chunks, or leave some out of the target"));
+        }
         self.schema.targets.push(target);
     }
 

@@ -98,3 +98,14 @@ fn unreals_own_keys_are_kept() {
     project.run(&["loc", "extract"]).exits(0);
     assert!(project.text("loc/fr.po").ends_with("\n\nmsgctxt \"UI,Hello\"\nmsgid \"Hi\"\nmsgstr \"\"\n"));
 }
+
+#[test]
+fn a_build_system_is_told_where_a_translation_may_appear() {
+    let project = Project::new(
+        "locales: {source: en, all: [en, fr], files: 'loc/{locale}.po'}\n\
+         tables:\n  items: {source: items.csv, key: id, fields: {id: string, name: text}}\n",
+    );
+    let project = project.with("items.csv", "id,name\nsword,Sword\n").with("loc/notes.txt", "");
+    project.run(&["build", "--depfile", "deps.d"]).exits(0);
+    assert!(project.text("deps.d").lines().any(|line| line == "loc:"), "{}", project.text("deps.d"));
+}

@@ -111,3 +111,14 @@ fn rows_declare_tags_and_each_chunk_gets_an_ini_file() {
         ["Core.Hit", "Dlc.Swim"].map(|tag| format!("GameplayTagList=(Tag=\"{tag}\",DevComment=\"\")"))
     );
 }
+
+#[test]
+fn a_target_has_no_more_chunks_than_a_game_can_mount() {
+    let with_chunks = |count: usize| {
+        let chunks: String = (1..count).map(|number| format!("  c{number}: {{}}\n")).collect();
+        let table = "tables:\n  items: {source: items.csv, key: id, fields: {id: string}}\n";
+        Project::new(&format!("chunks:\n{chunks}{table}")).with("items.csv", "id\nsword\n")
+    };
+    assert_eq!(with_chunks(64).build().dump("items")[0]["id"], "sword");
+    assert_eq!(with_chunks(65).check()[0]["code"], "limit");
+}

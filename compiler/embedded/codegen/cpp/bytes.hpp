@@ -153,14 +153,14 @@ enum : std::size_t {
 
     field_type_id = 16,
     field_offset = 24,
-    field_size = 32,
+    field_size = 40,
 
     choice_members = 16,
     choice_size = 40,
 
     member_value = 16,
     member_struct = 20,
-    member_size = 24,
+    member_size = 32,
 
     set_packs = 24,
     set_size = 40,

@@ -89,9 +89,9 @@ namespace Datac.Detail
         public const int IndexField = 0, IndexColumns = 4, IndexSize = 12;
         public const int ColumnOffset = 0, ColumnKind = 2, ColumnSize = 8;
         public const int StructFields = 16, StructValueSize = 24, StructSize = 32;
-        public const int FieldTypeId = 16, FieldOffset = 24, FieldSize = 32;
+        public const int FieldTypeId = 16, FieldOffset = 24, FieldSize = 40;
         public const int ChoiceMembers = 16, ChoiceSize = 40;
-        public const int MemberValue = 16, MemberStruct = 20, MemberSize = 24;
+        public const int MemberValue = 16, MemberStruct = 20, MemberSize = 32;
         public const int SetPacks = 24, SetSize = 40;
         public const int EntryChunk = 0, EntryLocale = 8, EntryDigest = 24, EntrySize = 56;
     }

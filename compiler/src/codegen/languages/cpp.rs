@@ -66,8 +66,8 @@ impl Dialect for Cpp {
             Role::Namespace => GLOBALS,
             Role::Type => "Data DataOf TableOf",
             Role::Case => "Unrecognized",
-            Role::Table => "open mount unmount unmount_languages is_mounted",
-            Role::RowField => "handle",
+            Role::Table => "open bind database mount unmount unmount_languages is_mounted",
+            Role::RowField => "handle untyped",
             _ => "",
         };
         // Too many macros are in capitals to list: `PI`, `IN`, `NO`.

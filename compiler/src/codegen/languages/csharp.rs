@@ -53,8 +53,8 @@ impl Dialect for CSharp {
             Role::Parameter => KEYWORDS,
             Role::Type => "Data DataEnums Kind Variables",
             Role::Case => return name == "Unrecognized",
-            Role::Table => "Open Mount Unmount UnmountLanguages IsMounted",
-            Role::RowField => "Handle",
+            Role::Table => "Open Bind Database Mount Unmount UnmountLanguages IsMounted",
+            Role::RowField => "Handle Untyped",
             _ => "",
         };
         is_among(EVERYWHERE, name) || is_among(taken, name)

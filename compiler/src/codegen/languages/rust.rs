@@ -31,7 +31,7 @@ impl Dialect for Rust {
         let taken = match role {
             Role::Type => "Data Option Some None Result Ok Err",
             Role::Case => "Unrecognized ALL",
-            Role::Table => "open bind database mount unmount unmount_languages",
+            Role::Table => "open bind database mount unmount unmount_languages is_mounted",
             Role::RowField => "handle untyped",
             _ => "",
         };

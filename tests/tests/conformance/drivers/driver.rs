@@ -82,8 +82,8 @@ impl Out {
     fn outcome(&mut self, result: Result<(), Error>) {
         match result {
             Ok(()) => writeln!(self, "ok"),
-            Err(Error::Missing { name }) => writeln!(self, "Missing {name}"),
-            Err(Error::Changed { name }) => writeln!(self, "Changed {name}"),
+            Err(Error::Missing { name, .. }) => writeln!(self, "Missing {name}"),
+            Err(Error::Changed { name, .. }) => writeln!(self, "Changed {name}"),
             Err(error) => writeln!(self, "{error:?}"),
         }
         .unwrap();
