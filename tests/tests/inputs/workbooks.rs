@@ -154,6 +154,7 @@ fn ods_has_merges_times_and_a_limit() {
     let far = text("x", r#"table:number-columns-repeated="16000""#);
     let far = format!(r#"<table:table-row table:number-rows-repeated="999999">{far}</table:table-row>"#);
     says(&ods(&far), "limit", "1:1", "row 1000002");
+    assert_eq!(ods(&format!("<!-- {far} -->")).dump("t")[1]["biome"], "marsh");
 }
 
 /// The file was written with the xlwt library, in the 1904 date system, and has B2:B3 merged.

@@ -1,8 +1,10 @@
 //! What calamine does not tell of an ods file: its merged cells, and whether its sheets fit in memory.
 
 use calamine::Dimensions;
+use quick_xml::Reader;
+use quick_xml::events::{BytesStart, Event};
 
-use super::MAX_CELLS;
+use super::{MAX_CELLS, damaged};
 use crate::read::tape::At;
 use crate::read::{ReadError, ReadResult};
 
@@ -12,24 +14,33 @@ pub(super) fn survey(content: &[u8]) -> ReadResult<Vec<Vec<Dimensions>>> {
     let mut sheets: Vec<Vec<Dimensions>> = Vec::new();
     let (mut row, mut repeats, mut column) = (0_u32, 0, 0_u32);
     let (mut width, mut area, mut earlier_area) = (0, 0, 0);
-    for tag in content.split(|&byte| byte == b'<').filter_map(|tag| tag.strip_prefix(b"table:")) {
-        let name = tag.split(|byte| byte.is_ascii_whitespace() || b"/>".contains(byte)).next();
-        match name.unwrap_or_default() {
-            b"table" => {
+    let mut reader = Reader::from_reader(content);
+    // As lenient as calamine, which reads the same text next.
+    reader.config_mut().check_end_names = false;
+    loop {
+        let tag = &match reader.read_event().map_err(damaged)? {
+            Event::Start(tag) | Event::Empty(tag) => tag,
+            Event::Eof => return Ok(sheets),
+            _ => continue,
+        };
+        match tag.name().0 {
+            "table:table" => {
                 sheets.push(Vec::new());
                 (row, repeats, width, area, earlier_area) = (0, 0, 0, 0, earlier_area + area);
             }
-            b"table-row" => {
-                (row, repeats, column) = (row.saturating_add(repeats), count(tag, "number-rows-repeated"), 0);
+            "table:table-row" => {
+                (row, repeats, column) =
+                    (row.saturating_add(repeats), count(tag, "table:number-rows-repeated"), 0);
             }
-            b"table-cell" | b"covered-table-cell" => {
-                let spans = (count(tag, "number-rows-spanned"), count(tag, "number-columns-spanned"));
+            "table:table-cell" | "table:covered-table-cell" => {
+                let spans =
+                    (count(tag, "table:number-rows-spanned"), count(tag, "table:number-columns-spanned"));
                 if let Some(merges) = sheets.last_mut().filter(|_| spans != (1, 1)) {
                     let end = (row.saturating_add(spans.0 - 1), column.saturating_add(spans.1 - 1));
                     merges.push(Dimensions { start: (row, column), end });
                 }
-                column = column.saturating_add(count(tag, "number-columns-repeated"));
-                if after(tag, "office:value").or(after(tag, "table:formula")).is_some() {
+                column = column.saturating_add(count(tag, "table:number-columns-repeated"));
+                if has_value(tag) {
                     let rows = row.saturating_add(repeats);
                     width = column.max(width);
                     area = u64::from(rows) * u64::from(width);
@@ -41,7 +52,6 @@ pub(super) fn survey(content: &[u8]) -> ReadResult<Vec<Vec<Dimensions>>> {
             _ => {}
         }
     }
-    Ok(sheets)
 }
 
 fn too_wide(sheet: usize, row: u32, column: u32) -> Box<ReadError> {
@@ -52,13 +62,16 @@ fn too_wide(sheet: usize, row: u32, column: u32) -> Box<ReadError> {
         .help("clear that cell if it is a stray one, or save the file as xlsx")
 }
 
-fn after<'t>(tag: &'t [u8], text: &str) -> Option<&'t [u8]> {
-    memchr::memmem::find(tag, text.as_bytes()).map(|at| &tag[at + text.len()..])
+fn has_value(cell: &BytesStart<'_>) -> bool {
+    let is_value =
+        |name: &str| name == "table:formula" || name.starts_with("office:") && name.contains("value");
+    cell.attributes().with_checks(false).flatten().any(|attribute| is_value(attribute.key.0))
 }
 
 /// An attribute that counts something, and is 1 if absent.
-fn count(tag: &[u8], attribute: &str) -> u32 {
-    let value = after(tag, attribute).unwrap_or_default().iter().skip_while(|byte| b"= \"'".contains(byte));
-    let digits = value.map_while(|&byte| char::from(byte).to_digit(10));
+fn count(tag: &BytesStart<'_>, attribute: &str) -> u32 {
+    let Ok(Some(attribute)) = tag.try_get_attribute(attribute) else { return 1 };
+    let value = attribute.normalized_value(quick_xml::XmlVersion::Implicit1_0).unwrap_or_default();
+    let digits = value.trim().trim_start_matches('+').chars().map_while(|digit| digit.to_digit(10));
     digits.fold(0, |count: u32, digit| count.saturating_mul(10).saturating_add(digit)).max(1)
 }
