@@ -35,6 +35,22 @@ fn every_unreal_table_has_all_its_rows() {
     }
 }
 
+/// The generated ini file lists the tags that were declared, without the parents that they imply.
+#[test]
+fn every_ini_file_has_all_its_tags() {
+    let Some(facts) = facts("unreal") else { return };
+    let files: Vec<&Value> = facts.iter().filter(|fact| fact["tags"].is_number()).collect();
+    assert!(!files.is_empty());
+    for fact in files {
+        let file = fact["file"].as_str().expect("a name");
+        let path = json!(shared(&format!("data/unreal/{file}")).expect("the file"));
+        let project = Project::new(&format!("tags: [{path}]\ncodegen: {{unreal_tags: gen/Tags.ini}}\n"));
+        let written = project.build().text("gen/Tags.ini");
+        assert_eq!(fact["tags"], written.matches("GameplayTagList=").count(), "{file}");
+        assert_eq!(fact["redirects"], written.matches("GameplayTagRedirects=").count(), "{file}");
+    }
+}
+
 #[test]
 fn an_editor_export_has_its_tags_and_colours() {
     let Some(tags) = shared("data/unreal/openpf2/PF2DamageTypes.ini") else { return };
