@@ -5,13 +5,18 @@
 //! ```
 
 use std::error::Error;
+use std::io::{self, Write};
 use std::time::Duration;
 
 use datac_loader::Build;
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let arguments: Vec<String> = std::env::args().skip(1).collect();
-    let [folder, table, key, field] = &arguments[..] else {
+    play(&std::env::args().skip(1).collect::<Vec<_>>(), &mut io::stdout())
+}
+
+/// Runs until the screen is closed.
+pub fn play(arguments: &[String], screen: &mut dyn Write) -> Result<(), Box<dyn Error>> {
+    let [folder, table, key, field] = arguments else {
         return Err("usage: reloading_game BUILD TABLE KEY FIELD".into());
     };
     let mut build = Build::open(folder)?;
@@ -24,8 +29,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     loop {
         let database = build.database();
         match database.table(table).and_then(|table| table.resolve(handle)?.field(field)?.as_f64()) {
-            Some(value) => println!("{key}.{field} = {value}"),
-            None => println!("{key}.{field} is gone, or is no number"),
+            Some(value) => writeln!(screen, "{key}.{field} = {value}")?,
+            None => writeln!(screen, "{key}.{field} is gone, or is no number")?,
         }
         build = loop {
             std::thread::sleep(Duration::from_millis(100));
