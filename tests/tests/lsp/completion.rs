@@ -40,6 +40,10 @@ fn tables_offer_what_their_schema_allows() {
         ("easy.csv", "id,ra^\n", "name rarity parts"),
         ("easy.csv", "Balance pass\nid;Rarity\nkit;^\n", "common rare"),
         ("easy.csv", "id,rarity\n^", ITEMS),
+        ("easy.csv", "^", "id name rarity parts"),
+        ("easy.csv", "i^\nkit,rare\n", "id name rarity parts"),
+        ("easy.csv", "sep=:\nid:rarity\nkit:^\n", "common rare"),
+        ("easy.csv", "---,Rarity\n^", ITEMS),
         ("prices.json", r#"{"prices": {"kit": {"gold": 1, "^"}}}"#, "item deal"),
         ("prices.json", r#"{"prices": {"^"}}"#, ITEMS),
         ("prices.json", r#"{"prices": {"kit": {"deal": ^"#, "1|sword"),
@@ -48,6 +52,17 @@ fn tables_offer_what_their_schema_allows() {
     ] {
         assert_eq!(labels(&mut editor, file, text), expected, "{text}");
     }
+}
+
+#[test]
+fn sub_headings_lead_into_a_struct() {
+    let project = Project::new(
+        "enums: { Size: [small, big] }\nstructs: { Body: { fields: { hp: u8, size: Size } } }\n\
+         tables:\n  t: { source: t.csv, key: id, fields: { id: string, body: Body } }\n",
+    );
+    let mut editor = Editor::new(project.with("t.csv", ""));
+    assert_eq!(labels(&mut editor, "t.csv", "id,body,\n,hp,size\nrat,1,^\n"), "small big");
+    assert_eq!(labels(&mut editor, "t.csv", "id,body,\n,hp,s^\n"), "size");
 }
 
 #[test]

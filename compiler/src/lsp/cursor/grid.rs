@@ -1,39 +1,32 @@
 //! The cursor in a CSV file, where its column's heading is the way to it.
 
-use datac_schema::model::{Schema, SourceId};
-
 use super::{Cursor, MARK, Outline, Site, Step, Syntax, document};
 use crate::lsp::expected::field_reading;
+use crate::lsp::view::{Point, View};
 use crate::read::csv::{Cell, RecordSource, Records};
+use crate::typing::file_places;
 
-/// A title and notes above the header take no more rows than this.
-const HEADER_SEARCH: usize = 20;
-
-pub(super) fn find(before: &str, after: &str, schema: &Schema, source: SourceId) -> Option<Cursor> {
-    let (options, row) = (&schema[source].options, schema[schema[source].table].row);
-    if options.transpose {
-        return None;
-    }
-    let is_field = |name: &str| field_reading(schema, row, name).is_some();
+pub(super) fn find(view: &View<'_>, point: &Point) -> Option<Cursor> {
+    let (schema, source) = (view.schema, *view.sources(&point.file).first()?);
+    let is_field = |name: &str| field_reading(schema, schema[schema[source].table].row, name).is_some();
+    let header = file_places(view.db, view.db.root(), point.file.clone()).headers.first()?;
+    let (before, after) = point.lines.text.split_at(point.offset);
     let text = [before, MARK, after].concat();
-    let delimiters = options.delimiter.map_or(b",;\t|".to_vec(), |delimiter| vec![delimiter]);
-    let candidates = delimiters.iter().flat_map(|&delimiter| {
-        let numbered =
-            records(&text, delimiter).zip(1..=options.header.first().copied().unwrap_or(HEADER_SEARCH));
-        let allowed =
-            numbered.filter(|(_, number)| options.header.first().is_none_or(|wanted| wanted == number));
-        allowed.map(move |(headings, number)| (delimiter, number, headings))
-    });
-    let (delimiter, number, headings) = candidates.min_by_key(|(.., headings)| {
-        let known = headings.iter().filter(|heading| is_field(&path(&heading.text, is_field)[0]));
-        std::cmp::Reverse(known.count())
-    })?;
     let marked = |cells: &[Cell<'_>]| cells.iter().position(|cell| cell.text.contains(MARK));
-    let (cells, column) = records(&text, delimiter)
-        .skip(number - 1)
-        .find_map(|cells| marked(&cells).map(|column| (cells, column)))?;
-    let paths: Vec<Vec<String>> = headings.iter().map(|heading| path(&heading.text, is_field)).collect();
-    let (own, cell) = (paths.get(column)?, &cells[column].text);
+    let (cells, column) =
+        records(&text, header.delimiter).find_map(|cells| marked(&cells).map(|column| (cells, column)))?;
+    let is_heading = point.offset < header.body || point.offset == header.body && !before.ends_with('\n');
+    let is_in_header = header.columns.get(column).is_some_and(|(levels, at)| {
+        !levels.is_empty() && (at.0 as usize..=at.1 as usize).contains(&point.offset)
+    });
+    // Until it names a field, the row that is being typed may pass for a title.
+    let paths: Vec<Vec<String>> = if is_heading && !is_in_header {
+        cells.iter().map(|cell| path(&cell.text, is_field)).collect()
+    } else {
+        let way = |levels: &[String]| levels.iter().flat_map(|level| path(level, is_field)).collect();
+        header.columns.iter().map(|(levels, _)| way(levels)).collect()
+    };
+    let (own, cell) = (paths.get(column).filter(|path| !path.is_empty())?, &cells[column].text);
     let steps = own.iter().enumerate().map(|(depth, name)| {
         let beside = paths
             .iter()
@@ -46,16 +39,16 @@ pub(super) fn find(before: &str, after: &str, schema: &Schema, source: SourceId)
             false => Step::Member { name: name.clone(), of: Outline { children, ..Outline::default() } },
         }
     });
-    let mut cursor = match (marked(&headings), cell.split_once(MARK)?) {
-        (Some(_), _) => {
+    let mut cursor = match (is_heading, cell.split_once(MARK)?) {
+        (true, _) => {
             let mut cursor = Cursor::in_text(cell, Site::Name, Syntax::Cell)?;
             cursor.narrow(&['.']);
             cursor
         }
-        (None, (before, after)) if cell.starts_with(['[', '{']) => {
+        (false, (before, after)) if cell.starts_with(['[', '{']) => {
             document::find(before, after, Syntax::Yaml)?
         }
-        (None, _) => Cursor::in_text(cell, Site::Value, Syntax::Cell)?,
+        (false, _) => Cursor::in_text(cell, Site::Value, Syntax::Cell)?,
     };
     cursor.steps.splice(..0, steps);
     Some(cursor)

@@ -87,9 +87,7 @@ impl Cursor {
             Format::JsonLines => {
                 document::find(before.rsplit('\n').next()?, after.split('\n').next()?, Syntax::Json)
             }
-            Format::Csv | Format::Tsv => {
-                grid::find(before, after, view.schema, *view.sources(&point.file).first()?)
-            }
+            Format::Csv | Format::Tsv => grid::find(view, point),
             _ => None,
         }?;
         // With escapes or folded lines, a value is not the text that spells it.

@@ -3,8 +3,8 @@
 use datac_schema::diagnostic::{Diagnostic, Span};
 use datac_schema::model::{Format, SourceId};
 
-use super::FileReader;
 use super::parts::Medium;
+use super::{FileReader, HeaderPlaces};
 use crate::project::{diagnose_read, read_bytes, schema};
 use crate::read::workbook::{Sheet, Workbook};
 use crate::read::{ReadResult, csv, cut_points};
@@ -28,6 +28,11 @@ impl FileReader<'_> {
             return Ok(());
         }
         let layout = csv_layout(text, format, &rows)?;
+        self.places.headers.extend(self.with_places.then(|| HeaderPlaces {
+            delimiter: layout.body.delimiter,
+            columns: layout.headings.iter().map(|heading| (heading.levels.clone(), heading.at)).collect(),
+            body: layout.body.at,
+        }));
         let jobs = if options.continued { 1 } else { self.db.shared().jobs };
         let read = |part, typers: &mut [RowTyper<'_>]| layout.read_part(part, &mut typers[0]).into();
         self.in_parts(

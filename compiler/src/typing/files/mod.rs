@@ -28,7 +28,21 @@ pub(crate) struct SourceRows {
 }
 
 #[derive(Default, PartialEq, Eq)]
-pub(crate) struct FilePlaces(Vec<SegmentPlaces>);
+pub(crate) struct FilePlaces {
+    segments: Vec<SegmentPlaces>,
+    /// For each source that reads the file as CSV, with its rows running down.
+    pub(crate) headers: Vec<HeaderPlaces>,
+}
+
+/// The header that the typer found, which an editor's completion goes by too.
+#[derive(PartialEq, Eq)]
+pub(crate) struct HeaderPlaces {
+    pub(crate) delimiter: u8,
+    /// Each column's headings from the top down, and the place of the lowest.
+    pub(crate) columns: Vec<(Vec<String>, At)>,
+    /// Where the rows start.
+    pub(crate) body: usize,
+}
 
 #[derive(PartialEq, Eq)]
 struct SegmentPlaces {
@@ -42,7 +56,7 @@ impl FilePlaces {
     /// A file that has changed since its rows were read may lack the slot, and then its start stands in.
     pub(crate) fn span(&self, segment: &Segment, slot: u32) -> Span {
         let found = self
-            .0
+            .segments
             .iter()
             .find(|places| (places.source, places.position) == (segment.source, segment.position));
         let At(start, end) =

@@ -153,7 +153,7 @@ impl<'a> FileReader<'a> {
                         ignores_case,
                         merged: None,
                     });
-                    self.places.0.push(SegmentPlaces {
+                    self.places.segments.push(SegmentPlaces {
                         source,
                         position,
                         sheet: medium.sheet_name(),
