@@ -1,5 +1,6 @@
 //! Languages: the texts to translate, their PO files, and a pack for each language.
 
+mod contexts;
 mod extract;
 mod packs;
 mod placeholders;
@@ -8,6 +9,7 @@ mod status;
 
 use std::sync::Arc;
 
+pub(crate) use contexts::contexts;
 use datac_schema::diagnostic::{Code, Diagnostic, Span, quote};
 use datac_schema::model::{Schema, TableId, TargetId};
 pub(crate) use extract::{Args, run};

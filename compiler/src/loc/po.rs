@@ -20,6 +20,8 @@ pub(super) struct Entry {
     pub(super) is_obsolete: bool,
     /// Its `msgstr` line.
     pub(super) at: At,
+    /// Its `msgctxt` lines.
+    pub(super) context_at: At,
 }
 
 impl Entry {
@@ -90,6 +92,9 @@ pub(super) fn parse(text: &str) -> ReadResult<Vec<Entry>> {
             })?;
             entry.part(keyword).push_str(&unquote(quoted, at)?);
             entry.is_obsolete = is_obsolete;
+            if keyword == "msgctxt" {
+                entry.context_at = At(if word.is_empty() { entry.context_at.0 } else { at.0 }, at.1);
+            }
             entry.at = if word.starts_with("msgstr") { at } else { entry.at };
         }
     }
@@ -173,7 +178,7 @@ pub(super) fn write(entries: &[Entry]) -> String {
     out
 }
 
-fn write_part(out: &mut String, mark: &str, keyword: &str, text: &str) {
+pub(super) fn write_part(out: &mut String, mark: &str, keyword: &str, text: &str) {
     let quoted = |line: &str| {
         let escape = |character| {
             ESCAPES

@@ -3,6 +3,7 @@
 use super::TableId;
 use crate::diagnostic::{Severity, Span};
 use crate::expr::{Expression, Needs};
+use crate::node::NodeId;
 
 #[derive(Clone, Debug)]
 pub struct Rule {
@@ -83,5 +84,7 @@ pub struct Waiver {
     pub rule: String,
     pub table: Option<String>,
     pub row: Option<String>,
+    /// The row as it is written.
+    pub row_node: Option<NodeId>,
     pub span: Span,
 }

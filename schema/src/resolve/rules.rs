@@ -294,6 +294,7 @@ impl Resolver<'_> {
             row: syntax
                 .row
                 .map(|_| crate::names::normal_form(&self.strings(syntax.row).join("|")).into_owned()),
+            row_node: syntax.row.map(|setting| setting.0),
             span: self.span(node),
         })
     }

@@ -1,25 +1,33 @@
 //! Finds the mentions in one row.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use datac_schema::model::{Field, FieldSource, LinkId, LinkTarget, Schema, TableId, Type};
 
-use super::{Role, Symbol, Written};
+use super::literals::{self, Literal};
+use super::{Form, Role, Symbol, Written};
 use crate::db::Db;
 use crate::link::{Target, keys, linked, tags};
 use crate::project::{files_of, schema};
 use crate::rows::{Edition, KeyBytes, Segment, Slot, State, for_each_value};
 use crate::typing::file_rows;
 
-/// Takes a symbol, the value that names it, its role, and whether that value is the file's name.
-pub(super) type Visit<'v, 'db> = dyn FnMut(Symbol<'db>, Written<'db>, Role, bool) + 'v;
+/// Takes a symbol and the value that names it.
+pub(super) type Visit<'v, 'db> = dyn FnMut(Symbol<'db>, Written<'db>, Role, Form) + 'v;
 
-fn is_file_name(field: &Field) -> bool {
-    matches!(field.from, FieldSource::Stem | FieldSource::Dir | FieldSource::Path)
+/// Takes a symbol and the part of a text that names it.
+pub(super) type VisitPart<'v, 'db> = dyn FnMut(Symbol<'db>, Range<usize>, Form) + 'v;
+
+fn form_of(field: &Field) -> Form {
+    match field.from {
+        FieldSource::Stem | FieldSource::Dir | FieldSource::Path => Form::FileName,
+        _ => Form::Value,
+    }
 }
 
 pub(in crate::lsp) struct Finder<'db> {
-    db: &'db dyn Db,
+    pub(in crate::lsp) db: &'db dyn Db,
     pub(super) schema: &'db Schema,
     /// For each table, once asked for: its abstract rows, which have no place among its keys.
     abstract_rows: Vec<std::cell::OnceCell<foldhash::HashMap<KeyBytes, Written<'db>>>>,
@@ -30,7 +38,7 @@ impl<'db> Finder<'db> {
         Self { db, schema: schema(db), abstract_rows: vec![Default::default(); schema(db).tables.len()] }
     }
 
-    pub(super) fn segments(&self, file: &Arc<str>) -> impl Iterator<Item = &'db Segment> + use<'db> {
+    pub(in crate::lsp) fn segments(&self, file: &Arc<str>) -> impl Iterator<Item = &'db Segment> + use<'db> {
         file_rows(self.db, self.db.root(), file.clone()).iter().flat_map(|read| &read.segments)
     }
 
@@ -70,16 +78,49 @@ impl<'db> Finder<'db> {
         key.push(self.schema, value, ty).then_some(key)
     }
 
-    pub(super) fn target(
-        &self,
-        link: LinkId,
-        key: &KeyBytes,
-        ignores_case: bool,
-    ) -> Option<(TableId, Written<'db>)> {
+    fn target(&self, link: LinkId, key: &KeyBytes, ignores_case: bool) -> Option<(TableId, Written<'db>)> {
         self.schema[link]
             .tables()
             .iter()
             .find_map(|&table| Some((table, self.shipped_row(table, key, ignores_case)?)))
+    }
+
+    /// The row that a key's text names, in the first of the tables that has it.
+    pub(super) fn by_text(&self, tables: &[TableId], text: &str) -> Option<(TableId, Written<'db>)> {
+        tables.iter().find_map(|&table| {
+            let key = KeyBytes::parse(self.schema, &self.schema[table].key_parts, text)?;
+            Some((table, self.shipped_row(table, &key, false).filter(|_| !key.0.is_empty())?))
+        })
+    }
+
+    /// Visits that row, and the rows whose keys are parts of its own.
+    pub(super) fn named(
+        &self,
+        tables: &[TableId],
+        text: &str,
+        visit: &mut dyn FnMut(Symbol<'db>, Range<usize>),
+    ) -> Option<Written<'db>> {
+        let (table, row) = self.by_text(tables, text)?;
+        let part = |position: usize| {
+            let mut pieces = text.splitn(self.schema[table].key_parts.len(), '|').map(str::len);
+            let start = pieces.by_ref().take(position).map(|length| length + 1).sum();
+            start..start + pieces.next().unwrap_or(0)
+        };
+        visit(Symbol::Row(table, row), 0..text.len());
+        self.spelled(table, row, &part, 0, visit);
+        Some(row)
+    }
+
+    pub(super) fn in_literal(&self, literal: &Literal, visit: &mut VisitPart<'_, 'db>) {
+        let (Some(form), start) = (literal.form, literal.range.start) else { return };
+        self.named(&literal.tables, &literal.text, &mut |symbol, part| {
+            visit(symbol, start + part.start..start + part.end, form)
+        });
+    }
+
+    /// In a `condition` or a `variable`.
+    pub(super) fn in_text(&self, ty: &Type, text: &str, visit: &mut VisitPart<'_, 'db>) {
+        literals::in_value(self.schema, ty, text).iter().for_each(|literal| self.in_literal(literal, visit));
     }
 
     pub(super) fn in_row(
@@ -96,14 +137,14 @@ impl<'db> Finder<'db> {
             let (symbol, key) = (Symbol::Row(table, whole), &fields[position]);
             let role = if source.is_override { Role::Use } else { Role::Definition };
             if !matches!(key.ty, Type::Link(_)) {
-                visit(symbol, row.field(position), role, is_file_name(key));
+                visit(symbol, row.field(position), role, form_of(key));
             }
             // Such a row may repeat its key as a member, and then that has the field's place.
-            if source.options.keyed && !is_file_name(key) {
+            if source.options.keyed && form_of(key) == Form::Value {
                 self.spelled(table, whole, &|_| row, 0, &mut |symbol, value| {
-                    visit(symbol, value, Role::Use, false)
+                    visit(symbol, value, Role::Use, Form::Value)
                 });
-                visit(symbol, row, role, false);
+                visit(symbol, row, role, Form::Value);
             }
         }
         if let (Some(_), &[position]) = (&schema[table].inherit, &schema[table].key[..]) {
@@ -115,9 +156,9 @@ impl<'db> Finder<'db> {
                 if let Some(parent) =
                     self.bytes(name, &fields[position].ty).and_then(|key| self.row(table, &key, ignores_case))
                 {
-                    visit(Symbol::Row(table, parent), name, Role::Use, false);
+                    visit(Symbol::Row(table, parent), name, Role::Use, Form::Value);
                     self.spelled(table, parent, &|_| name, 0, &mut |symbol, value| {
-                        visit(symbol, value, Role::Use, false)
+                        visit(symbol, value, Role::Use, Form::Value)
                     });
                 }
             }
@@ -131,7 +172,7 @@ impl<'db> Finder<'db> {
                 symbol
                     .key(schema)
                     .into_iter()
-                    .for_each(|(key, _)| visit(symbol, key, Role::Definition, false));
+                    .for_each(|(key, _)| visit(symbol, key, Role::Definition, Form::Value));
             }
         }
         for_each_value(schema, row, schema[table].row, &mut |value, ty, field| {
@@ -140,7 +181,7 @@ impl<'db> Finder<'db> {
             {
                 let rows = [Some(row), whole];
                 self.link(table, rows, *link, value, &mut |symbol, value| {
-                    visit(symbol, value, Role::Use, is_file_name(field))
+                    visit(symbol, value, Role::Use, form_of(field))
                 });
             }
             value.state() != State::Default
@@ -148,7 +189,7 @@ impl<'db> Finder<'db> {
     }
 
     /// `rows` are the row that holds the link as it is written, and with what it inherits.
-    fn link(
+    pub(super) fn link(
         &self,
         table: TableId,
         rows: [Option<Written<'db>>; 2],

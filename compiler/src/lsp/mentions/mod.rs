@@ -1,8 +1,10 @@
 //! Finds where keys and tags are written, and what each names. It walks rows as their files have them, so
 //! abstract rows, overrides and values that an override hides are all seen.
 
-mod defaults;
 mod finder;
+pub(super) mod literals;
+mod project;
+pub(super) mod translations;
 
 use datac_schema::diagnostic::Span;
 use datac_schema::model::{LinkId, LinkTarget, Schema, TableId, Type};
@@ -11,7 +13,7 @@ pub(super) use finder::Finder;
 use super::view::{Point, View};
 use crate::link::member;
 use crate::project::readers;
-use crate::rows::{Segment, Slot};
+use crate::rows::{Locator, Segment, Slot, State, for_each_value};
 
 pub(super) type Written<'db> = Slot<'db, Segment>;
 
@@ -63,8 +65,19 @@ pub(super) struct Mention<'db> {
     pub(super) symbol: Symbol<'db>,
     pub(super) span: Span,
     pub(super) role: Role,
-    /// The value comes from the file's own name, and the span is only that of its row.
-    pub(super) is_file_name: bool,
+    pub(super) form: Form,
+}
+
+/// How a key is written.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Form {
+    Value,
+    /// It comes from the file's own name, and the span is only that of its row.
+    FileName,
+    /// Inside a longer text, such as a condition.
+    Part,
+    /// After a dot in an expression, where it has to be an identifier.
+    Name,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -87,14 +100,59 @@ pub(super) fn at<'db>(view: &mut View<'db>, point: &Point) -> Vec<Mention<'db>> 
             next.saturating_sub(2)..next + 1
         };
         for row in segment.rows().take(near.end).skip(near.start) {
-            finder.in_row(row, &|_| true, &mut |symbol, value, role, is_file_name| {
-                found.push(Mention { symbol, span: view.locator.span(value), role, is_file_name });
-            });
+            in_row(&finder, &mut view.locator, row, &|_| true, &|_| true, &mut found);
         }
     }
-    found.extend(finder.in_defaults());
-    found.retain(|mention| !mention.is_file_name && point.is_in(&mention.span));
+    if view.is_project_file(&point.file) {
+        found.extend(finder.in_project());
+    }
+    found.retain(|mention| mention.form != Form::FileName && point.is_in(&mention.span));
+    // One text may hold several keys.
+    found.retain(|mention| {
+        let bytes = view.places.of(&mention.span).bytes;
+        (bytes.start..=bytes.end).contains(&point.offset)
+    });
     found
+}
+
+fn in_row<'db>(
+    finder: &Finder<'db>,
+    locator: &mut Locator<'db>,
+    row: Written<'db>,
+    follows: &dyn Fn(LinkId) -> bool,
+    is_wanted: &dyn Fn(Symbol<'db>) -> bool,
+    found: &mut Vec<Mention<'db>>,
+) {
+    finder.in_row(row, follows, &mut |symbol, value, role, form| {
+        found.extend(is_wanted(symbol).then(|| Mention { symbol, span: locator.span(value), role, form }));
+    });
+    let schema = finder.schema;
+    if !variables_hold(schema, follows) {
+        return;
+    }
+    for_each_value(schema, row, schema[schema[row.owner.source].table].row, &mut |value, ty, _| {
+        if let (Type::Condition | Type::Variable, State::Given) = (ty, value.state()) {
+            finder.in_text(ty, value.str(), &mut |symbol, part, form| {
+                let mut span = || locator.span(value).part(value.str(), part.clone());
+                found.extend(is_wanted(symbol).then(|| Mention {
+                    symbol,
+                    span: span(),
+                    role: Role::Use,
+                    form,
+                }));
+            });
+        }
+        value.state() != State::Default
+    });
+}
+
+/// Only through a variable can a condition name a row.
+fn variables_hold(schema: &Schema, follows: &dyn Fn(LinkId) -> bool) -> bool {
+    let mut holds = false;
+    for variable in &schema.variables {
+        variable.ty.visit(&mut |ty| holds |= matches!(ty, Type::Link(link) if follows(*link)));
+    }
+    holds
 }
 
 /// Every mention of a symbol, in order of file and place.
@@ -107,24 +165,24 @@ pub(super) fn of<'db>(view: &mut View<'db>, wanted: Symbol<'db>) -> Vec<Mention<
     };
     let links: Vec<bool> = LinkId::all(schema).map(is_candidate).collect();
     let home = wanted.key(schema).map(|(key, _)| schema[key.owner.source].table);
-    let may_mention =
-        |table| Some(table) == home || schema.links_of(table).iter().any(|link| links[link.index()]);
+    let follows = |link: LinkId| links[link.index()];
+    let may_mention = |table| {
+        Some(table) == home
+            || variables_hold(schema, &follows)
+            || schema.links_of(table).into_iter().any(follows)
+    };
     let tables: Vec<bool> = TableId::all(schema).map(may_mention).collect();
-    let mut found = finder.in_defaults();
+    let mut found = finder.in_project();
     found.retain(|mention| mention.symbol.is(wanted));
     for (file, sources) in readers(view.db, view.db.root()) {
         let is_searched = sources.iter().any(|&source| tables[schema[source].table.index()]);
         for row in is_searched.then(|| finder.segments(file)).into_iter().flatten().flat_map(Segment::rows) {
-            finder.in_row(row, &|link| links[link.index()], &mut |symbol, value, role, is_file_name| {
-                if symbol.is(wanted) {
-                    found.push(Mention { symbol, span: view.locator.span(value), role, is_file_name });
-                }
-            });
+            in_row(&finder, &mut view.locator, row, &follows, &|symbol| symbol.is(wanted), &mut found);
         }
     }
     found.sort_by(|a, b| a.span.cmp(&b.span));
     // A YAML alias gives one place to several values.
-    found.dedup_by(|a, b| a.span == b.span && a.is_file_name == b.is_file_name);
+    found.dedup_by(|a, b| a.span == b.span && a.form == b.form);
     found
 }
 

@@ -1,24 +1,32 @@
 //! Renames a key wherever it is written, or refuses if that could change what the data means.
 
-use std::collections::BTreeSet;
+mod doubts;
+
+use std::collections::BTreeMap;
 use std::ops::Range;
+use std::path::Path;
 use std::sync::Arc;
 
-use datac_schema::diagnostic::{Span, list_of, quote};
+use datac_schema::diagnostic::quote;
+use datac_schema::literal;
 use datac_schema::model::{Format, LinkId, Plain, Type};
+use datac_schema::names::normal_form;
+use foldhash::HashSet;
 use serde_json::{Map, Value, json};
 
 use super::completion::is_plain;
-use super::mentions::{self, Finder, Mention, Role, Symbol, may_spell};
-use super::navigation::whole_words;
+use super::mentions::{self, Finder, Form, Mention, Role, Symbol, may_spell, translations};
 use super::view::{Point, View};
-use crate::diagnostics::Place;
+use crate::diagnostics::{Place, short_place};
 use crate::link::{keys, member};
+use crate::loc;
 use crate::project::{project, readers};
 use crate::read::json::is_number;
 use crate::rows::{KeyBytes, show};
 use crate::typing::file_rows;
 
+/// A warning lists no more places than this.
+const MOST_SHOWN: usize = 12;
 const QUOTES: [char; 2] = ['"', '\''];
 
 /// The key at the cursor.
@@ -57,16 +65,22 @@ pub(super) fn prepare(view: &mut View<'_>, point: &Point) -> Result<Value, Strin
 
 pub(super) fn rename(view: &mut View<'_>, point: &Point, new: &str) -> Result<Value, String> {
     let subject = subject(view, point)?;
-    if new == subject.text {
+    // Waivers and translations match a key by its text, so `007` has to be written as `7`.
+    let new = &match *subject.ty {
+        Type::Plain(plain) if let Ok(bits) = literal::parse(plain, new) => literal::display(plain, bits),
+        _ => normal_form(new).into_owned(),
+    };
+    if *new == subject.text {
         return Ok(json!({ "changes": {} }));
     }
     check_is_unique(view, &subject)?;
     check_name(view, &subject, new)?;
     check_all_is_read(view)?;
-    let (mut changes, mut edited, mut left) = (Map::new(), Vec::new(), BTreeSet::new());
+    let (mut edits, mut in_workbooks, mut certain) = (BTreeMap::new(), Vec::new(), HashSet::default());
     for mention in mentions::of(view, subject.mention.symbol) {
         let mut place = view.places.of(&mention.span);
-        if mention.is_file_name {
+        certain.insert(position(&place));
+        if mention.form == Form::FileName {
             return Err(format!("{} takes the key from its own path: rename the file", quote(&place.file)));
         } else if place.sheet.is_some() && mention.role == Role::Definition {
             return Err(format!(
@@ -74,30 +88,72 @@ pub(super) fn rename(view: &mut View<'_>, point: &Point, new: &str) -> Result<Va
                 quote(&place.file)
             ));
         } else if place.sheet.is_some() {
-            left.insert(place.file);
+            in_workbooks.push(place);
             continue;
         }
-        let text = respell(view, &place, &subject, new)?;
+        let text = respell(view, &place, &subject, mention.form, new)?;
         place.bytes = unquoted(&place);
+        edits.insert(position(&place), (place, text));
+    }
+    edits.extend(in_translations(view, &subject, new)?.into_iter().map(|edit| (position(&edit.0), edit)));
+    let mut doubtful: Vec<Place> =
+        doubts::find(view, &subject).iter().map(|span| view.places.of(span)).collect();
+    doubtful.retain(|place| certain.insert(position(place)));
+    let old = quote(&subject.text);
+    point_out(&format!("an editor cannot change a workbook, so change {old} yourself at"), in_workbooks)?;
+    point_out(&format!("{old} is left where it may or may not mean this key"), doubtful)?;
+
+    let mut changes = Map::new();
+    for (place, text) in edits.into_values() {
         let location = view.location(&place);
-        let edit = json!({ "range": location["range"], "newText": text });
         if let Value::Array(edits) =
             changes.entry(location["uri"].as_str().unwrap_or_default()).or_insert(json!([]))
-            && edits.last() != Some(&edit)
         {
-            edits.push(edit);
+            edits.push(json!({ "range": location["range"], "newText": text }));
         }
-        edited.push(place);
-    }
-    if *subject.ty == Type::String {
-        left.extend(left_in_project(view, &subject.text, &edited));
-    }
-    if !left.is_empty() {
-        let files = list_of(left.iter().map(|file| &**file), "and");
-        super::server::warn(&format!("{} is still written in {files}", quote(&subject.text)))
-            .map_err(|error| error.to_string())?;
     }
     Ok(json!({ "changes": changes }))
+}
+
+/// Where a value starts, inside any quotes. In a workbook, its cell.
+fn position(place: &Place) -> (Arc<str>, Option<Arc<str>>, (usize, usize)) {
+    let start = if place.sheet.is_some() { place.start } else { (unquoted(place).start, 0) };
+    (place.file.clone(), place.sheet.clone(), start)
+}
+
+fn point_out(what: &str, mut places: Vec<Place>) -> Result<(), String> {
+    if places.is_empty() {
+        return Ok(());
+    }
+    places.sort_by_cached_key(position);
+    let mut shown: Vec<String> =
+        places.iter().take(MOST_SHOWN).map(|place| short_place(place, Path::new(""))).collect();
+    shown.extend((places.len() > MOST_SHOWN).then(|| format!("and {} more", places.len() - MOST_SHOWN)));
+    super::server::warn(&format!("{what}: {}", shown.join("; "))).map_err(|error| error.to_string())
+}
+
+/// The new `msgctxt` of each translation that is filed under the key.
+fn in_translations<'db>(
+    view: &mut View<'db>,
+    subject: &Subject<'db>,
+    new: &str,
+) -> Result<Vec<(Place, String)>, String> {
+    let (finder, old) = (Finder::new(view.db), translations::escaped(&subject.text));
+    let contexts = loc::contexts(view.db).map_err(|file| mend_first(&file))?;
+    let live: HashSet<_> =
+        contexts.iter().filter(|context| !context.is_obsolete).map(|it| (&it.span.file, it.key)).collect();
+    let mut edits = Vec::new();
+    for context in contexts.iter().filter(|context| context.key.contains(&old)) {
+        let Some(key) = translations::renamed(&finder, context.key, subject.mention.symbol, new) else {
+            continue;
+        };
+        if !context.is_obsolete && live.contains(&(&context.span.file, key.as_str())) {
+            let file = quote(&context.span.file);
+            return Err(format!("{file} already translates {}: run `datac loc extract` first", quote(&key)));
+        }
+        edits.push((view.places.of(&context.span), context.written_with(&key)));
+    }
+    Ok(edits)
 }
 
 /// A row that has just been copied shares its key, and nothing says which of the two a reference means.
@@ -112,18 +168,6 @@ fn check_is_unique(view: &View<'_>, subject: &Subject<'_>) -> Result<(), String>
         }
         false => Ok(()),
     }
-}
-
-/// The project's files that have the key as a word where no edit is made, as a rule or a waiver may.
-fn left_in_project(view: &mut View<'_>, key: &str, edited: &[Place]) -> Vec<Arc<str>> {
-    let db = view.db;
-    let has_it = |file: &&Arc<str>| {
-        let lines = view.places.of(&Span::start_of(file)).text;
-        let is_edited =
-            |start: usize| edited.iter().any(|place| place.file == **file && place.bytes.contains(&start));
-        whole_words(&lines.text, key).any(|start| !is_edited(start))
-    };
-    project(db, db.root()).files.iter().filter(has_it).cloned().collect()
 }
 
 fn check_name(view: &View<'_>, subject: &Subject<'_>, new: &str) -> Result<(), String> {
@@ -173,9 +217,11 @@ fn check_all_is_read(view: &View<'_>) -> Result<(), String> {
             .filter(|&file| file_rows(db, root, file.clone()).iter().any(|read| read.incomplete))
             .min()
     };
-    in_project.or_else(unread).map_or(Ok(()), |file| {
-        Err(format!("mend {} first: its errors may hide uses of the key", quote(file)))
-    })
+    in_project.or_else(unread).map_or(Ok(()), |file| Err(mend_first(file)))
+}
+
+fn mend_first(file: &str) -> String {
+    format!("mend {} first: its errors may hide uses of the key", quote(file))
 }
 
 /// Inside a quoted cell a value's own quotes are doubled, and its place may hold any number of them.
@@ -186,7 +232,13 @@ fn unquoted(place: &Place) -> Range<usize> {
 }
 
 /// What goes between the quotes, if the place has any.
-fn respell(view: &View<'_>, place: &Place, subject: &Subject<'_>, new: &str) -> Result<String, String> {
+fn respell(
+    view: &View<'_>,
+    place: &Place,
+    subject: &Subject<'_>,
+    form: Form,
+    new: &str,
+) -> Result<String, String> {
     let (text, inside, types) = (&place.text.text, unquoted(place), std::slice::from_ref(subject.ty));
     let folded = |text| KeyBytes::parse(view.schema, types, text).map(|key| KeyBytes::folded(&key.0, types));
     let (written, is_quoted) = (&text[inside.clone()], inside != place.bytes);
@@ -206,7 +258,13 @@ fn respell(view: &View<'_>, place: &Place, subject: &Subject<'_>, new: &str) -> 
     {
         return Err(format!("cannot rewrite the key at {}:{}:{}", place.file, place.start.0, place.start.1));
     }
-    let is_bare_number = matches!(view.format(&place.file), Format::Json | Format::JsonLines)
+    let is_identifier = !new.starts_with(|first: char| first.is_ascii_digit())
+        && new.chars().all(|character| character.is_alphanumeric() || character == '_');
+    if form == Form::Name && !is_identifier {
+        return Ok(format!("`{new}`"));
+    }
+    let is_bare_number = form == Form::Value
+        && matches!(view.format(&place.file), Format::Json | Format::JsonLines)
         && !is_quoted
         && !text[..inside.start].ends_with(['"', '|']);
     Ok(if is_bare_number && !is_number(new.as_bytes()) { format!("\"{new}\"") } else { new.to_owned() })
