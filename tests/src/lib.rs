@@ -1,7 +1,9 @@
-//! What the end-to-end tests and benchmarks share: scratch projects, the binary, and outside tools.
+//! What the end-to-end tests and benchmarks share: scratch projects, the binary, the manual and outside tools.
 
 mod needs;
+mod page;
 mod project;
 
 pub use needs::{datac, repository, shared, tool};
+pub use page::Page;
 pub use project::{Project, Run, validate_packs};

@@ -74,8 +74,9 @@ pub fn c(source: &Path) -> Option<PathBuf> {
         .arg(repository().join("runtime-loader/c/include"))
         .arg(source)
         .arg(folder.join("debug/libdatac_c.a"));
-    run(command.args(["-lpthread", "-ldl", "-lm", "-o"]).arg(folder.join("driver")));
-    Some(folder.join("driver"))
+    let program = folder.join(source.file_stem()?);
+    run(command.args(["-lpthread", "-ldl", "-lm", "-o"]).arg(&program));
+    Some(program)
 }
 
 /// Calls the C# compiler itself, which unlike `dotnet build` restores no packages.
