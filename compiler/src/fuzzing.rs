@@ -58,7 +58,7 @@ pub(crate) fn compile_with(fields: &str, options: &str, settings: &str, data: &[
     let compiled = session.compile(&session.targets(&[]).unwrap_or_default(), Path::new("out"));
     let has_errors = compiled.diagnostics.iter().any(|located| located.diagnostic.is_error());
     assert_eq!(has_errors, compiled.outputs.is_empty());
-    let (db, path) = (session.db(), Arc::from("t.csv"));
+    let (db, path) = (session.db(), Arc::<str>::from("t.csv"));
     assert!(
         *file_rows(db, db.root(), path.clone()) == file_rows_the_long_way(db, &path),
         "a shortcut differs"

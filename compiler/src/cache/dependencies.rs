@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use datac_schema::model::{LinkId, LinkTarget, TableId, TargetId, Type};
+use datac_schema::model::{LinkId, LinkTarget, TableId, TargetId};
 
 use super::{Print, value};
 use crate::db::{Db, Root};
@@ -67,9 +67,7 @@ fn registries_print(db: &dyn Db, root: Root) -> (Print, Print) {
 pub(crate) fn data_print(db: &dyn Db, root: Root, edition: Edition) -> Print {
     let schema = schema(db);
     let mut links: Vec<LinkId> = schema.links_of(edition.table);
-    schema.variables.iter().for_each(|variable| {
-        variable.ty.visit(&mut |ty| links.extend(if let Type::Link(link) = ty { Some(*link) } else { None }))
-    });
+    links.extend(schema.variables.iter().flat_map(|variable| variable.ty.links()));
     let targets = |link: LinkId| match &schema[link].to {
         LinkTarget::Rows { tables, .. } => tables.iter().map(|&table| keys_print(db, root, table)).collect(),
         LinkTarget::Tag { .. } => vec![registries_print(db, root).0],

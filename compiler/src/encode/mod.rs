@@ -14,7 +14,7 @@ use datac_schema::archive::Part;
 pub(crate) use pack::{PackFile, data_pack, part_size, set_file};
 pub(crate) use pool::Pool;
 pub(crate) use tag_files::tag_file;
-pub(crate) use texts::{for_each_text, has_text, text_id};
+pub(crate) use texts::{escaped, for_each_text, has_text, text_id};
 
 use crate::db::{Db, Root};
 use crate::project::schema;

@@ -18,10 +18,17 @@ pub(crate) fn text_id(key: &str) -> u64 {
     name_id(key).max(1)
 }
 
+/// One step of a text's key.
+pub(crate) fn escaped(part: &str) -> impl Iterator<Item = char> {
+    part.chars().flat_map(|character| {
+        matches!(character, '/' | '\\' | '@').then_some('\\').into_iter().chain([character])
+    })
+}
+
 /// The id of each text in a row, in order of slot.
 pub(super) fn text_ids(schema: &Schema, slice: Slice, row: Place<'_>, number: u32) -> Vec<(u32, u64)> {
     let mut ids = Vec::new();
-    let groups = Some(schema[slice.audience].groups.as_slice());
+    let groups = &schema[slice.audience].groups;
     for_each_text(schema, slice.edition, groups, row, number, &mut |text, key| {
         ids.push((text.index, text_id(key)))
     });
@@ -31,11 +38,11 @@ pub(super) fn text_ids(schema: &Schema, slice: Slice, row: Place<'_>, number: u3
 
 /// Calls `visit` with each text in a row that is translated, and its key: Unreal's own where it has one,
 /// and otherwise such as `dialogues/sheriff/nodes/greet/text`. Keys use first names, so a rename keeps the
-/// translations. With `groups`, only the fields that ship to them count.
+/// translations. Only the fields that ship to `groups` count.
 pub(crate) fn for_each_text<'a>(
     schema: &Schema,
     edition: crate::rows::Edition,
-    groups: Option<&[String]>,
+    groups: &[String],
     row: Place<'a>,
     number: u32,
     visit: &mut dyn FnMut(Place<'a>, &str),
@@ -57,7 +64,7 @@ pub(crate) fn for_each_text<'a>(
 
 struct Walk<'w, 'a> {
     schema: &'w Schema,
-    groups: Option<&'w [String]>,
+    groups: &'w [String],
     /// The target whose overrides the row has.
     target: Option<&'w str>,
     key: String,
@@ -67,19 +74,13 @@ struct Walk<'w, 'a> {
 impl<'a> Walk<'_, 'a> {
     fn push(&mut self, part: &str) {
         self.key.push_str(if self.key.is_empty() { "" } else { "/" });
-        for character in part.chars() {
-            self.key
-                .extend(matches!(character, '/' | '\\' | '@').then_some('\\').into_iter().chain([character]));
-        }
+        self.key.extend(escaped(part));
     }
 
     fn record(&mut self, record: Place<'a>, id: StructId) {
         let (schema, groups) = (self.schema, self.groups);
-        for (position, field) in schema[id]
-            .fields
-            .iter()
-            .enumerate()
-            .filter(|(_, field)| groups.is_none_or(|groups| ships_to(&field.only, groups)))
+        for (position, field) in
+            schema[id].fields.iter().enumerate().filter(|(_, field)| ships_to(&field.only, groups))
         {
             self.value(field.name.first(), record.field(position), &field.ty, field.key.as_deref());
         }

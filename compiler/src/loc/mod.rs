@@ -46,7 +46,7 @@ fn texts(db: &dyn Db, root: Root, edition: Edition, audience: TargetId) -> Vec<T
         || ("texts", data_print(db, root, edition), audience),
         || {
             let (rows, placement) = (linked(db, root, edition), placement(db, root, edition.table));
-            let (groups, mut texts) = (Some(schema[audience].groups.as_slice()), Vec::new());
+            let (groups, mut texts) = (&schema[audience].groups, Vec::new());
             for (place, row) in rows.rows().zip(0..) {
                 let Some(chunk) = placement.chunk(row).filter(|&chunk| schema[chunk].ship) else { continue };
                 for_each_text(schema, edition, groups, place, row, &mut |text, key| {

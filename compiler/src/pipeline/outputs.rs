@@ -1,5 +1,6 @@
 //! Makes every file of a build, in memory.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use datac_loader::PackSet;
@@ -30,10 +31,10 @@ pub(crate) fn outputs(
     let db: &dyn Db = database;
     let schema = schema(db);
     let by_target: Vec<Vec<PackName<'_>>> = targets.iter().map(|&target| packs_of(db, target)).collect();
-    let packs = sorted(by_target.concat());
-    let slices: Vec<Slice> =
-        sorted(packs.iter().flat_map(|&(target, chunk, _)| slices(db, target, chunk).flatten()).collect());
-    map_queries(database, &slices, |db, &slice| _ = encode_slice(db, db.root(), slice));
+    let packs = Vec::from_iter(BTreeSet::from_iter(by_target.concat()));
+    let slices: BTreeSet<Slice> =
+        packs.iter().flat_map(|&(target, chunk, _)| slices(db, target, chunk).flatten()).collect();
+    map_queries(database, &Vec::from_iter(slices), |db, &slice| _ = encode_slice(db, db.root(), slice));
     map_queries(database, &packs, |db, &name| _ = pack(db, name));
 
     let mut outputs = generated_files(db, targets, (project, out), diagnostics);
@@ -57,12 +58,6 @@ pub(crate) fn outputs(
         diagnostics.extend(packs.and_then(|packs| over_budget(db, target, &packs)));
     }
     outputs
-}
-
-fn sorted<T: Ord>(mut items: Vec<T>) -> Vec<T> {
-    items.sort_unstable();
-    items.dedup();
-    items
 }
 
 /// In an order that they can be mounted in: a chunk needs all that its needs do, so it has more needs.

@@ -131,6 +131,10 @@ fn unreal_text_keeps_what_is_inside_quotes_and_brackets() {
 #[test]
 fn fuzz_seeds_pass() {
     let seeds = Path::new(env!("CARGO_MANIFEST_DIR")).join("../fuzz/seeds");
+    if !seeds.exists() {
+        assert!(std::env::var_os("CI").is_none(), "{} is absent", seeds.display());
+        return eprintln!("skipped: the fuzzers' seeds are not part of the packaged crate");
+    }
     type Target = fn(&[u8]);
     let targets: [(&str, Target); 7] = [
         ("cells", fuzzing::cells),

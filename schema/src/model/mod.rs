@@ -1,12 +1,14 @@
 //! A project with every name resolved.
 
 mod checks;
+mod plain;
 mod registries;
 mod shipping;
 mod tables;
 mod types;
 
 pub use checks::*;
+pub use plain::*;
 pub use registries::*;
 pub use shipping::*;
 pub use tables::*;

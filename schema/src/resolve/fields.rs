@@ -165,8 +165,7 @@ impl Resolver<'_> {
     }
 
     fn external(&mut self, ty: &Type, syntax: &syntax::Field) {
-        let mut links = Vec::new();
-        ty.visit(&mut |ty| links.extend(if let Type::Link(link) = ty { Some(*link) } else { None }));
+        let mut links = ty.links();
         links.retain(|&link| {
             matches!(self.schema[link].to, LinkTarget::Rows { .. } | LinkTarget::Asset { .. })
         });
@@ -232,8 +231,8 @@ impl Resolver<'_> {
             Type::Curve(_) => Some(Plain::F64),
             _ => None,
         };
-        let is_string = matches!(leaf, Type::String | Type::Text | Type::Variable)
-            || matches!(leaf, Type::Link(link) if self.schema[*link].key == [Type::String]);
+        // A reference's key is not known yet, so `validate_types` sees that it is a string.
+        let is_string = matches!(leaf, Type::String | Type::Text | Type::Variable | Type::Link(_));
         let has_length = matches!(
             ty.present(),
             Type::List(_) | Type::Map(..) | Type::Flags(_) | Type::Curve(_) | Type::String | Type::Text

@@ -232,10 +232,7 @@ impl Resolver<'_> {
                 .filter(|types: &Vec<Type>| !types.contains(&Type::Invalid))?;
             path.push(step.to_owned());
         }
-        let mut links = Vec::new();
-        types.iter().for_each(|ty| {
-            ty.visit(&mut |ty| links.extend(if let Type::Link(link) = ty { Some(*link) } else { None }))
-        });
+        let mut links: Vec<_> = types.iter().flat_map(|ty| ty.links()).collect();
         links.retain(|&link| is_edge(self, link));
         if links.is_empty() {
             self.refuse(path_node, format!("`{text}` does not lead to {wanted}"));

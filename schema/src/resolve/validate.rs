@@ -56,6 +56,7 @@ impl Resolver<'_> {
                 }
             }
         }
+        check_limits_of_references(schema, found);
         check_sizes(schema, found);
         for field in
             schema.structs.iter().filter(|entry| entry.row_of.is_none()).flat_map(|entry| &entry.fields)
@@ -155,5 +156,17 @@ fn check_sizes(schema: &Schema, found: &mut Vec<Diagnostic>) {
             Diagnostic { code: Code::Limit, ..invalid(&schema[id].name, message) }
                 .help("make some of its structs optional, or lists"),
         );
+    }
+}
+
+fn check_limits_of_references(schema: &Schema, found: &mut Vec<Diagnostic>) {
+    for field in schema.structs.iter().flat_map(|entry| &entry.fields).chain(&schema.variables) {
+        if let (Type::Link(link), Some(limits)) = (field.ty.leaf(), &field.limits)
+            && (limits.pattern.is_some() || limits.constant.is_some())
+            && !matches!(schema[*link].key[..], [] | [Type::String | Type::Invalid])
+        {
+            let message = "`pattern` and `const` apply to a reference only if its key is one string";
+            found.push(invalid(&field.name, message.to_owned()));
+        }
     }
 }

@@ -162,3 +162,16 @@ fn a_key_that_looks_like_one_of_unreals_structs_is_still_a_key() {
         json!([{ "id": "(X=1)", "next": "(X=1)" }, { "id": "b", "next": "b" }])
     );
 }
+
+#[test]
+fn a_reference_with_a_string_key_takes_a_pattern_or_a_constant() {
+    let with_key = |key: &str| {
+        let fields =
+            format!("{{id: {key}, a: {{type: ref<t>, pattern: '1+'}}, b: {{type: ref<t>, const: '2'}}}}");
+        Project::new(&format!("tables:\n  t: {{source: t.csv, key: id, fields: {fields}}}\n"))
+            .with("t.csv", "id,a,b\n1,1,2\n2,2,1\n")
+    };
+    assert_eq!(with_key("string").problems(), ["pattern-mismatch t.csv:3:3", "out-of-range t.csv:3:5"]);
+    let refused = with_key("u8").problems();
+    assert_eq!(refused.iter().filter(|found| found.starts_with("invalid-setting datac.yaml")).count(), 2);
+}

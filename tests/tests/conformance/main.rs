@@ -13,6 +13,7 @@
 
 mod evolution;
 mod footprint;
+mod golden;
 mod manual;
 mod names;
 mod real_projects;

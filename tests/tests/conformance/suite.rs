@@ -24,9 +24,11 @@ pub struct Suite {
     built: PathBuf,
     /// Keeps another run of the suite out of that folder.
     _lock: File,
-    /// Each driver's name and command line. Rust comes first.
-    drivers: Vec<(&'static str, Vec<PathBuf>)>,
+    drivers: Drivers,
 }
+
+/// Each driver's name and command line. Rust comes first.
+type Drivers = Vec<(&'static str, Vec<PathBuf>)>;
 
 impl Suite {
     pub fn get() -> &'static Self {
@@ -43,7 +45,7 @@ impl Suite {
                     fs::copy(&file, built.join(part).join(file.file_name().unwrap())).unwrap();
                 }
             }
-            Self { drivers: compile_drivers(&built.join("gen/client")), built, _lock: lock }
+            Self { drivers: compile_drivers(&built.join("gen/client"), true), built, _lock: lock }
         })
     }
 
@@ -59,18 +61,24 @@ impl Suite {
 
     #[track_caller]
     pub fn run_in(&self, packs: &Path, script: &str) -> String {
-        let mut outputs = self.drivers.iter().map(|(name, line)| {
-            let mut command = Command::new(&line[0]);
-            command.args(&line[1..]).args(script.split_whitespace()).current_dir(packs);
-            (name, toolchains::run(&mut command))
-        });
-        let (_, rust) = outputs.next().expect("Rust is always here");
-        outputs.for_each(|(name, output)| assert_same(&format!("{name}, beside Rust"), &rust, &output));
-        rust
+        run_drivers(&self.drivers, packs, script)
     }
 }
 
-fn compile_drivers(generated: &Path) -> Vec<(&'static str, Vec<PathBuf>)> {
+#[track_caller]
+pub fn run_drivers(drivers: &Drivers, packs: &Path, script: &str) -> String {
+    let mut outputs = drivers.iter().map(|(name, line)| {
+        let mut command = Command::new(&line[0]);
+        command.args(&line[1..]).args(script.split_whitespace()).current_dir(packs);
+        (name, toolchains::run(&mut command))
+    });
+    let (_, rust) = outputs.next().expect("Rust is always here");
+    outputs.for_each(|(name, output)| assert_same(&format!("{name}, beside Rust"), &rust, &output));
+    rust
+}
+
+/// One for each language, or if `is_thorough` several for C++.
+pub fn compile_drivers(generated: &Path, is_thorough: bool) -> Drivers {
     let source = |file: &str| folder().join("drivers").join(file);
     let cpp = |name: &'static str, compiler: &str, flags: &str| {
         let program = generated.join(name);
@@ -86,7 +94,10 @@ fn compile_drivers(generated: &Path) -> Vec<(&'static str, Vec<PathBuf>)> {
     // What a game's release build may do to floating point must not change a bit.
     let reckless = "-O2 -march=native -ffp-contract=fast";
     std::thread::scope(|scope| {
-        let others = scope.spawn(|| [cpp("gcc", "g++", sanitized), cpp("gcc-optimized", "g++", reckless)]);
+        let others = scope.spawn(|| match is_thorough {
+            true => vec![cpp("gcc", "g++", sanitized), cpp("gcc-optimized", "g++", reckless)],
+            false => vec![cpp("gcc", "g++", "")],
+        });
         let program = generated.join("rust");
         let mut rustc = toolchains::rustc("rustc", generated, "1");
         toolchains::run(
@@ -100,7 +111,11 @@ fn compile_drivers(generated: &Path) -> Vec<(&'static str, Vec<PathBuf>)> {
             dotnet.library(generated, &["-unsafe", "-define:DATAC_UNSAFE"]);
             ("csharp", dotnet.program(generated, &source("Driver.cs")))
         });
-        let own = [Some(("rust", vec![program])), csharp, cpp("clang", "clang++", sanitized)];
+        let own = [
+            Some(("rust", vec![program])),
+            csharp,
+            is_thorough.then(|| cpp("clang", "clang++", sanitized)).flatten(),
+        ];
         own.into_iter().chain(others.join().expect("the drivers compile")).flatten().collect()
     })
 }

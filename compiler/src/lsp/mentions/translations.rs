@@ -5,6 +5,7 @@ use std::ops::Range;
 use datac_schema::model::{Field, TableId, TargetId, Type};
 
 use super::{Finder, Symbol, Written};
+use crate::encode::escaped;
 use crate::link::member;
 use crate::rows::{Edition, row_key_text, show};
 use crate::typing::rows;
@@ -24,12 +25,8 @@ pub(in crate::lsp) fn renamed<'db>(
     for (part, range) in found.iter().rev() {
         parts[*part].replace_range(range.clone(), new);
     }
-    let parts: Vec<String> = parts.iter().map(|part| escaped(part)).collect();
+    let parts: Vec<String> = parts.iter().map(|part| escaped(part).collect()).collect();
     (!found.is_empty()).then(|| parts.join("/") + &target.map_or(String::new(), |name| format!("@{name}")))
-}
-
-pub(in crate::lsp) fn escaped(part: &str) -> String {
-    part.replace('\\', "\\\\").replace('/', "\\/").replace('@', "\\@")
 }
 
 /// The steps of the path, and the target whose override the text is.

@@ -138,7 +138,7 @@ fn in_translations<'db>(
     subject: &Subject<'db>,
     new: &str,
 ) -> Result<Vec<(Place, String)>, String> {
-    let (finder, old) = (Finder::new(view.db), translations::escaped(&subject.text));
+    let (finder, old) = (Finder::new(view.db), crate::encode::escaped(&subject.text).collect::<String>());
     let contexts = loc::contexts(view.db).map_err(|file| mend_first(&file))?;
     let live: HashSet<_> =
         contexts.iter().filter(|context| !context.is_obsolete).map(|it| (&it.span.file, it.key)).collect();
