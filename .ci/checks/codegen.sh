@@ -3,7 +3,7 @@
 set -euo pipefail
 
 folders=(compiler/embedded/codegen tests/tests/conformance tests/benches/loader)
-find "${folders[@]}" \( -name '*.[ch]' -o -name '*.[ch]pp' \) -exec clang-format --dry-run --Werror {} +
+find "${folders[@]}" -name golden -prune -o \( -name '*.[ch]' -o -name '*.[ch]pp' \) -exec clang-format --dry-run --Werror {} +
 rustfmt --edition 2024 --check tests/tests/conformance/{drivers,footprint}/*.rs tests/benches/loader/lookups.rs
 
 export DOTNET_CLI_TELEMETRY_OPTOUT=1 DOTNET_NOLOGO=1 DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1

@@ -9,6 +9,7 @@ use crate::files::{Entry, FileSystem, Stamp};
 use crate::pipeline::Session;
 use crate::read::tape::{At, Kind, Value};
 use crate::read::{self, Item};
+use crate::rows::{Segment, Slot, State};
 use crate::typing::{file_rows, file_rows_the_long_way};
 
 const TYPES: &str = "datac: 1
@@ -59,6 +60,13 @@ pub(crate) fn compile_with(fields: &str, options: &str, settings: &str, data: &[
     let has_errors = compiled.diagnostics.iter().any(|located| located.diagnostic.is_error());
     assert_eq!(has_errors, compiled.outputs.is_empty());
     let (db, path) = (session.db(), Arc::<str>::from("t.csv"));
+    let mut rows =
+        file_rows(db, db.root(), path.clone()).iter().flat_map(|read| &read.segments).flat_map(Segment::rows);
+    let has_failure = |row: Slot<'_, Segment>| {
+        let block = &row.owner.block;
+        block.slots_of(block.row_of(row.index)).any(|slot| row.at(slot).state() == State::Failed)
+    };
+    assert!(has_errors || !rows.any(has_failure), "a value failed, and nothing was said");
     assert!(
         *file_rows(db, db.root(), path.clone()) == file_rows_the_long_way(db, &path),
         "a shortcut differs"

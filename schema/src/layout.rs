@@ -7,7 +7,7 @@ use datac_loader::format::name_id;
 use crate::model::{EnumId, Field, LinkId, LinkTarget, Schema, StructId, TableId, Type, UnionId, ships_to};
 
 /// Generated code binds offsets as `u16`.
-pub const MAX_STRUCT_SIZE: usize = u16::MAX as usize - 1;
+pub(crate) const MAX_STRUCT_SIZE: usize = u16::MAX as usize - 1;
 
 /// What some targets see of the schema. Whatever does not ship to them is not mentioned.
 #[derive(Debug, PartialEq, Eq)]

@@ -17,7 +17,7 @@ pub fn normal_form(text: &str) -> Cow<'_, str> {
 }
 
 /// Whether the name is safe as a file's name on every platform, and has no dot to confuse with a locale.
-pub fn is_file_name(name: &str) -> bool {
+pub(crate) fn is_file_name(name: &str) -> bool {
     !name.is_empty()
         && name.chars().all(|character| character.is_alphanumeric() || matches!(character, '_' | '-'))
 }

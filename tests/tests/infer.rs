@@ -227,3 +227,12 @@ fn real_workbooks_and_exports_build() {
         has_all(&infer(&Project::empty(), folder).0, &[expected]);
     }
 }
+
+#[test]
+fn a_note_beside_a_row_is_no_header_and_rows_that_are_left_out_are_named() {
+    let project = Project::empty()
+        .with("pets.csv", "id,name,,\na,Axe,,\nb,Bow,old,check\nc,Cat,,\n")
+        .with("props.csv", "id,kind,size\nsign,text,long\nhoe,tool,big\npike,weapon,small\n");
+    has_all(&infer(&project, ".").1, &["props.csv:2:1", "is left out"]);
+    assert_eq!(project.dump("pets").as_array().unwrap().len(), 3);
+}

@@ -107,9 +107,12 @@ pub(crate) fn check_policy(
         {
             graphs::check(&mut report, graph, table, View::Overridden(target));
         }
-        let known: HashSet<_> =
-            check_policy(db, root, table, None).iter().map(|found| (&found.rule, &found.span)).collect();
-        report.diagnostics.retain(|found| !known.contains(&(&found.rule, &found.span)));
+        // Rows that inherit a value share its place, so the row counts too.
+        let identity = |found: &Diagnostic| {
+            (found.rule.clone(), found.span.clone(), found.table.clone(), found.row.clone())
+        };
+        let known: HashSet<_> = check_policy(db, root, table, None).iter().map(identity).collect();
+        report.diagnostics.retain(|found| !known.contains(&identity(found)));
         report.diagnostics.into_iter().map(|found| for_target(schema, found, [target])).collect()
     })
 }

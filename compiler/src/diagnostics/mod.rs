@@ -108,7 +108,13 @@ pub(crate) fn locate(db: &dyn Db, diagnostics: Vec<Diagnostic>) -> Vec<Located> 
     let mut unique: Vec<Diagnostic> = Vec::new();
     let mut positions = HashMap::default();
     for diagnostic in diagnostics {
-        let identity = (diagnostic.code, diagnostic.span.clone(), diagnostic.message.clone());
+        let identity = (
+            diagnostic.code,
+            diagnostic.is_error(),
+            diagnostic.rule.clone(),
+            diagnostic.span.clone(),
+            diagnostic.message.clone(),
+        );
         let position = *positions.entry(identity).or_insert(unique.len());
         match unique.get_mut(position) {
             Some(first) => {

@@ -251,10 +251,9 @@ fn accepts(schema: &Schema, linker: &mut Linker<'_>, variable: &Field, ty: &Type
     let (least, most) = variable.limits.as_ref().map_or((None, None), |limits| (limits.min, limits.max));
     match ty {
         Type::Plain(datac_schema::model::Plain::Bool) => matches!(text, "true" | "false"),
-        Type::Plain(plain) => literal::parse(*plain, text).is_ok_and(|bits| {
-            least.is_none_or(|least| plain.compare(bits, least).is_ge())
-                && most.is_none_or(|most| plain.compare(bits, most).is_le())
-        }),
+        Type::Plain(plain) => {
+            literal::parse(*plain, text).is_ok_and(|bits| plain.is_within(bits, least, most))
+        }
         Type::Enum(id) => schema[*id].names().any(|name| name == text),
         Type::Link(link) => linker.find(*link, text) != Target::Missing,
         other => *other == Type::String,

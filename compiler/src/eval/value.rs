@@ -226,13 +226,25 @@ impl<'a> Evaluator<'a> {
                 children(self.schema, place, ty, |_, child, ty| inside.push(self.read(child, ty)));
             }
             Val::Data(place, Type::Curve(_)) => put(8, &super::functions::curve_bytes(place)),
+            Val::Map(_) | Val::Data(_, Type::Map(..)) => {
+                let mut entries = vec![Vec::new(); self.len(value)?.unwrap_or(0)];
+                put(9, &entries.len().to_le_bytes());
+                for (position, bytes) in entries.iter_mut().enumerate() {
+                    for part in [Some(self.item(value, position)?), self.entry_value(value, position)?]
+                        .into_iter()
+                        .flatten()
+                    {
+                        self.write_identity(&part, bytes)?;
+                    }
+                }
+                // The order that entries were written in is no part of a map.
+                entries.sort_unstable();
+                out.extend(entries.concat());
+            }
             _ => {
                 let len = self.len(value)?.unwrap_or(0);
                 put(9, &len.to_le_bytes());
-                for position in 0..len {
-                    inside.push(self.item(value, position));
-                    inside.extend(self.entry_value(value, position).transpose());
-                }
+                inside.extend((0..len).map(|position| self.item(value, position)));
             }
         }
         inside.into_iter().try_for_each(|value| self.write_identity(&value?, out))

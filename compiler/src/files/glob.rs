@@ -53,6 +53,34 @@ pub(crate) fn expand(files: &dyn FileSystem, pattern: &str) -> Matches {
     }
 }
 
+/// The folders where a new file could change what the pattern matches.
+pub(crate) fn folders_that_matter(files: &dyn FileSystem, pattern: &str) -> Vec<String> {
+    let parent = |path: &str| path.rsplit_once('/').map_or("", |split| split.0).to_owned();
+    let glob = pattern.find(['*', '?', '[', '{']);
+    let mut base = parent(&pattern[..glob.unwrap_or(pattern.len())]);
+    if glob.is_none() && files.is_file(pattern) {
+        return Vec::new();
+    }
+    if glob.is_none() || files.list(&base).is_err() {
+        while !base.is_empty() && files.list(&base).is_err() {
+            base = parent(&base);
+        }
+        return vec![base];
+    }
+    let (mut found, mut folders) = (Vec::new(), vec![base]);
+    while let Some(folder) = folders.pop() {
+        let depth = folder.matches('/').count() + usize::from(!folder.is_empty());
+        let is_deep = pattern.contains("**") || pattern.matches('/').count() > depth;
+        for entry in files.list(&folder).unwrap_or_default() {
+            if is_deep && entry.kind == EntryKind::Folder && !entry.name.starts_with('.') {
+                folders.push(if folder.is_empty() { entry.name } else { format!("{folder}/{}", entry.name) });
+            }
+        }
+        found.push(folder);
+    }
+    found
+}
+
 struct Walk<'a> {
     files: &'a dyn FileSystem,
     base: &'a str,

@@ -8,7 +8,7 @@ pub(crate) mod memory;
 use std::io;
 
 pub(crate) use disk::Disk;
-pub(crate) use glob::{Matches, expand, is_glob};
+pub(crate) use glob::{Matches, expand, folders_that_matter, is_glob};
 
 /// No source is near this size, and offsets into one are 32 bits.
 pub(crate) const MAX_FILE_SIZE: u64 = 1 << 30;

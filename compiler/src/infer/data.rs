@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use datac_schema::diagnostic::Span;
+use datac_schema::diagnostic::{Diagnostic, Span};
 use datac_schema::names::loose;
 
 use crate::read::tape::{At, Kind, Value};
@@ -126,6 +126,8 @@ pub(super) struct Part {
     pub(super) layout: Layout,
     pub(super) rows: Vec<Node>,
     pub(super) notes: Vec<String>,
+    /// Warnings of rows that are left out.
+    pub(super) doubts: Vec<Diagnostic>,
 }
 
 #[derive(Clone)]
@@ -143,7 +145,15 @@ pub(super) enum Layout {
 
 impl Part {
     pub(super) fn new(file: &Arc<str>, layout: Layout, rows: Vec<Node>) -> Self {
-        Self { file: file.clone(), name: None, options: Vec::new(), layout, rows, notes: Vec::new() }
+        Self {
+            file: file.clone(),
+            name: None,
+            options: Vec::new(),
+            layout,
+            rows,
+            notes: Vec::new(),
+            doubts: Vec::new(),
+        }
     }
 
     /// Its rows, or what stands in for them.

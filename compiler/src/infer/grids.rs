@@ -98,8 +98,20 @@ fn header_row(records: &[Record<'_>]) -> Option<usize> {
     let widest = top.iter().map(width).max()?;
     // Row names often have no heading.
     let has_corner = |record: &Record<'_>| matches!(record.as_slice(), [corner, only] if corner.text.is_empty() && !only.text.is_empty());
-    top.iter().position(|record| {
-        width(record) * 2 > widest || width(record) > 2 || widest == 2 && has_corner(record)
+    // A note beside one row must not make that row the header.
+    let mut widths: Vec<usize> =
+        records.iter().take(2 * HEADER_SEARCH).map(width).filter(|&width| width > 0).collect();
+    widths.sort_unstable();
+    let usual = widths.get(widths.len() / 2).map_or(2, |&median| median.max(2));
+    let heads_usual_rows = |number: usize| {
+        let below = records[number + 1..].iter().map(width).find(|&width| width > 0);
+        width(&top[number]) >= usual && below.is_some_and(|below| below <= width(&top[number]))
+    };
+    top.iter().enumerate().position(|(number, record)| {
+        width(record) * 2 > widest
+            || width(record) > 2
+            || widest == 2 && has_corner(record)
+            || heads_usual_rows(number)
     })
 }
 
@@ -141,6 +153,24 @@ fn part(records: &[Record<'_>], origin: &Rc<Origin>) -> Option<Part> {
     if skip > 0 {
         part.options.push(("skip", skip.to_string()));
         part.notes.push("`skip` passes over what look like types or notes under the header".to_owned());
+    }
+    let passed_over = records[..header].iter().chain(&records[header + 1..][..skip]);
+    for record in passed_over.filter(|record| filled(record) > 1 && !record[0].text.starts_with('#')) {
+        let span = Node::new(Datum::Null, origin, record[0].at).span();
+        let warning = Diagnostic::warning(
+            Code::AmbiguousValue,
+            span,
+            "this row is taken for a title, types or notes, and is left out",
+        );
+        part.doubts.push(warning.help("if it is data, change the source's `header` or `skip`"));
+    }
+    let notes: Vec<&str> =
+        headings.iter().map(|heading| heading.text.trim()).filter(|text| text.starts_with('#')).collect();
+    if !notes.is_empty() {
+        part.notes.push(format!(
+            "a heading that starts with `#` marks notes, which are left out: {}",
+            notes.join(", ")
+        ));
     }
     (!columns.is_empty()).then_some(part)
 }

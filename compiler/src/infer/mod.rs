@@ -142,6 +142,7 @@ fn read_groups(found: &[(Arc<str>, Format)], root: &Root<'_>, findings: &mut Vec
             }
         }
     }
+    findings.extend(parts.iter_mut().flat_map(|part| part.doubts.drain(..)));
     grouping::group(parts, &barren, root)
 }
 

@@ -34,6 +34,7 @@ pub(crate) struct Text {
     source: String,
     chunk: u32,
     row: u32,
+    /// From the row's own, which depends on where its file was cut for threads.
     slot: u32,
 }
 
@@ -55,7 +56,7 @@ fn texts(db: &dyn Db, root: Root, edition: Edition, audience: TargetId) -> Vec<T
                         source: text.str().to_owned(),
                         chunk: chunk.0,
                         row,
-                        slot: text.index,
+                        slot: text.index - place.index,
                     });
                 });
             }

@@ -14,7 +14,8 @@ use crate::rows::{Edition, Locator};
 const SHOWN: usize = 5;
 
 fn span_of(db: &dyn Db, (edition, text): (Edition, &Text)) -> Span {
-    Locator::new(db).span(linked(db, db.root(), edition).row(text.row).at(text.slot).written())
+    let row = linked(db, db.root(), edition).row(text.row);
+    Locator::new(db).span(row.at(row.index + text.slot).written())
 }
 
 /// Each text once. Two that a pack could not tell apart, and that read differently, are reported.

@@ -9,7 +9,7 @@ use datac_schema::suggest::hint;
 use crate::db::{Database, Db};
 use crate::diagnostics::{Located, locate};
 use crate::failure::Failure;
-use crate::files::{Disk, EntryKind, FileSystem};
+use crate::files::{Disk, FileSystem, folders_that_matter};
 use crate::write::Output;
 
 pub(crate) const PROJECT_FILE: &str = "datac.yaml";
@@ -118,29 +118,8 @@ impl Session {
     /// The files that have been read, and the folders that globs have looked in, where a new file would count.
     pub(crate) fn inputs(&self) -> Vec<PathBuf> {
         let mut paths: Vec<String> = self.database.files_read().iter().map(|path| path.to_string()).collect();
-        for pattern in self.database.patterns() {
-            let base = pattern
-                .find(['*', '?', '[', '{'])
-                .map(|glob| pattern[..glob].rsplit_once('/').map_or("", |split| split.0));
-            if base.is_none() && !self.folder.join(&pattern).exists() {
-                let above = Path::new(&pattern).ancestors().find(|folder| self.folder.join(folder).is_dir());
-                paths.push(above.and_then(Path::to_str).unwrap_or_default().to_owned());
-            }
-            let mut folders: Vec<String> = base.map(str::to_owned).into_iter().collect();
-            while let Some(folder) = folders.pop() {
-                let entries = self.db().shared().files.list(&folder).unwrap_or_default().into_iter();
-                let is_deep = pattern.contains("**")
-                    || pattern.matches('/').count()
-                        > folder.matches('/').count() + usize::from(!folder.is_empty());
-                let below = entries.filter(|entry| {
-                    is_deep && entry.kind == EntryKind::Folder && !entry.name.starts_with('.')
-                });
-                folders.extend(below.map(|entry| {
-                    if folder.is_empty() { entry.name } else { format!("{folder}/{}", entry.name) }
-                }));
-                paths.push(folder);
-            }
-        }
+        let files = &*self.db().shared().files;
+        paths.extend(self.database.patterns().iter().flat_map(|pattern| folders_that_matter(files, pattern)));
         paths.sort_unstable();
         paths.dedup();
         let path = |path: String| self.folder.join(if path.is_empty() { "." } else { &path });

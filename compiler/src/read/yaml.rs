@@ -303,7 +303,7 @@ impl Builder<'_> {
 }
 
 /// A comment with no space after its `#`, where a value should be.
-fn lost_comment(source: &str, at: usize) -> Option<Range<usize>> {
+pub(crate) fn lost_comment(source: &str, at: usize) -> Option<Range<usize>> {
     let rest = source.get(at..)?.trim_start_matches([' ', '\t']);
     let word = rest
         .split_whitespace()

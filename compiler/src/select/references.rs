@@ -7,7 +7,7 @@ use datac_schema::model::{ChunkId, LinkId, LinkTarget, Schema, TargetId, Type, s
 use super::for_target;
 use crate::check::{Report, named_variable};
 use crate::db::{Db, Root};
-use crate::link::{Place, Target, assets, linked, placement};
+use crate::link::{Linker, Place, Target, assets, linked, placement};
 use crate::project::schema;
 use crate::rows::{Edition, Step, children, show};
 use crate::timings::{Stage, timed};
@@ -39,8 +39,10 @@ pub(crate) fn check_shipping(
         let by_chunk: Vec<Vec<TargetId>> = ChunkId::all(schema)
             .map(|chunk| targets.iter().copied().filter(|target| gets(chunk, target)).collect())
             .collect();
-        let (mut walk, row_type) =
-            (Walk { report: Report::new(db), chunk: ChunkId::BASE }, Type::Struct(table.row));
+        let (mut walk, row_type) = (
+            Walk { report: Report::new(db), linker: Linker::new(db), chunk: ChunkId::BASE },
+            Type::Struct(table.row),
+        );
         for (row, number) in rows.rows().zip(0..) {
             if let Some(chunk) = placement.chunk(number).filter(|&chunk| schema[chunk].ship) {
                 walk.chunk = chunk;
@@ -53,6 +55,7 @@ pub(crate) fn check_shipping(
 
 struct Walk<'db> {
     report: Report<'db>,
+    linker: Linker<'db>,
     /// That of the row in hand.
     chunk: ChunkId,
 }
@@ -64,21 +67,20 @@ impl<'db> Walk<'db> {
         match ty.present() {
             _ if !value.has_value() => {}
             Type::Link(link) => self.link(value, *link, targets),
-            Type::Condition if schema.variables.iter().any(|variable| !variable.only.is_empty()) => {
-                for position in compile_condition(schema, value.str())
-                    .into_iter()
-                    .flat_map(|condition| condition.variables)
-                {
-                    self.require_groups(
-                        value,
-                        &schema.variables[position].name.text,
-                        &schema.variables[position].only,
-                        targets,
-                    );
+            Type::Condition => {
+                let Ok(condition) = compile_condition(schema, value.str()) else { return };
+                for variable in condition.variables.into_iter().map(|position| &schema.variables[position]) {
+                    self.require_groups(value, &variable.name.text, &variable.only, targets);
                 }
+                condition.keys.iter().for_each(|key| self.named_row(value, key.link, &key.text));
             }
-            Type::Variable if let Some((variable, _)) = named_variable(schema, value.str()) => {
-                self.require_groups(value, &variable.name.text, &variable.only, targets)
+            Type::Variable if let Some((variable, key)) = named_variable(schema, value.str()) => {
+                self.require_groups(value, &variable.name.text, &variable.only, targets);
+                if let (Type::Map(key_type, _), Some(key)) = (&variable.ty, key)
+                    && let Type::Link(link) = **key_type
+                {
+                    self.named_row(value, link, key);
+                }
             }
             _ => children(schema, value, ty, |step, child, ty| match step {
                 Step::Field(field) if !field.only.is_empty() => {
@@ -93,6 +95,24 @@ impl<'db> Walk<'db> {
                 _ => self.value(child, ty, targets),
             }),
         }
+    }
+
+    /// A condition only compares a key, so like a soft reference it needs no more than that its row ships.
+    fn named_row(&mut self, value: Place<'db>, link: LinkId, key: &str) {
+        let (db, schema) = (self.report.db, self.report.schema);
+        if let Target::Row(table, row) = self.linker.find(link, key)
+            && let Some(chunk) =
+                placement(db, db.root(), table).chunk(row).filter(|&chunk| !schema[chunk].ship)
+        {
+            self.never_ships(value, key, chunk);
+        }
+    }
+
+    fn never_ships(&mut self, value: Place<'db>, name: &str, chunk: ChunkId) {
+        let message =
+            format!("{} is in `{}`, which never ships", quote(name), self.report.schema[chunk].name);
+        let error = self.report.error(Code::UnshippedReference, value, message);
+        self.report.add(error.help("nothing that ships may name it, even softly"));
     }
 
     fn link(&mut self, value: Place<'db>, link: LinkId, targets: &[TargetId]) {
@@ -111,12 +131,7 @@ impl<'db> Walk<'db> {
         let (name, own, other) =
             (|| show(schema, value, &Type::Link(link)), &schema[self.chunk].name, &schema[chunk].name);
         if !schema[chunk].ship {
-            let error = self.report.error(
-                Code::UnshippedReference,
-                value,
-                format!("{} is in `{other}`, which never ships", quote(&name())),
-            );
-            self.report.add(error.help("nothing that ships may name it, even softly"));
+            self.never_ships(value, &name(), chunk);
         } else if !is_soft && !schema.chunk_reaches(self.chunk, chunk) {
             let needs = if self.chunk == ChunkId::BASE {
                 String::new()

@@ -26,7 +26,7 @@ impl<'a> Typer<'a> {
     }
 
     fn collection_in_cell(&mut self, slot: u32, ty: &'a Type, cell: Value<'_>, spec: Spec<'a>) -> bool {
-        let (text, separator) = (cell.text().trim(), self.input.options.list_separator.unwrap_or('|'));
+        let (text, separator) = (cell.text().trim(), self.input.options.separator());
         let is_list = matches!(ty.present(), Type::List(_) | Type::Flags(_));
         if text.starts_with('(')
             && pieces(text, separator).nth(1).is_none()
@@ -44,6 +44,10 @@ impl<'a> Typer<'a> {
             && spec.via.is_empty();
         if is_list && (!is_bracketed || is_text || pieces(text, separator).nth(1).is_some()) {
             self.split(cell, separator, |typer, list| typer.value(slot, ty, list, spec));
+            return true;
+        }
+        if let Some(slip) = is_list.then(|| self.split_decimals(ty, cell)).flatten() {
+            self.fail(slot, slip);
             return true;
         }
         let parsed = match json::parse(cell.text()) {

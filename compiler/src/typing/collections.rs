@@ -22,6 +22,11 @@ impl<'a> Typer<'a> {
         let (len, items) = elements(value);
         let first = self.out.reserve(len, value.at());
         self.out.set(slot, pair(first, len));
+        if matches!(element.present(), Type::Plain(_))
+            && let Some(slip) = self.split_thousands(value)
+        {
+            self.report(slip);
+        }
         for (position, item) in items.enumerate() {
             self.within(Step::Element(position), |typer| {
                 typer.value(first + position as u32, element, item, spec)
@@ -45,6 +50,9 @@ impl<'a> Typer<'a> {
             && (value.kind() != Kind::List || pairs.clone().count() != value.elements().len())
         {
             return self.wrong_type(slot, value, "a mapping, written as `{key: value}`");
+        }
+        if let Some(slip) = value.entries().find_map(|(key, item)| self.lacks_a_space(key, item)) {
+            return self.fail(slot, slip);
         }
         // A map that is spread over columns has no entry for a blank cell.
         let entries = value.entries().filter(|(_, item)| !item.is_blank_cell()).chain(pairs);

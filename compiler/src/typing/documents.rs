@@ -1,6 +1,6 @@
 //! Finds a source's rows among the values that a reader hands on, and types each.
 
-use datac_schema::diagnostic::{Code, quote};
+use datac_schema::diagnostic::{Code, Diagnostic, quote};
 use datac_schema::model::Type;
 use datac_schema::names::loose;
 
@@ -71,10 +71,10 @@ impl<'a> RowTyper<'a> {
         }
     }
 
-    fn is_wanted(&self, row: Value<'_>) -> bool {
+    fn is_wanted(&self, row: Value<'_>, ignores_case: bool) -> bool {
         let is_flag = |text: &str| text.eq_ignore_ascii_case("true") || text.eq_ignore_ascii_case("false");
         let is_same = |given: &str, wanted: &String| {
-            given == wanted || is_flag(wanted) && given.eq_ignore_ascii_case(wanted)
+            given == wanted || (ignores_case || is_flag(wanted)) && given.eq_ignore_ascii_case(wanted)
         };
         let filter = &self.typer.input.options.filter;
         filter.iter().all(|(name, wanted)| {
@@ -83,7 +83,12 @@ impl<'a> RowTyper<'a> {
     }
 
     pub(super) fn row(&mut self, row: Value<'_>, key: Option<Value<'_>>) {
-        if !self.is_wanted(row) {
+        if !self.is_wanted(row, false) {
+            if self.is_wanted(row, true) {
+                let message = "the source's `where` leaves this row out, for letter case alone";
+                let warning = Diagnostic::warning(Code::AmbiguousValue, self.typer.span(row.at()), message);
+                self.typer.report(warning.help("correct the case, or list both spellings under `where`"));
+            }
             // A broken formula must not drop a row unnoticed.
             for cell in self.typer.input.options.filter.iter().filter_map(|(name, _)| row.member(name)) {
                 self.typer.is_spoiled(&Type::Json, cell);
@@ -166,7 +171,7 @@ impl Typer<'_> {
         };
         match given(&inherit.parent) {
             Some(cell) if cell.kind() == Kind::Cell => {
-                self.split(cell, self.input.options.list_separator.unwrap_or('|'), parents)
+                self.split(cell, self.input.options.separator(), parents)
             }
             Some(value) => parents(self, value),
             None => self.out.set(slot, pair(0, 0)),

@@ -62,6 +62,7 @@ fn check_defaults(schema: &Schema, plan: &Plan, id: StructId) -> Vec<Diagnostic>
             sheet: None,
             options: &plan.plain_options,
             span: &span,
+            is_override: false,
             is_partial: false,
             with_places: false,
         };

@@ -9,7 +9,7 @@ use super::documents::RowTyper;
 use super::flat_rows::FlatRows;
 use super::header::Header;
 use super::layout::{Layout, is_blank};
-use super::other_rows;
+use super::{Typer, other_rows};
 use crate::read::ReadResult;
 use crate::read::csv::{Cell, RecordSource, Records};
 use crate::read::sparse::Sparse;
@@ -79,6 +79,19 @@ impl<'s, R: RecordSource<'s>> Layout<R> {
         self.read(&mut self.body.clone(), true, |_| true, rows)
     }
 
+    /// How many cells a line of text has, where some programs end each with a delimiter.
+    fn usual_width(&self, typer: &Typer<'_>) -> usize {
+        const SAMPLE: usize = 20;
+        if typer.input.sheet.is_some() || typer.input.options.transpose {
+            return usize::MAX;
+        }
+        let (mut records, mut cells) = (self.body.clone(), Vec::new());
+        let widths = std::iter::from_fn(|| {
+            records.next(&mut cells).ok()?.then(|| (!is_blank(&cells)).then_some(cells.len()))
+        });
+        widths.flatten().take(SAMPLE).min().unwrap_or(0).max(self.headings.len())
+    }
+
     #[inline]
     fn read(
         &self,
@@ -93,7 +106,8 @@ impl<'s, R: RecordSource<'s>> Layout<R> {
         rows.typer.header = Some(header.at);
         let first_unheaded = header.is_headed.iter().take_while(|&&is_headed| is_headed).count();
         let flat = FlatRows::new(&header, &rows.typer);
-        let mut grid = Grid { header, tape, first_unheaded, group: Vec::new() };
+        let usual_width = self.usual_width(&rows.typer);
+        let mut grid = Grid { header, tape, first_unheaded, usual_width, group: Vec::new() };
         let (mut cells, is_continued) = (Vec::new(), rows.typer.input.options.continued);
         while goes_on(records) && records.next(&mut cells)? {
             if cells.is_empty()
@@ -125,6 +139,7 @@ struct Grid<'s, 'c> {
     tape: Tape<'s>,
     /// The columns before this one all have headings.
     first_unheaded: usize,
+    usual_width: usize,
     /// A record, and those that continue it so far.
     group: Vec<Vec<Cell<'c>>>,
 }
@@ -168,6 +183,11 @@ impl<'c> Grid<'_, 'c> {
 
     #[inline]
     fn check_strays(&mut self, cells: &[Cell<'_>], rows: &mut RowTyper<'_>) {
+        if cells.len() > self.usual_width
+            && let Some(slip) = rows.typer.pushed_along(cells, self.header.is_headed.len())
+        {
+            rows.typer.report(slip);
+        }
         for (column, cell) in cells.iter().enumerate().skip(self.first_unheaded) {
             if !cell.text.is_empty() && self.header.is_headed.get(column) != Some(&true) {
                 self.stray_cell(column, cell, rows);

@@ -226,11 +226,7 @@ impl Shape {
                     }
                     typer.with_tape(|typer, scratch| {
                         scratch.copy(Kind::Cell, &cell.text, cell.at);
-                        typer.add_pieces(
-                            scratch.value(0),
-                            typer.input.options.list_separator.unwrap_or('|'),
-                            tape,
-                        );
+                        typer.add_pieces(scratch.value(0), typer.input.options.separator(), tape);
                     });
                 }
                 close(tape, position, tape.nodes.len() - position - 1, true)

@@ -49,6 +49,7 @@ impl Merger<'_> {
             sheet: None,
             options: &plan.plain_options,
             span: &origin,
+            is_override: false,
             is_partial: false,
             with_places: true,
         };

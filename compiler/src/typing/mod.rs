@@ -22,6 +22,7 @@ mod sheets;
 #[cfg(test)]
 mod shortcut_tests;
 mod shortcuts;
+mod slips;
 mod tables;
 mod unreal;
 mod values;
@@ -82,6 +83,7 @@ struct Input<'a> {
     span: &'a (dyn Fn(At) -> Span + Sync),
     /// Its rows may leave fields out, to inherit them or because they are overrides.
     is_partial: bool,
+    is_override: bool,
     with_places: bool,
 }
 

@@ -26,7 +26,7 @@ impl<'a> Typer<'a> {
             .unknown
             .or(self.schema.tables.get(self.table.index()).map(|table| table.unknown))
             .unwrap_or_default();
-        let (plans, mut unknown) = (self.plan.fields(id), Vec::new());
+        let (plans, mut unknown, mut is_garbled) = (self.plan.fields(id), Vec::new(), false);
         let mut member = self.members.start(id);
         for (key, value) in map.entries() {
             if self.row_name_at == Some(key.at()) {
@@ -47,7 +47,15 @@ impl<'a> Typer<'a> {
                     self.field(slot, &fields[position], value, is_partial);
                 }
             }
-            if readers == 0 && policy != Unknown::Ignore && !reserved.contains(&self.members[member].loose) {
+            if readers == 0
+                && let Some(slip) = self.lacks_a_space(key, value)
+            {
+                self.report(slip);
+                is_garbled = true;
+            } else if readers == 0
+                && policy != Unknown::Ignore
+                && !reserved.contains(&self.members[member].loose)
+            {
                 unknown.push(key);
             }
         }
@@ -60,7 +68,9 @@ impl<'a> Typer<'a> {
             {
                 continue;
             }
-            if !self.fill_absent(slot, id, position) {
+            if is_garbled {
+                self.out.mark(slot, State::Failed);
+            } else if !self.fill_absent(slot, id, position) {
                 self.missing(slot, id, position, map, self.given[base + position]);
             }
         }
@@ -143,6 +153,11 @@ impl<'a> Typer<'a> {
         }
     }
 
+    fn is_key(&self, field: &Field) -> bool {
+        let Some(table) = self.schema.tables.get(self.table.index()) else { return false };
+        table.key.iter().any(|&position| std::ptr::eq(field, &self.schema[table.row].fields[position]))
+    }
+
     /// False if the field is read from a member.
     fn file_fact(&mut self, slot: u32, field: &'a Field, map: Value<'_>) -> bool {
         let mut parts = self.input.file.rsplit('/');
@@ -151,6 +166,8 @@ impl<'a> Typer<'a> {
             FieldSource::Numbered => {
                 return self.within(Step::Field(field), |typer| typer.numbered_curve(slot, field, map));
             }
+            // These tell of the row's own file. An override's path only picks the row.
+            _ if self.input.is_override && !self.is_key(field) => return false,
             FieldSource::Stem => parts.next().and_then(|name| name.split('.').next()),
             FieldSource::Dir => parts.nth(1),
             FieldSource::Path => Some(self.input.file),
@@ -198,6 +215,7 @@ impl<'a> Typer<'a> {
                     format!("`{wanted}` is empty, and it needs at least {}", count_of(least, "element"));
                 Diagnostic { code: Code::OutOfRange, message, ..error }
             }
+            None if self.is_key(field) => error.help("it is the key, which every row needs"),
             None => error.help(missing_help(self.schema, field)),
         };
         self.within(Step::Field(field), |typer| typer.fail(slot, error));
@@ -238,7 +256,8 @@ impl<'a> Typer<'a> {
         if let Some(position) = near {
             self.out.mark(first + position as u32, State::Failed);
         }
-        if self.header.is_some() && !self.said.insert((key.at(), name.to_owned())) {
+        // One column may be a warning in one variant of a union, and an error in another.
+        if self.header.is_some() && !self.said.insert((key.at(), format!("{id:?} {near:?} {name}"))) {
             return;
         }
         let message = format!("`{}` has no field {}", self.schema[id].name, quote(name));

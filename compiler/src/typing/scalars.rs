@@ -71,6 +71,11 @@ impl Typer<'_> {
         if !matches!(ty, Type::Text) || !self.engine_text(slot, value) {
             self.out.set_text(slot, value.text());
         }
+        if *ty == Type::Text
+            && let Some(slip) = self.cut_by_comment(value)
+        {
+            self.report(slip);
+        }
         if let Some(limits) = spec.limits.filter(|_| self.out.slot(slot).has_value()) {
             self.check_text(slot, value, limits);
         }

@@ -25,7 +25,7 @@ const TYPES: [&str; 17] = [
 /// Parted by semicolons.
 const VALUES: &str = r#";0;7;8;-1;-0;+1;007;256;1.5;1.50;1.000;1,5;1e2;0x10;1_0;50%;9223372036854775808;true;No;
 2026-03-04;a;A; a ;é;row;ROW;~;null;NULL;None;none;a|b;1|2;1|9;1||2;1|;a | b;row|row;null|a;[];[1, 2];[a, null];
-[row];{x: 1};{z: 1};(a,b);();INVTEXT("a");NSLOCTEXT("n","k","a");#N/A;#REF!;=A1;!t a"#;
+[row];{x: 1};{z: 1};(a,b);();INVTEXT("a");NSLOCTEXT("n","k","a");#N/A;#REF!;=A1;!t a;a #1;[1,000];{x:1}"#;
 
 #[test]
 fn shortcuts_agree_with_the_general_rules() {

@@ -74,10 +74,15 @@ impl Typer<'_> {
         match value.kind() {
             _ if value.tag().is_some() => false,
             Kind::Cell => self.short_cell(slot, shortcut, value.text()),
+            _ if matches!(shortcut.scalar, Scalar::Text)
+                && (shortcut.is_list || self.cut_by_comment(value).is_some()) =>
+            {
+                false
+            }
             kind @ (Kind::Plain | Kind::Quoted) => {
                 !shortcut.is_list && self.short_element(slot, shortcut, kind, value.text())
             }
-            Kind::List if shortcut.is_list => {
+            Kind::List if shortcut.is_list && self.split_thousands(value).is_none() => {
                 let elements = value.elements().map(|element| {
                     let is_scalar = matches!(element.kind(), Kind::Plain | Kind::Quoted);
                     (is_scalar && element.tag().is_none()).then(|| (element.kind(), element.text()))
@@ -97,7 +102,7 @@ impl Typer<'_> {
     }
 
     fn short_list_in_cell(&mut self, slot: u32, shortcut: &Shortcut, text: &str) -> bool {
-        let separator = self.input.options.list_separator.unwrap_or('|');
+        let separator = self.input.options.separator();
         let is_separator = |byte: &u8| char::from(*byte) == separator;
         let mut start = 0;
         let pieces = text.as_bytes().split(is_separator).map(|piece| {
@@ -141,9 +146,7 @@ impl Typer<'_> {
                 literal::parse_bool(text).map(u64::from)
             }
             Scalar::Plain { plain, least, most } => literal::parse(plain, text).ok().filter(|&bits| {
-                least.is_none_or(|least| plain.compare(bits, least).is_ge())
-                    && most.is_none_or(|most| plain.compare(bits, most).is_le())
-                    && self.is_plain_number(plain, kind, text)
+                plain.is_within(bits, least, most) && self.is_plain_number(plain, kind, text)
             }),
             _ if may_mean_more(text) => None,
             Scalar::Enum(id) => self.schema[id].find(text).map(|position| position as u64),

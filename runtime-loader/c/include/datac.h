@@ -342,6 +342,9 @@ struct DatacString datac_text_source(const struct DatacValue *text);
 // The key that text had in Unreal, as `namespace,key` or `table,key`. Empty if it had none.
 struct DatacString datac_text_engine_key(const struct DatacValue *text);
 
+// The name that conditions know an enum's member by, as a string for a variable's value.
+struct DatacScalar datac_first_name(const struct DatacValue *member);
+
 // Whether a tag is `ancestor` or lies under it. ASCII case does not matter.
 bool datac_tag_is_under(const struct DatacValue *tag, const char *ancestor);
 

@@ -51,7 +51,8 @@ fn a_language_that_one_chunk_lacks_switches_none() {
 fn a_half_replaced_build_is_noticed() {
     let mut other = ISLES.to_vec();
     *other.last_mut().unwrap() ^= 1;
-    let outcome = Build::open(folder("half", &[("isles.pack", &other)]));
+    let outcome =
+        Build::open(folder("half", &[("isles.pack", &other)])).and_then(|mut build| build.mount("isles"));
     assert!(matches!(outcome, Err(BuildError::Pack(path, Error::NotInSet)) if path.ends_with("isles.pack")));
 }
 

@@ -198,7 +198,7 @@ impl Operator {
         ["||", "&&", "==", "!=", "<", "<=", ">", ">=", "in", "+", "-", "*", "/", "%"][self as usize]
     }
 
-    pub fn precedence(self) -> u8 {
+    pub(crate) fn precedence(self) -> u8 {
         match self {
             Self::Or => 0,
             Self::And => 1,

@@ -98,4 +98,10 @@ impl Plain {
             _ => (left as i64).cmp(&(right as i64)),
         }
     }
+
+    #[inline]
+    pub fn is_within(self, bits: u64, least: Option<u64>, most: Option<u64>) -> bool {
+        least.is_none_or(|least| self.compare(bits, least).is_ge())
+            && most.is_none_or(|most| self.compare(bits, most).is_le())
+    }
 }

@@ -102,7 +102,7 @@ impl Schema {
     }
 
     /// Whether all of a table's rows are in chunks with `ship: false`.
-    pub fn never_ships(&self, table: TableId) -> bool {
+    pub(crate) fn never_ships(&self, table: TableId) -> bool {
         let TableChunk::Fixed(chunk) = self[table].chunk else { return false };
         self[table].sources.iter().all(|&source| !self[self[source].chunk.unwrap_or(chunk)].ship)
     }

@@ -123,3 +123,11 @@ pub struct SourceOptions {
     pub date_order: Option<DateOrder>,
     pub unreal: bool,
 }
+
+impl SourceOptions {
+    /// What parts a list in a cell.
+    #[inline]
+    pub fn separator(&self) -> char {
+        self.list_separator.unwrap_or('|')
+    }
+}

@@ -144,7 +144,7 @@ pub struct Member {
 
 /// The position of the name that `text` spells: exactly, else ignoring case, else as it once was.
 #[inline]
-pub fn find_name<'a>(names: impl Iterator<Item = &'a Name> + Clone, text: &str) -> Option<usize> {
+pub(crate) fn find_name<'a>(names: impl Iterator<Item = &'a Name> + Clone, text: &str) -> Option<usize> {
     names.clone().position(|name| name.text == text).or_else(|| {
         let lower = crate::names::normal_form(text).to_lowercase();
         let only = |is_match: &dyn Fn(&Name) -> bool| {

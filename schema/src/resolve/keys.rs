@@ -125,7 +125,23 @@ impl Resolver<'_> {
                 let mut names = owned(resolver.schema[element].field_names());
                 names.extend(tag.clone());
                 for node in resolver.items(syntax.key).into_iter().chain(resolver.items(syntax.unique_by)) {
-                    resolver.lookup(node, "member", &names);
+                    let member = resolver
+                        .lookup(node, "member", &names)
+                        .and_then(|position| resolver.schema[element].fields.get(position));
+                    if let Some(
+                        ty @ (Type::Struct(_)
+                        | Type::Union(_)
+                        | Type::List(_)
+                        | Type::Map(..)
+                        | Type::Curve(_)),
+                    ) = member.map(|member| member.ty.present())
+                    {
+                        let message = format!(
+                            "elements cannot be told apart by a `{}`; name members that hold one value each",
+                            resolver.schema.type_name(ty)
+                        );
+                        resolver.refuse(node, message);
+                    }
                 }
             }
         });

@@ -153,7 +153,7 @@ impl Resolver<'_> {
 }
 
 impl Layered {
-    pub fn is_from_template(&self, name: &str) -> bool {
+    pub(crate) fn is_from_template(&self, name: &str) -> bool {
         self.template.as_ref().is_some_and(|entry| entry.name == name)
     }
 

@@ -144,6 +144,7 @@ impl Resolver<'_> {
         declared.sort_unstable();
         let meant = match self.schema.table_named(name.name) {
             Some(_) => Some(format!("ref<{}>", name.name)),
+            None if let Some(element) = name.name.strip_suffix("[]") => Some(format!("list<{element}>")),
             None => {
                 let foreign =
                     FOREIGN.iter().find(|entry| entry.0.eq_ignore_ascii_case(name.name)).map(|entry| entry.1);

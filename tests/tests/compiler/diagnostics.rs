@@ -175,3 +175,34 @@ fn a_reference_with_a_string_key_takes_a_pattern_or_a_constant() {
     let refused = with_key("u8").problems();
     assert_eq!(refused.iter().filter(|found| found.starts_with("invalid-setting datac.yaml")).count(), 2);
 }
+
+#[test]
+fn a_warning_never_hides_an_error_at_the_same_place() {
+    let union = Project::new(
+        "unions: {Fx: {variants: {stun: {fields: {secs: i32}}, heal: {fields: {amount: i32}}}}}\n\
+         tables:\n  t: {source: t.csv, key: id, fields: {id: string, fx: Fx}}\n",
+    );
+    union.with("t.csv", "id,fx.type,fx.secs,fx.amout\na,stun,2,1\nb,heal,,50\n").run(&["build"]).exits(1);
+    let rules = Project::new(
+        "tables:\n  t:\n    source: t.csv\n    fields: {x: i32}\n    rules:\n      \
+         a: {check: self.x < 10, level: warning, message: too high}\n      b: {check: self.x < 100, message: too high}\n",
+    );
+    rules.with("t.csv", "x\n500\n").run(&["build"]).exits(1);
+}
+
+#[test]
+fn unique_by_refuses_a_member_that_it_cannot_compare() {
+    let project = Project::new(
+        "structs: {P: {fields: {x: i32}}, S: {fields: {pos: P}}}\n\
+         tables:\n  t: {source: t.yaml, fields: {s: {type: list<S>, unique_by: pos}}}\n",
+    );
+    let found = project.with("t.yaml", "- s: [{pos: {x: 1}}]\n").check();
+    assert!(found.len() == 1 && found[0]["message"].as_str().unwrap().contains("told apart"), "{found:?}");
+}
+
+#[test]
+fn an_array_type_is_pointed_to_list() {
+    let project =
+        Project::new("tables:\n  t: {source: t.csv, fields: {s: 'string[]'}}\n").with("t.csv", "s\na\n");
+    assert_eq!(project.check()[0]["help"], "did you mean `list<string>`?");
+}

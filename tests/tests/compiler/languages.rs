@@ -109,3 +109,18 @@ fn a_build_system_is_told_where_a_translation_may_appear() {
     project.run(&["build", "--depfile", "deps.d"]).exits(0);
     assert!(project.text("deps.d").lines().any(|line| line == "loc:"), "{}", project.text("deps.d"));
 }
+
+#[test]
+fn a_cached_text_keeps_its_place_whatever_the_threads() {
+    let project = Project::new(
+        "locales: {source: en, all: [en, fr], files: '{locale}.po'}\n\
+         tables:\n  t: {source: t.csv, key: id, fields: {id: i32, pad: string, name: text?}}\n",
+    );
+    let rows: String = (0..4000).map(|id| format!("{id},{},\n", "x".repeat(300))).collect();
+    let project = project.with("t.csv", format!("id,pad,name\n{rows}4000,x,Sword\n"));
+    for jobs in ["1", "2"] {
+        project.write("fr.po", format!("# {jobs}\nmsgid \"\"\nmsgstr \"\"\n"));
+        let said = project.run(&["build", "--jobs", jobs]).exits(0).stderr;
+        assert!(said.contains("t.csv:4002:8"), "{said}");
+    }
+}

@@ -110,3 +110,13 @@ fn a_template_of_the_users_takes_parameters_fields_and_changed_rules() {
     );
     assert_eq!(project.problems(), ["unknown-reference units.yaml:1:43", "rule-failed units.yaml:2:25"]);
 }
+
+#[test]
+fn maps_are_equal_in_any_order() {
+    let project = Project::new(
+        "tables:\n  t:\n    source: t.yaml\n    fields: {a: 'map<string, i32>', b: 'map<string, i32>'}\n    rules: {same: self.a == self.b}\n",
+    );
+    let rows = "- {a: {p: 1, q: 2}, b: {q: 2, p: 1}}\n- {a: {p: 1, q: 2}, b: {q: 1, p: 2}}\n";
+    let found = project.with("t.yaml", rows).check();
+    assert!(found.len() == 1 && found[0]["line"] == 2, "{found:?}");
+}

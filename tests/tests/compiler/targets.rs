@@ -122,3 +122,41 @@ fn a_target_has_no_more_chunks_than_a_game_can_mount() {
     assert_eq!(with_chunks(64).build().dump("items")[0]["id"], "sword");
     assert_eq!(with_chunks(65).check()[0]["code"], "limit");
 }
+
+#[test]
+fn an_override_keeps_what_a_row_takes_from_its_own_path() {
+    let project = Project::new(
+        "targets: {sw: {overrides: {w: over/sw/w.csv}}}\n\
+         tables:\n  w: {source: melee/w.csv, key: id, fields: {id: string, dmg: i32, kind: {type: string, from: $dir}}}\n",
+    );
+    let project = project.with("melee/w.csv", "id,dmg\naxe,1\n").with("over/sw/w.csv", "id,dmg\naxe,2\n");
+    let row = project.build().run(&["dump", "out/sw", "w", "axe"]).exits(0).json();
+    assert_eq!(row, serde_json::json!({"id": "axe", "dmg": 2, "kind": "melee"}));
+}
+
+#[test]
+fn an_override_that_breaks_a_rule_is_not_hidden_by_a_row_with_the_same_parent() {
+    let project = Project::new(
+        "targets: {sw: {overrides: {t: over.csv}}}\ntables:\n  t:\n    source: t.csv\n    key: id\n    \
+         inherit: {parent: parent}\n    fields: {id: string, lo: i32, hi: i32}\n    \
+         rules: {r: {check: self.lo <= self.hi, message: '{self.id}'}}\n",
+    );
+    let project = project
+        .with("t.csv", "id,parent,lo,hi\nbase,,5,9\nold,base,,1\nnew,base,,\n")
+        .with("over.csv", "id,hi\nnew,2\n");
+    let mut rows: Vec<String> = project.check().iter().map(|found| found["row"].to_string()).collect();
+    rows.sort();
+    assert_eq!(rows, ["\"new\"", "\"old\""]);
+}
+
+#[test]
+fn a_condition_cannot_name_a_row_that_never_ships() {
+    let project = Project::new(
+        "chunks: {cut: {ship: false}}\nvariables: {rep: 'map<ref<f>, i32>'}\ntables:\n  \
+         f: {source: [f.csv, {path: cut.csv, chunk: cut}], key: id, fields: {id: string}}\n  \
+         t: {source: t.yaml, fields: {when: condition, sets: variable}}\n",
+    );
+    let rows = "- when: rep['open'] > 1\n  sets: rep.open\n- when: rep['secret'] > 1\n  sets: rep.secret\n";
+    let project = project.with("f.csv", "id\nopen\n").with("cut.csv", "id\nsecret\n").with("t.yaml", rows);
+    assert_eq!(project.problems(), ["unshipped-reference t.yaml:3:9", "unshipped-reference t.yaml:4:9"]);
+}

@@ -4,6 +4,7 @@ mod any_format;
 mod csv;
 mod large;
 mod real_files;
+mod slips;
 mod unreal;
 mod workbooks;
 

@@ -165,7 +165,7 @@ fn hotfixes() {
     project.build().edit("weapons.csv", "30", "35");
     let runs = run_lines(&project, page.example("hotfix keygen"));
     assert!(runs.iter().any(|run| run.stdout.contains("\"damage\": 35")), "{runs:?}");
-    let pull = "datac hotfix pull --channel channels/pc/production --base shipped/1.0 --pub daily.pub --store player";
+    let pull = "datac hotfix pull --channel channels/pc/production --base release-1.0 --pub daily.pub --store player";
     assert_eq!(
         run_lines(&project, &format!("{pull}\ndatac dump player weapons rifle"))[1].json()["damage"],
         30

@@ -212,6 +212,12 @@ impl Draft {
         if let Some(number) = self.channel.index.lines.iter().position(|line| line.base() == build) {
             return Ok(number);
         }
+        if !self.channel.index.lines.is_empty() {
+            note(format_args!(
+                "the base {} is new to this channel, so only games that shipped with it get this",
+                short_id(&build)
+            ));
+        }
         let retired = self.channel.private(build, RETIRED);
         let retired = retired.exists().then(|| Channel::read(&self.channel.folder, &retired)).transpose()?;
         let line =

@@ -76,7 +76,16 @@ impl<'a> FileReader<'a> {
         move |source| {
             let source = &schema[source];
             let is_partial = source.is_override || schema[source.table].inherit.is_some();
-            let input = Input { file, text, sheet, options: &source.options, span, is_partial, with_places };
+            let input = Input {
+                file,
+                text,
+                sheet,
+                options: &source.options,
+                span,
+                is_partial,
+                is_override: source.is_override,
+                with_places,
+            };
             RowTyper::new(Typer::new(schema, plan, source.table, input))
         }
     }
