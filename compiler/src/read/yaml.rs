@@ -65,7 +65,12 @@ fn bytes_of(span: &Span) -> Range<usize> {
 
 fn syntax_error(text: &str, error: &ScanError) -> Box<ReadError> {
     let at = text.floor_char_boundary(error.marker().byte_offset().unwrap_or(0));
-    let (place, message) = (At::bytes(at..text.ceil_char_boundary(at + 1)), error.info());
+    let message = error.info();
+    // The parser blames the value above a line that starts with a tab.
+    let tab =
+        text[at..].split_once('\n').filter(|(_, next)| message.contains("tab") && next.starts_with('\t'));
+    let at = tab.filter(|_| !text[at..].starts_with('\t')).map_or(at, |(line, _)| at + line.len() + 1);
+    let place = At::bytes(at..text.ceil_char_boundary(at + 1));
     if message.contains("limit") {
         return ReadError::too_deep(place);
     }

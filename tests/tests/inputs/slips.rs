@@ -68,3 +68,8 @@ fn a_row_that_misses_where_by_case_alone_is_noticed() {
 fn a_blank_key_is_not_told_to_be_optional() {
     says(&table("t.csv", "n: i32", "id,n\na,1\n,2\n"), "missing-field", "3:1", "it is the key");
 }
+
+#[test]
+fn a_tab_in_yaml_is_reported_on_its_own_line() {
+    says(&table("t.yaml", "b: string", "- id: a\n\tb: hello\n"), "syntax", "2:1", "never tabs");
+}
