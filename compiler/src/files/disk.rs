@@ -11,11 +11,12 @@ const SECOND: i128 = 1_000_000_000;
 
 pub(crate) struct Disk {
     root: PathBuf,
+    jobs: usize,
 }
 
 impl Disk {
-    pub(crate) fn new(root: &Path) -> Self {
-        Self { root: root.join(".") }
+    pub(crate) fn new(root: &Path, jobs: usize) -> Self {
+        Self { root: root.join("."), jobs }
     }
 }
 
@@ -25,6 +26,9 @@ impl FileSystem for Disk {
         let size = file.metadata()?.len();
         if size > MAX_FILE_SIZE {
             return Err(io::ErrorKind::FileTooLarge.into());
+        }
+        if let Some(bytes) = read_in_pieces(&file, size as usize, self.jobs) {
+            return Ok(bytes);
         }
         let mut bytes = Vec::with_capacity(size as usize + 1);
         file.take(MAX_FILE_SIZE).read_to_end(&mut bytes)?;
@@ -59,6 +63,29 @@ impl FileSystem for Disk {
     }
 }
 
+/// Reads a large file on several cores. `None` if it is small, or has not kept its size.
+#[cfg(unix)]
+fn read_in_pieces(file: &File, size: usize, jobs: usize) -> Option<Vec<u8>> {
+    const PIECE: usize = 2 << 20;
+    let mut bytes = (jobs > 1 && size > 2 * PIECE).then(|| Vec::with_capacity(size))?;
+    let pieces = bytes.spare_capacity_mut()[..size].chunks_mut(PIECE).map(std::sync::Mutex::new);
+    let pieces: Vec<_> = pieces.zip((0..).step_by(PIECE)).collect();
+    let are_full = crate::parallel::map(jobs, &pieces, |(piece, at)| {
+        rustix::io::pread(file, &mut **crate::db::lock(piece), *at)
+            .is_ok_and(|(_, unfilled)| unfilled.is_empty())
+    });
+    (!are_full.contains(&false) && file.metadata().ok()?.len() == size as u64).then(|| {
+        // SAFETY: the pieces cover these bytes, and each has been filled.
+        unsafe { bytes.set_len(size) };
+        bytes
+    })
+}
+
+#[cfg(not(unix))]
+fn read_in_pieces(_: &File, _: usize, _: usize) -> Option<Vec<u8>> {
+    None
+}
+
 impl Stamp {
     #[cfg(unix)]
     fn of(metadata: &Metadata) -> Option<Self> {
@@ -87,5 +114,18 @@ impl Stamp {
     /// Whether the file system keeps whole seconds only.
     fn is_coarse(self) -> bool {
         self.changed % SECOND == 0
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_large_file_reads_the_same_on_several_cores() {
+        let folder = tempfile::tempdir().unwrap();
+        let bytes: Vec<u8> = (0..=250).collect::<Vec<u8>>().repeat(30_000);
+        fs::write(folder.path().join("large"), &bytes).unwrap();
+        assert!(Disk::new(folder.path(), 3).read("large").unwrap() == bytes);
     }
 }

@@ -91,7 +91,7 @@ pub(crate) fn run(args: Args) -> Result<(), Failure> {
 
 /// The paths from `dir` of the files in a format that datac reads, but for what a build has written.
 fn data_files(dir: &Path) -> Result<Vec<(Arc<str>, Format)>, Failure> {
-    let all = match expand(&Disk::new(dir), "**/*") {
+    let all = match expand(&Disk::new(dir, 1), "**/*") {
         Matches::Files(files) => files,
         Matches::Unreadable { folder, reason } => {
             return Err(Failure::Usage(format!("cannot read {}: {reason}", dir.join(folder).display())));

@@ -26,7 +26,7 @@ pub(super) struct Overlay {
 impl Overlay {
     pub(super) fn new(folder: &Path, name: &str, text: &str) -> Self {
         let whole = folder.join(".").canonicalize().unwrap_or_default();
-        Self { disk: Disk::new(folder), folder: whole, name: name.to_owned(), text: text.to_owned() }
+        Self { disk: Disk::new(folder, 1), folder: whole, name: name.to_owned(), text: text.to_owned() }
     }
 }
 

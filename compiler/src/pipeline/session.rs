@@ -44,7 +44,7 @@ impl Session {
         let folder = file.parent().unwrap_or(Path::new("")).to_owned();
         let jobs = jobs.or_else(|| std::thread::available_parallelism().ok().map(usize::from)).unwrap_or(1);
         let database = Database::new(
-            wrap(Disk::new(&folder)),
+            wrap(Disk::new(&folder, jobs)),
             &file.file_name().unwrap_or_default().to_string_lossy(),
             jobs,
         );

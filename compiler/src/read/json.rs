@@ -194,7 +194,7 @@ impl Parser<'_> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn word(&mut self) -> ReadResult {
         let rest = &self.bytes[self.at..];
         let after = match rest {

@@ -7,6 +7,7 @@ use datac_schema::suggest::nearest;
 use foldhash::HashMap;
 
 use super::field_plans::Plan;
+use super::shortcuts::Shortcut;
 
 /// A search for the header tries cells of data as names, and those can be very long.
 pub(super) const LONGEST_NAME: usize = 1024;
@@ -17,6 +18,8 @@ pub(super) struct Member {
     pub(super) loose: String,
     /// The positions of the fields that read it.
     pub(super) fields: Vec<usize>,
+    /// Where one field alone reads it, and has a shortcut.
+    pub(super) shortcut: Option<(usize, Shortcut)>,
     next: usize,
 }
 
@@ -40,6 +43,7 @@ impl Members {
                 name: String::new(),
                 loose: String::new(),
                 fields: Vec::new(),
+                shortcut: None,
                 next: usize::MAX,
             });
             self.all.len() - 1
@@ -67,7 +71,18 @@ impl Members {
     fn find(&mut self, name: &str, schema: &Schema, plan: &Plan, id: StructId) -> usize {
         *self.by_name.entry((id, name.to_owned())).or_insert_with(|| {
             let fields = fields_reading(schema, plan, id, name);
-            self.all.push(Member { name: name.to_owned(), loose: loose(name), fields, next: usize::MAX });
+            let shortcut = if let [only] = fields[..] {
+                plan.fields(id)[only].shortcut.map(|shortcut| (only, shortcut))
+            } else {
+                None
+            };
+            self.all.push(Member {
+                name: name.to_owned(),
+                loose: loose(name),
+                fields,
+                shortcut,
+                next: usize::MAX,
+            });
             self.all.len() - 1
         })
     }

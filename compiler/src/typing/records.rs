@@ -10,6 +10,16 @@ use super::{Spec, Typer};
 use crate::read::tape::{At, Kind, Value};
 use crate::rows::{State, Step};
 
+/// A record that is being filled.
+#[derive(Clone, Copy)]
+struct Open {
+    first: u32,
+    id: StructId,
+    /// Where its fields start in [`Typer::given`].
+    base: usize,
+    is_partial: bool,
+}
+
 impl<'a> Typer<'a> {
     /// Fills the slots from `first` on. `reserved` names the members that need no field.
     pub(super) fn members(
@@ -26,7 +36,7 @@ impl<'a> Typer<'a> {
             .unknown
             .or(self.schema.tables.get(self.table.index()).map(|table| table.unknown))
             .unwrap_or_default();
-        let (plans, mut unknown, mut is_garbled) = (self.plan.fields(id), Vec::new(), false);
+        let (mut unknown, mut is_garbled, mut filled) = (Vec::new(), false, 0);
         let mut member = self.members.start(id);
         for (key, value) in map.entries() {
             if self.row_name_at == Some(key.at()) {
@@ -34,35 +44,25 @@ impl<'a> Typer<'a> {
                 continue;
             }
             member = self.members.after(member, key.text(), self.schema, self.plan, id);
-            let readers = self.members[member].fields.len();
-            for reader in 0..readers {
-                let position = self.members[member].fields[reader];
-                let (slot, shortcut) = (
-                    first + position as u32,
-                    plans[position].shortcut.as_ref().filter(|_| self.takes_shortcuts),
-                );
-                if std::mem::replace(&mut self.given[base + position], true) {
-                    self.given_twice(slot, id, position, map, key);
-                } else if !shortcut.is_some_and(|shortcut| self.short_value(slot, shortcut, value)) {
-                    self.field(slot, &fields[position], value, is_partial);
-                }
-            }
-            if readers == 0
-                && let Some(slip) = self.lacks_a_space(key, value)
+            if let Some((position, shortcut)) = self.members[member].shortcut
+                && self.takes_shortcuts
+                && !self.given[base + position]
+                && self.short_value(first + position as u32, &shortcut, value)
             {
+                (self.given[base + position], filled) = (true, filled + 1);
+            } else if !self.members[member].fields.is_empty() {
+                self.read_member(Open { first, id, base, is_partial }, member, map, (key, value));
+            } else if let Some(slip) = self.lacks_a_space(key, value) {
                 self.report(slip);
                 is_garbled = true;
-            } else if readers == 0
-                && policy != Unknown::Ignore
-                && !reserved.contains(&self.members[member].loose)
-            {
+            } else if policy != Unknown::Ignore && !reserved.contains(&self.members[member].loose) {
                 unknown.push(key);
             }
         }
         for key in unknown {
             self.unknown_member(first, id, base, key, policy);
         }
-        for (position, field) in fields.iter().enumerate() {
+        for (position, field) in fields.iter().enumerate().take_while(|_| filled < fields.len()) {
             let slot = first + position as u32;
             if self.out.slot(slot).state() != State::Absent || self.file_fact(slot, field, map) || is_partial
             {
@@ -75,6 +75,26 @@ impl<'a> Typer<'a> {
             }
         }
         self.given.truncate(base);
+    }
+
+    /// Gives a member's value to each field that reads it.
+    #[inline(never)]
+    fn read_member(
+        &mut self,
+        open: Open,
+        member: usize,
+        map: Value<'_>,
+        (key, value): (Value<'_>, Value<'_>),
+    ) {
+        for reader in 0..self.members[member].fields.len() {
+            let position = self.members[member].fields[reader];
+            let slot = open.first + position as u32;
+            if std::mem::replace(&mut self.given[open.base + position], true) {
+                self.given_twice(slot, open.id, position, map, key);
+            } else {
+                self.field(slot, &self.schema[open.id].fields[position], value, open.is_partial);
+            }
+        }
     }
 
     /// A blank cell leaves the slot absent.

@@ -69,28 +69,28 @@ impl Shortcut {
 
 impl Typer<'_> {
     /// False if it gave up, and then the block is as it was.
-    #[inline]
+    #[inline(always)]
     pub(super) fn short_value(&mut self, slot: u32, shortcut: &Shortcut, value: Value<'_>) -> bool {
-        match value.kind() {
-            _ if value.tag().is_some() => false,
-            Kind::Cell => self.short_cell(slot, shortcut, value.text()),
-            _ if matches!(shortcut.scalar, Scalar::Text)
-                && (shortcut.is_list || self.cut_by_comment(value).is_some()) =>
-            {
-                false
+        let (kind, is_text) = (value.kind(), matches!(shortcut.scalar, Scalar::Text));
+        match (kind, shortcut.is_list) {
+            _ if value.tag().is_some() || is_text && self.cut_by_comment(value).is_some() => false,
+            (Kind::Cell | Kind::Plain | Kind::Quoted, false) => {
+                self.short_element(slot, shortcut, kind, value.text())
             }
-            kind @ (Kind::Plain | Kind::Quoted) => {
-                !shortcut.is_list && self.short_element(slot, shortcut, kind, value.text())
-            }
-            Kind::List if shortcut.is_list && self.split_thousands(value).is_none() => {
-                let elements = value.elements().map(|element| {
-                    let is_scalar = matches!(element.kind(), Kind::Plain | Kind::Quoted);
-                    (is_scalar && element.tag().is_none()).then(|| (element.kind(), element.text()))
-                });
-                self.short_list(slot, shortcut, value.elements().len(), elements)
-            }
+            (Kind::Cell, true) => self.short_list_in_cell(slot, shortcut, value.text()),
+            (Kind::List, true) => !is_text && self.short_list_of_values(slot, shortcut, value),
             _ => false,
         }
+    }
+
+    #[inline(never)]
+    fn short_list_of_values(&mut self, slot: u32, shortcut: &Shortcut, list: Value<'_>) -> bool {
+        let elements = list.elements().map(|element| {
+            let is_scalar = matches!(element.kind(), Kind::Plain | Kind::Quoted);
+            (is_scalar && element.tag().is_none()).then(|| (element.kind(), element.text()))
+        });
+        self.split_thousands(list).is_none()
+            && self.short_list(slot, shortcut, list.elements().len(), elements)
     }
 
     #[inline(always)]

@@ -39,6 +39,9 @@ impl Typer<'_> {
     /// `[1,000, 2,500]`
     #[inline]
     pub(super) fn split_thousands(&self, list: Value<'_>) -> Option<Diagnostic> {
+        if list.elements().len() < 2 {
+            return None;
+        }
         let gaps = list
             .elements()
             .zip(list.elements().skip(1))

@@ -3,7 +3,7 @@
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-pub const RUNS: usize = 7;
+pub const RUNS: usize = 15;
 
 /// Seconds on the wall.
 pub fn time(command: &mut Command) -> f64 {
