@@ -330,6 +330,12 @@ impl Resolver<'_> {
         ];
         for (language, setting) in settings {
             if let Some((path, node)) = setting.and_then(|setting| Some((self.path(setting.0)?, setting.0))) {
+                let chunk = if language == Language::UnrealTags { "" } else { "{chunk}" };
+                if path.replace("{target}", "").replace("{chunk}", chunk).contains(['{', '}']) {
+                    let error = self.invalid(node, "the path has a name in braces that stands for nothing");
+                    self.report(error.help("it may have `{target}`, and for `unreal_tags` also `{chunk}`"));
+                    continue;
+                }
                 self.schema.codegen.push(Codegen { language, path, span: self.span(node) });
             }
         }

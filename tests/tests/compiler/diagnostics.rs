@@ -206,3 +206,11 @@ fn an_array_type_is_pointed_to_list() {
         Project::new("tables:\n  t: {source: t.csv, fields: {s: 'string[]'}}\n").with("t.csv", "s\na\n");
     assert_eq!(project.check()[0]["help"], "did you mean `list<string>`?");
 }
+
+#[test]
+fn a_generated_file_s_path_takes_no_unknown_placeholder() {
+    let project = Project::new(
+        "codegen: {rust: '{out}/data.rs'}\ntables:\n  t: {source: t.csv, fields: {s: string}}\n",
+    );
+    assert_eq!(project.with("t.csv", "s\na\n").problems(), ["invalid-setting datac.yaml:3:17"]);
+}
