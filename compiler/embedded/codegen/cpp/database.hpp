@@ -280,19 +280,19 @@ class DataOf {
 public:
     /// Mounts a chunk's data pack after those that it needs, or a language pack on its chunk. The bytes must
     /// stay as they are until the chunk is unmounted.
-    Error mount(const void* pack, std::size_t size) { return database_.mount(pack, size); }
+    Error mount(const void* pack, std::size_t size) { return mounted_.mount(pack, size); }
     /// Unmounts a chunk and its language pack. Rows of other chunks stay good.
-    Error unmount(std::string_view chunk) { return database_.unmount(chunk); }
+    Error unmount(std::string_view chunk) { return mounted_.unmount(chunk); }
     /// Unmounts every language pack, so that text reads in the source language.
-    void unmount_languages() { database_.unmount_languages(); }
-    bool is_mounted(std::string_view chunk) const { return database_.is_mounted(chunk); }
+    void unmount_languages() { mounted_.unmount_languages(); }
+    bool is_mounted(std::string_view chunk) const { return mounted_.is_mounted(chunk); }
 
 protected:
-    DataOf() { database_.close(); }
+    DataOf() { mounted_.close(); }
 
     std::uint16_t slots_[Slots + 1] = {};
     detail::BoundTable tables_[Tables + 1];
-    detail::Database database_{slots_, tables_, Tables};
+    detail::Database mounted_{slots_, tables_, Tables};
 };
 
 }  // namespace datac

@@ -1224,7 +1224,7 @@ public:
             {What::Member, "Effect.spawn", 0x0d4828a6e1209ee5, 0xe97b6d1c0787d54f},
             {What::Member, "Effect.nothing", 0xf786f2a5a617a440, 0xa89c385582ac182},
         };
-        return database_.open(base, size, expected, 169);
+        return mounted_.open(base, size, expected, 169);
     }
 
     /// The table `scalars`.
@@ -1255,7 +1255,7 @@ public:
     DialoguesTable dialogues() const { return DialoguesTable(tables_[8]); }
 
     /// The table `settings`.
-    SettingsRow settings() const { return SettingsRow(tables_[9].row(0).value_or(database_.blank())); }
+    SettingsRow settings() const { return SettingsRow(tables_[9].row(0).value_or(mounted_.blank())); }
 
     /// The table `dlc_settings`.
     std::optional<DlcSettingsRow> dlc_settings() const { return datac::detail::typed<DlcSettingsRow>(tables_[10].row(0)); }
@@ -1264,7 +1264,7 @@ public:
     OpenTable open_() const { return OpenTable(tables_[11]); }
 
     /// The table `tuning`.
-    TuningRow tuning() const { return TuningRow(tables_[12].row(0).value_or(database_.blank())); }
+    TuningRow tuning() const { return TuningRow(tables_[12].row(0).value_or(mounted_.blank())); }
 };
 
 }  // namespace game
