@@ -211,7 +211,9 @@ impl<'scope, 'db: 'scope> Encoder<'scope, 'db> {
                 });
                 self.out.put_bytes(to, name.unwrap_or_default().into_bytes());
             }
-            _ => {}
+            // `value` writes these itself.
+            Type::Plain(_) | Type::Enum(_) | Type::Flags(_) | Type::String | Type::Json | Type::Link(_) => {}
+            Type::Invalid => {}
         }
     }
 

@@ -55,6 +55,7 @@ fn spread(hash: u64) -> u64 {
 
 #[inline]
 fn hash_of(bytes: &[u8], types: &[Type]) -> u64 {
+    // What `key_hash` gives for one string, without checking again that the bytes are UTF-8.
     if let ([Type::String], [text @ .., _]) = (types, bytes) {
         return murmur64a(text, 0);
     }

@@ -153,8 +153,7 @@ impl<'db> Linker<'db> {
     fn link(&mut self, table: TableId, segment: &'db Segment, link: &LinkUse) -> Target {
         let (value, ty) = (Slot { owner: segment, index: link.slot }, Type::Link(link.link));
         self.key.0.clear();
-        let mut parts = self.schema[link.link].key.iter().zip(link.key..);
-        if !value.has_value() || !parts.all(|(part, slot)| self.key.push(self.schema, value.at(slot), part)) {
+        if !self.key.push(self.schema, value, &ty) {
             return Target::Unknown;
         }
         let target = match &self.schema[link.link].to {

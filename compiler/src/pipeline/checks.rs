@@ -114,7 +114,7 @@ impl Task {
         let schema = schema(db);
         let editions: Vec<Edition> = match *self {
             Self::Table(edition) | Self::Shipping(edition, _) => vec![edition],
-            Self::Keys(table) => vec![Edition::plain(table)],
+            Self::Keys(table) => return vec![rows_print(db, db.root(), Edition::plain(table))],
             Self::Policy(table, target) => {
                 let both = |table| {
                     [
@@ -144,15 +144,8 @@ impl Task {
 }
 
 fn tasks(schema: &Schema, editions: &[Edition], targets: &[TargetId]) -> Vec<Task> {
-    let own = |&edition: &Edition| {
-        edition
-            .overrides
-            .is_none()
-            .then_some(Task::Keys(edition.table))
-            .into_iter()
-            .chain([Task::Table(edition)])
-    };
-    let mut tasks: Vec<Task> = editions.iter().flat_map(own).collect();
+    let mut tasks: Vec<Task> = editions.iter().copied().map(Task::Table).collect();
+    tasks.extend(sound_tables(schema).map(Task::Keys));
     for &edition in editions.iter().filter(|_| is_divided(schema)) {
         let getting = targets
             .iter()

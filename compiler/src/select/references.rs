@@ -53,6 +53,12 @@ pub(crate) fn check_shipping(
     })
 }
 
+/// Otherwise no condition need be compiled.
+fn can_name_the_unshipped(schema: &Schema) -> bool {
+    schema.variables.iter().any(|variable| !variable.only.is_empty())
+        || schema.chunks.iter().any(|chunk| !chunk.ship)
+}
+
 struct Walk<'db> {
     report: Report<'db>,
     linker: Linker<'db>,
@@ -67,7 +73,7 @@ impl<'db> Walk<'db> {
         match ty.present() {
             _ if !value.has_value() => {}
             Type::Link(link) => self.link(value, *link, targets),
-            Type::Condition => {
+            Type::Condition if can_name_the_unshipped(schema) => {
                 let Ok(condition) = compile_condition(schema, value.str()) else { return };
                 for variable in condition.variables.into_iter().map(|position| &schema.variables[position]) {
                     self.require_groups(value, &variable.name.text, &variable.only, targets);

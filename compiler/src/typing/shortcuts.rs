@@ -142,9 +142,6 @@ impl Typer<'_> {
             Scalar::Int { least, most } => small_integer(text)
                 .filter(|number| (least..=most).contains(number))
                 .map(|number| number as u64),
-            Scalar::Plain { plain: Plain::Bool, least: None, most: None } => {
-                literal::parse_bool(text).map(u64::from)
-            }
             Scalar::Plain { plain, least, most } => literal::parse(plain, text).ok().filter(|&bits| {
                 plain.is_within(bits, least, most) && self.is_plain_number(plain, kind, text)
             }),

@@ -69,12 +69,10 @@ impl Typer<'_> {
         let may_have_them =
             self.input.options.decimal.map_or(self.has_semicolons && text.contains(", "), |mark| mark == ',');
         let takes_fractions = matches!(ty.leaf(), Type::Plain(Plain::F32 | Plain::F64 | Plain::Fixed));
+        (may_have_them && takes_fractions).then_some(())?;
         let runs = text.split(|character: char| !character.is_ascii_digit() && !".,".contains(character));
         let is_decimal = |run: &&str| run.matches(',').count() == 1 && !run.contains('.');
-        let number = runs
-            .map(|run| run.trim_matches(','))
-            .find(is_decimal)
-            .filter(|_| may_have_them && takes_fractions)?;
+        let number = runs.map(|run| run.trim_matches(',')).find(is_decimal)?;
         let error = self.error(
             Code::AmbiguousValue,
             cell.at(),

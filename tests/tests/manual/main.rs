@@ -90,7 +90,7 @@ fn sources() {
     let project = page.project("sources").with("Items.xlsx", book.save_to_buffer().unwrap());
     builds_cleanly(&project);
     assert_eq!(project.dump("items"), json!([{ "id": "axe", "mass": 3 }]));
-    // The page says that this one has not been tried.
+    // It needs cargo-fuzz, and runs until it is stopped.
     page.example("cargo fuzz");
     page.assert_used(LANGUAGES);
 }

@@ -148,11 +148,7 @@ fn in_row<'db>(
 
 /// Only through a variable can a condition name a row.
 fn variables_hold(schema: &Schema, follows: &dyn Fn(LinkId) -> bool) -> bool {
-    let mut holds = false;
-    for variable in &schema.variables {
-        variable.ty.visit(&mut |ty| holds |= matches!(ty, Type::Link(link) if follows(*link)));
-    }
-    holds
+    schema.variables.iter().flat_map(|variable| variable.ty.links()).any(follows)
 }
 
 /// Every mention of a symbol, in order of file and place.
