@@ -2,12 +2,12 @@
 # part of the conformance suite. The suite compiles all of these with warnings as errors.
 set -euo pipefail
 
-folders=(compiler/embedded/codegen tests/tests/conformance tests/benches/loader)
+folders=(compiler/core/embedded/codegen tests/tests/conformance tests/benches/loader)
 find "${folders[@]}" -name golden -prune -o \( -name '*.[ch]' -o -name '*.[ch]pp' \) -exec clang-format --dry-run --Werror {} +
 rustfmt --edition 2024 --check tests/tests/conformance/{drivers,footprint}/*.rs tests/benches/loader/lookups.rs
 
 export DOTNET_CLI_TELEMETRY_OPTOUT=1 DOTNET_NOLOGO=1 DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1
-for folder in compiler/embedded/codegen/csharp tests/tests/conformance/drivers; do
+for folder in compiler/core/embedded/codegen/csharp tests/tests/conformance/drivers; do
     dotnet format whitespace "$folder" --folder --verify-no-changes
 done
 

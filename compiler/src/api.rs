@@ -3,9 +3,9 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use crate::diagnostics::render;
-use crate::failure::Failure;
-use crate::pipeline::{Finished, Mode, Request, Session};
+use datac_core::diagnostics::render;
+use datac_core::driver::{Finished, Mode, Request, Session};
+use datac_host::failure::Failure;
 
 /// Does what `datac build` does.
 ///
@@ -53,7 +53,7 @@ impl Compiler {
 
     /// Checks the project and writes its packs and generated code. A build that fails changes no output.
     pub fn build(&self) -> Result<Built, Error> {
-        crate::parallel::on_large_stack(|| self.run()).map_err(|error| Error(error.to_string()))?
+        datac_host::parallel::on_large_stack(|| self.run()).map_err(|error| Error(error.to_string()))?
     }
 
     fn run(&self) -> Result<Built, Error> {

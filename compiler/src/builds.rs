@@ -2,10 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use datac_host::failure::Failure;
 use datac_loader::format::SET_FILE;
 use datac_loader::{Database, Pack, PackEntry, PackSet};
-
-use crate::failure::Failure;
 
 /// Every pack of one target that is present, each checked against its digest and the set.
 pub(crate) struct OpenBuild {

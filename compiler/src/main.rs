@@ -1,9 +1,5 @@
-#[cfg(target_os = "linux")]
-mod allocator;
-
-#[cfg(target_os = "linux")]
 #[global_allocator]
-static ALLOCATOR: allocator::Allocator = allocator::Allocator::new();
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> std::process::ExitCode {
     datac::run_command_line()

@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| datac::fuzzing::pack(data));
+libfuzzer_sys::fuzz_target!(|data: &[u8]| datac_tests::fuzzing::pack(data));

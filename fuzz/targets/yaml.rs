@@ -1,5 +1,5 @@
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
-    datac::fuzzing::yaml(data);
+    datac_tests::fuzzing::yaml(data);
 });

@@ -116,6 +116,8 @@ impl Span {
 pub struct Related {
     pub span: Span,
     pub message: String,
+    /// It names a target that meets the mistake, where not all of them do.
+    pub is_target: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -170,7 +172,7 @@ impl Diagnostic {
     }
 
     pub fn related(mut self, span: Span, message: impl Into<String>) -> Self {
-        self.related.push(Related { span, message: message.into() });
+        self.related.push(Related { span, message: message.into(), is_target: false });
         self
     }
 
@@ -214,4 +216,14 @@ pub fn list_of<'a>(names: impl IntoIterator<Item = &'a str>, conjunction: &str) 
 /// "1 row", "2 rows".
 pub fn count_of(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// "a → b → a", with the middle of a long path left out.
+pub fn arrows(names: impl Iterator<Item = String>) -> String {
+    const ENDS: usize = 6;
+    let mut names: Vec<String> = names.collect();
+    if let left_out @ 2.. = names.len().saturating_sub(2 * ENDS) {
+        names.splice(ENDS..ENDS + left_out, [format!("({left_out} more)")]);
+    }
+    names.join(" → ")
 }

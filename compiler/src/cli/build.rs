@@ -5,12 +5,13 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Instant;
 
+use datac_core::diagnostics::{self, Located};
+use datac_core::driver::{Finished, Mode, Request, Session};
+use datac_host::failure::Failure;
+use datac_host::write::MANIFEST_FILE;
 use datac_schema::diagnostic::count_of;
 
-use crate::diagnostics::{self, Format, Located};
-use crate::failure::Failure;
-use crate::pipeline::{Finished, Mode, Request, Session};
-use crate::write::MANIFEST_FILE;
+use super::diagnostics::{Format, print};
 
 #[derive(clap::Args)]
 #[command(
@@ -72,7 +73,14 @@ pub(super) fn build(args: &BuildArgs) -> Result<(), Failure> {
     crate::watch::watch(
         open(options)?,
         |session| session.out(options.out.as_deref()),
-        |session| run(session, options, Mode::Build, false),
+        |session| match run(session, options, Mode::Build, false) {
+            Ok(()) => Ok(true),
+            Err(failure @ Failure::Output(_)) => Err(failure),
+            failed => {
+                super::exit_code(failed);
+                Ok(false)
+            }
+        },
     )
 }
 
@@ -93,10 +101,10 @@ fn run(session: &Session, args: &CheckArgs, mode: Mode, uses_cache: bool) -> Res
         Request { mode, targets: &targets, out: &out, deny_warnings: args.deny_warnings, uses_cache };
     let Finished { diagnostics, changed } =
         super::progress::showing(&session.db().shared().progress, || session.run(&request));
-    let printed = diagnostics::print(&diagnostics, args.format, &session.folder);
+    let printed = print(&diagnostics, args.format, &session.folder);
     let steps = session.db().shared().timings.take();
     if args.timings {
-        let _ = write!(io::stderr(), "{}", crate::timings::report(session.db(), &steps));
+        let _ = write!(io::stderr(), "{}", super::timings::report(session.db(), &steps));
     }
     let changed = changed.map_err(|failure| {
         if let Failure::Reported = failure { sum_up(session, &diagnostics) } else { failure }

@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::failure::Failure;
-use crate::pipeline::Session;
-use crate::write::{Output, replace_files};
+use datac_core::driver::Session;
+use datac_host::failure::Failure;
+use datac_host::write::{Output, replace_files};
 
 pub(super) fn write(session: &Session, depfile: &Path, results: &[PathBuf]) -> Result<(), Failure> {
     let escape = |path: &PathBuf| {

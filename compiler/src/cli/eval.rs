@@ -3,15 +3,14 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use datac_core::driver::Session;
+use datac_core::eval::{Evaluator, Fault, Outcome, Val, View, WORK_LIMIT, element_types};
+use datac_core::link::LinkedSlot;
+use datac_host::failure::Failure;
 use datac_schema::diagnostic::Span;
 use datac_schema::expr::{Scope, Ty, compile};
 use datac_schema::model::{Schema, StructId, Type};
 use serde_json::{Map, Value as Json};
-
-use crate::eval::{Evaluator, Fault, Outcome, Val, View, WORK_LIMIT, element_types};
-use crate::failure::Failure;
-use crate::link::Place;
-use crate::pipeline::Session;
 
 #[derive(clap::Args)]
 #[command(
@@ -30,7 +29,7 @@ pub(crate) struct Args {
 
 pub(super) fn run(args: &Args) -> Result<(), Failure> {
     let session = Session::open(args.project.as_deref(), None)?;
-    session.require_readable()?;
+    crate::cli::diagnostics::require_readable(&session)?;
     let (schema, text) = (session.schema(), args.expr.as_str());
     let pointing = |range: std::ops::Range<usize>| {
         let (before, width) = (text[..range.start].chars().count(), text[range].chars().count().max(1));
@@ -66,7 +65,7 @@ pub(super) fn run(args: &Args) -> Result<(), Failure> {
 }
 
 fn to_json<'a>(schema: &'a Schema, evaluator: &mut Evaluator<'a>, value: Val<'a>, ty: &Ty) -> Outcome<Json> {
-    let mut fields = |place: Place<'a>, id: StructId, mut object: Map<String, Json>| {
+    let mut fields = |place: LinkedSlot<'a>, id: StructId, mut object: Map<String, Json>| {
         for (position, field) in schema[id].fields.iter().enumerate() {
             let value = evaluator.read(place.field(position), &field.ty)?;
             object.insert(

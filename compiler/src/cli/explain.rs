@@ -2,12 +2,11 @@
 
 use std::io::{self, Write};
 
+use datac_host::failure::Failure;
 use datac_schema::diagnostic::Code;
 use datac_schema::suggest::did_you_mean;
 use datac_schema::templates;
 use include_dir::{Dir, include_dir};
-
-use crate::failure::Failure;
 
 static PAGES: Dir = include_dir!("$CARGO_MANIFEST_DIR/embedded/explain");
 

@@ -3,10 +3,9 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use datac_host::failure::Failure;
+use datac_host::write::{Output, replace_files};
 use include_dir::{Dir, DirEntry, include_dir};
-
-use crate::failure::Failure;
-use crate::write::{Output, replace_files};
 
 static PROJECT: Dir = include_dir!("$CARGO_MANIFEST_DIR/embedded/init");
 

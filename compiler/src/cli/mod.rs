@@ -2,18 +2,22 @@
 
 pub(crate) mod build;
 mod depfile;
+pub(crate) mod diagnostics;
 mod eval;
 mod explain;
 mod init;
+mod loc;
 mod progress;
 mod refs;
+mod timings;
 
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
+use datac_host::failure::Failure;
 
-use crate::failure::{Failure, exit_code};
-use crate::{diff, dump, hotfix, infer, loc, lsp, report};
+use crate::{diff, dump, hotfix, infer, lsp, report};
 
 /// Checks game data and compiles it into packs that a game maps into memory.
 ///
@@ -66,7 +70,7 @@ Examples:
 
 pub(crate) fn run() -> ExitCode {
     let command = Command::parse();
-    let started = crate::parallel::on_large_stack(|| dispatch(command));
+    let started = datac_host::parallel::on_large_stack(|| dispatch(command));
     exit_code(started.unwrap_or_else(|error| Err(Failure::Usage(format!("cannot start a thread: {error}")))))
 }
 
@@ -97,4 +101,17 @@ fn dispatch(command: Command) -> Result<(), Failure> {
             Ok(std::io::Write::write_all(&mut std::io::stdout(), &script)?)
         }
     }
+}
+
+/// Prints a failure that has not been printed yet.
+fn exit_code(outcome: Result<(), Failure>) -> ExitCode {
+    let failure = match outcome {
+        Ok(()) => return ExitCode::SUCCESS,
+        // Whatever was reading the output, such as `head`, has seen enough.
+        Err(Failure::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => return ExitCode::SUCCESS,
+        Err(Failure::Reported) => return ExitCode::from(1),
+        Err(failure) => failure,
+    };
+    let _ = writeln!(io::stderr(), "error: {failure}");
+    ExitCode::from(if matches!(failure, Failure::Data(_)) { 1 } else { 2 })
 }

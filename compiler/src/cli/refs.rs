@@ -3,17 +3,18 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use datac_core::check::referrers;
+use datac_core::db::Db;
+use datac_core::diagnostics::{Locations, short_place};
+use datac_core::driver::Session;
+use datac_core::link::{Referent, assets, linked};
+use datac_core::rows::{Edition, KeyBytes, row_key_text};
+use datac_core::tables::keys;
+use datac_core::typing::Locator;
+use datac_host::failure::Failure;
 use datac_schema::diagnostic::count_of;
 use datac_schema::model::TableId;
 use datac_schema::suggest::{hint, suggestion};
-
-use crate::check::referrers;
-use crate::db::Db;
-use crate::diagnostics::{Places, short_place};
-use crate::failure::Failure;
-use crate::link::{Target, assets, keys, linked};
-use crate::pipeline::Session;
-use crate::rows::{Edition, KeyBytes, Locator, row_key_text};
 
 #[derive(clap::Args)]
 #[command(
@@ -31,7 +32,7 @@ pub(crate) struct Args {
 
 pub(super) fn run(args: &Args) -> Result<(), Failure> {
     let session = Session::open(args.project.as_deref(), None)?;
-    session.require_readable()?;
+    crate::cli::diagnostics::require_readable(&session)?;
     let (db, schema, Args { table: name, key, .. }) = (session.db(), session.schema(), args);
     let no_table = || {
         Failure::Usage(format!(
@@ -40,7 +41,7 @@ pub(super) fn run(args: &Args) -> Result<(), Failure> {
         ))
     };
     let table = schema.table_named(name).ok_or_else(no_table)?;
-    let keys = keys(db, db.root(), table);
+    let keys = keys(db, table);
     let row = KeyBytes::parse(schema, &schema[table].key_parts, key)
         .and_then(|key| keys.find(&key, false))
         .ok_or_else(|| {
@@ -49,9 +50,9 @@ pub(super) fn run(args: &Args) -> Result<(), Failure> {
         Failure::Data(format!("no row `{key}` in `{name}`{near}"))
     })?;
 
-    let (mut locator, mut places) = (Locator::new(db), Places::new(db));
+    let (mut locator, mut places) = (Locator::new(db), Locations::new(db));
     let mut line = |other: (TableId, u32), path: String, span| {
-        let row = linked(db, db.root(), Edition::plain(other.0)).row(other.1);
+        let row = linked(db, Edition::plain(other.0)).row(other.1);
         let key = row_key_text(schema, other.0, row).unwrap_or_else(|| format!("row {}", other.1 + 1));
         format!(
             "  {} {key}  ({path})  {}",
@@ -61,7 +62,7 @@ pub(super) fn run(args: &Args) -> Result<(), Failure> {
     };
     let (mut incoming, mut outgoing) = (Vec::new(), Vec::new());
     for edition in referrers(schema, table).into_iter().chain([Edition::plain(table)]) {
-        for (value, link, target) in linked(db, db.root(), edition).links() {
+        for (value, link, target) in linked(db, edition).links() {
             let (Some(to), from) = (named_row(db, link, target), (edition.table, value.row_number())) else {
                 continue;
             };
@@ -92,12 +93,12 @@ pub(super) fn run(args: &Args) -> Result<(), Failure> {
 }
 
 /// The row that a reference names, or the stand-in of an asset.
-fn named_row(db: &dyn Db, link: datac_schema::model::LinkId, target: Target) -> Option<(TableId, u32)> {
-    let schema = crate::project::schema(db);
+fn named_row(db: &dyn Db, link: datac_schema::model::LinkId, target: Referent) -> Option<(TableId, u32)> {
+    let schema = datac_core::project::schema(db);
     match (target, &schema[link].to) {
-        (Target::Row(table, row), _) => Some((table, row)),
-        (Target::Entry(entry), datac_schema::model::LinkTarget::Asset { .. }) => {
-            Some((schema.assets.table?.0, assets(db, db.root()).assets[entry as usize].row?))
+        (Referent::Row(table, row), _) => Some((table, row)),
+        (Referent::Entry(entry), datac_schema::model::LinkTarget::Asset { .. }) => {
+            Some((schema.assets.table?.0, assets(db).assets[entry as usize].row?))
         }
         _ => None,
     }

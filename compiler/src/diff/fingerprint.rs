@@ -1,13 +1,13 @@
 //! Hashes values so that they compare across builds: by ids rather than names or offsets, and without
 //! the fields that only one build has.
 
+use datac_host::failure::Failure;
 use datac_loader::format::murmur64a;
 use datac_loader::schema::{FieldInfo, Kind, Schema, StructInfo, TableInfo};
 use datac_loader::value::Record;
 use datac_loader::{Key, Row, Value};
 
 use super::{Pair, by_id};
-use crate::failure::Failure;
 
 /// Deeper than any source may nest.
 const DEEPEST: usize = 512;

@@ -14,9 +14,9 @@ use std::io::{BufWriter, Write};
 use std::path::PathBuf;
 
 pub(crate) use changes::Changes;
+use datac_host::failure::Failure;
 
 use crate::builds::OpenBuild;
-use crate::failure::Failure;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use datac_host::failure::Failure;
 use datac_loader::{Database, Row, Table};
 
 use super::align::align;
@@ -10,7 +11,6 @@ use super::fingerprint::{self, Fingerprints};
 use super::schema::same_key;
 use super::{Pair, by_id, values};
 use crate::dump::{key_text, row_to_json};
-use crate::failure::Failure;
 
 pub(super) fn compare(
     old: &Database<'_>,

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use datac_host::failure::Failure;
 use datac_loader::{Database, Row, Text, Value};
 use serde_json::Value as Json;
 
@@ -11,7 +12,6 @@ use super::packs::locales;
 use super::rows::{is_compared, label};
 use super::values::member_path;
 use crate::builds::OpenBuild;
-use crate::failure::Failure;
 
 /// The changes, and the languages that could not be compared because a pack is not there.
 pub(super) fn compare(
@@ -76,20 +76,20 @@ fn translation(text: Text<'_>) -> Option<&str> {
     Some(text.as_str()).filter(|&shown| !std::ptr::eq(shown, text.source()))
 }
 
-enum Step<'a> {
+enum TextStep<'a> {
     Field(&'a str),
     Element(usize),
     Entry(Value<'a>, usize),
 }
 
-struct Place<'a> {
+struct TextSite<'a> {
     row: Row<'a>,
     position: usize,
-    steps: Vec<Step<'a>>,
+    steps: Vec<TextStep<'a>>,
     budget: Budget,
 }
 
-type Visit<'a, 'v> = dyn FnMut(Text<'a>, &Place<'a>) + 'v;
+type Visit<'a, 'v> = dyn FnMut(Text<'a>, &TextSite<'a>) + 'v;
 
 fn each_text<'a>(
     database: &'a Database<'_>,
@@ -98,14 +98,14 @@ fn each_text<'a>(
 ) -> Result<(), Failure> {
     for table in database.tables() {
         for (position, row) in table.rows().filter(|&row| is_compared(row, absent)).enumerate() {
-            let mut place = Place { row, position, steps: Vec::new(), budget: Budget::of(row) };
+            let mut place = TextSite { row, position, steps: Vec::new(), budget: Budget::of(row) };
             place.walk(Value::Struct(row.record()), visit)?;
         }
     }
     Ok(())
 }
 
-impl<'a> Place<'a> {
+impl<'a> TextSite<'a> {
     fn walk(&mut self, value: Value<'a>, visit: &mut Visit<'a, '_>) -> Result<(), Failure> {
         self.budget.spend(self.steps.len())?;
         if let Value::Text(text) = value {
@@ -119,23 +119,24 @@ impl<'a> Place<'a> {
         };
         match value {
             Value::Struct(record) | Value::Union(_, _, record) => {
-                record.fields().try_for_each(|(field, value)| enter(Step::Field(field.name()), value))
+                record.fields().try_for_each(|(field, value)| enter(TextStep::Field(field.name()), value))
             }
             Value::List(list) => {
-                list.iter().enumerate().try_for_each(|(at, value)| enter(Step::Element(at), value))
+                list.iter().enumerate().try_for_each(|(at, value)| enter(TextStep::Element(at), value))
             }
-            Value::Map(map) => {
-                map.iter().enumerate().try_for_each(|(at, (key, value))| enter(Step::Entry(key, at), value))
-            }
+            Value::Map(map) => map
+                .iter()
+                .enumerate()
+                .try_for_each(|(at, (key, value))| enter(TextStep::Entry(key, at), value)),
             _ => Ok(()),
         }
     }
 
     fn path(&self) -> String {
         self.steps.iter().fold(String::new(), |path, step| match *step {
-            Step::Field(name) => member_path(&path, name),
-            Step::Element(position) => format!("{path}[{position}]"),
-            Step::Entry(key, position) => {
+            TextStep::Field(name) => member_path(&path, name),
+            TextStep::Element(position) => format!("{path}[{position}]"),
+            TextStep::Entry(key, position) => {
                 let name = match key {
                     Value::Int(number) => number.to_string(),
                     Value::UInt(number) => number.to_string(),

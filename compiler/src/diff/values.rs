@@ -1,5 +1,6 @@
 //! Finds the places where two rows differ, down to a nested field, an element or a map's entry.
 
+use datac_host::failure::Failure;
 use datac_loader::value::{List, Map, Record};
 use datac_loader::{Row, Value};
 use serde_json::Value as Json;
@@ -9,7 +10,6 @@ use super::changes::FieldChange;
 use super::fingerprint::Fingerprints;
 use super::{Pair, by_id};
 use crate::dump::row_to_json;
-use crate::failure::Failure;
 
 pub(super) fn compare_rows(
     prints: &Fingerprints,

@@ -1,20 +1,20 @@
 //! `datac dump`: a build's rows, read back through the runtime loader.
 
-mod json;
 mod unreal;
 mod yaml;
 
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use datac_host::failure::Failure;
 use datac_loader::schema::Kind;
 use datac_loader::{Database, KeyPart, Row, Table};
+use datac_packs::json;
 use datac_schema::suggest::{did_you_mean, hint};
 pub(crate) use json::{key_text, row_to_json};
 use serde_json::Value as Json;
 
 use crate::builds::OpenBuild;
-use crate::failure::Failure;
 
 #[derive(clap::Args)]
 #[command(

@@ -1,12 +1,12 @@
 //! Writes rows as the JSON that Unreal's DataTable and CurveTable importers read.
 
+use datac_host::failure::Failure;
 use datac_loader::schema::{Kind, TypeInfo};
 use datac_loader::value::Record;
 use datac_loader::{Row, Table, Text, Value};
 use serde_json::{Map, Value as Json, json};
 
 use super::json::{Converter, key_text, plain_text};
-use crate::failure::Failure;
 
 const ROW_NAME: &str = "Name";
 

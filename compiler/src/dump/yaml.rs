@@ -1,9 +1,8 @@
 //! Writes JSON values as YAML.
 
+use datac_host::failure::Failure;
 use serde::ser::{Serialize, Serializer};
 use serde_json::Value as Json;
-
-use crate::failure::Failure;
 
 /// serde_yaml writes a number through an `f64`, which would lose digits of a `fixed`. Such a number is
 /// written as a plain string behind this mark, which is then taken out.

@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::PathBuf;
 
+use datac_host::failure::Failure;
+use datac_host::write::{FolderLock, MANIFEST_FILE, Output, replace_files, stale_packs};
 use datac_loader::PackSet;
 use datac_loader::format::SET_FILE;
 use datac_loader::hotfix::{Error, Patch};
@@ -10,8 +12,6 @@ use datac_loader::hotfix::{Error, Patch};
 use super::create::same_pack;
 use super::keys::PublicKeyArgs;
 use crate::builds::OpenBuild;
-use crate::failure::Failure;
-use crate::write::{FolderLock, MANIFEST_FILE, Output, replace_files, stale_packs};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -59,7 +59,7 @@ pub(super) fn run(args: Args) -> Result<(), Failure> {
     let written = outputs.len();
     if written == set.packs().len() {
         let packs: Vec<&[u8]> = outputs.iter().map(|output| &*output.pieces[0]).collect();
-        let manifest = crate::write::manifest(set, &packs);
+        let manifest = datac_host::write::manifest(set, &packs);
         outputs.push(Output::new(args.output.join(MANIFEST_FILE), manifest));
     }
     outputs.push(Output::new(args.output.join(SET_FILE), set.bytes()));

@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use datac_host::failure::Failure;
+use datac_host::write::{Output, replace_files};
 use datac_loader::PackEntry;
 use datac_loader::format::DIGEST_SIZE;
 use datac_loader::hotfix::Patch;
@@ -11,8 +13,6 @@ use super::delta::{self, Program, Shapes, Side};
 use super::keys::{SecretKeyArgs, Signer};
 use super::review::{RemovalArgs, open_whole, review};
 use crate::builds::OpenBuild;
-use crate::failure::Failure;
-use crate::write::{Output, replace_files};
 
 #[derive(clap::Args)]
 pub(super) struct Args {

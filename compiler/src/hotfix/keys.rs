@@ -4,13 +4,12 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use datac_host::failure::Failure;
 use datac_loader::hotfix::PublicKey;
 use datac_loader::hotfix::format::{
     Hex, MAX_SIGNERS, PUBLIC_KEY_PREFIX, SECRET_KEY_PREFIX, SIGNATURE_SIZE, VERSION, Writer, parse_key,
 };
 use ed25519_dalek::{Signer as _, SigningKey};
-
-use crate::failure::Failure;
 
 const KEY_VARIABLE: &str = "DATAC_SIGNING_KEY";
 

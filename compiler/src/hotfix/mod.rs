@@ -14,9 +14,8 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::Path;
 
+use datac_host::failure::Failure;
 pub(crate) use pull::open_store;
-
-use crate::failure::Failure;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {

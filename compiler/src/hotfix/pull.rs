@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 use std::{fs, io};
 
+use datac_host::failure::Failure;
+use datac_host::write::{Output, replace_files};
 use datac_loader::hotfix::format::channel::INDEX_FILE;
 use datac_loader::hotfix::format::{Hex, STATE_FILE};
 use datac_loader::hotfix::{SetAside, Store, Subscription, UpdateError};
@@ -14,8 +16,6 @@ use super::keys::{PublicKeyArgs, random_bytes};
 use super::transport::Source;
 use super::{note, say, units};
 use crate::builds::OpenBuild;
-use crate::failure::Failure;
-use crate::write::{Output, replace_files};
 
 const CLIENT_FILE: &str = "client-id";
 

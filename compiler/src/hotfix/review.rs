@@ -3,9 +3,10 @@
 use std::io::{self, Write};
 use std::path::Path;
 
+use datac_host::failure::Failure;
+
 use crate::builds::OpenBuild;
 use crate::diff::compare;
-use crate::failure::Failure;
 
 const MOST_LISTED: usize = 20;
 

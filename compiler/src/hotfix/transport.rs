@@ -19,7 +19,12 @@ impl Source {
         if !["http://", "https://"].iter().any(|scheme| channel.to_ascii_lowercase().starts_with(scheme)) {
             return Self::Folder(channel.into());
         }
+        // The other provider adds a minute to every build of datac, for key exchange that keeps recorded
+        // traffic secret from a quantum computer. Patches are public, and are trusted by their signatures.
+        #[expect(deprecated)]
+        let crypto = std::sync::Arc::new(rustls::crypto::ring::default_provider());
         let config = ureq::Agent::config_builder()
+            .tls_config(ureq::tls::TlsConfig::builder().unversioned_rustls_crypto_provider(crypto).build())
             .timeout_global(Some(timeout))
             .http_status_as_error(false)
             .max_redirects(5)

@@ -3,10 +3,9 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
+use datac_read::tape::{At, Kind, Value};
 use datac_schema::diagnostic::{Diagnostic, Span};
 use datac_schema::names::loose;
-
-use crate::read::tape::{At, Kind, Value};
 
 /// A file, or a sheet of one.
 pub(super) struct Origin {
@@ -117,7 +116,7 @@ impl Node {
 }
 
 /// The rows in one file, or in one part of it.
-pub(super) struct Part {
+pub(super) struct Sample {
     pub(super) file: Arc<str>,
     /// The name of its sheet or member, where the file has several parts.
     pub(super) name: Option<String>,
@@ -143,7 +142,7 @@ pub(super) enum Layout {
     Single,
 }
 
-impl Part {
+impl Sample {
     pub(super) fn new(file: &Arc<str>, layout: Layout, rows: Vec<Node>) -> Self {
         Self {
             file: file.clone(),

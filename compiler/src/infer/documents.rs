@@ -4,19 +4,19 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use datac_read::text::{conflict_marker, decode};
+use datac_read::{Item, ReadError, ReadResult, json, yaml};
 use datac_schema::diagnostic::{Code, Diagnostic, Span};
 use datac_schema::model::Format;
 
-use super::data::{Datum, Layout, Node, Origin, Part};
+use super::data::{Datum, Layout, Node, Origin, Sample};
 use super::grids;
 use super::words::{likeness, mean, member_names, scalar};
-use crate::read::text::{conflict_marker, decode};
-use crate::read::{Item, ReadError, ReadResult, json, yaml};
 
 /// Members that describe a file rather than hold its data.
 const ABOUT_THE_FILE: [&str; 3] = ["$schema", "version", "comment"];
 
-pub(super) fn read(file: &Arc<str>, format: Format, bytes: Vec<u8>) -> Result<Vec<Part>, Box<Diagnostic>> {
+pub(super) fn read(file: &Arc<str>, format: Format, bytes: Vec<u8>) -> Result<Vec<Sample>, Box<Diagnostic>> {
     let diagnose = |error: Box<ReadError>| {
         let span = Span::new(file, error.at.0, error.at.1);
         Box::new(error.diagnose(span))
@@ -77,7 +77,7 @@ fn values(text: &str, format: Format, origin: &Rc<Origin>) -> ReadResult<(Vec<No
     Ok((values, is_list))
 }
 
-fn parts(file: &Arc<str>, (values, is_list): (Vec<Node>, bool)) -> Result<Vec<Part>, Box<Diagnostic>> {
+fn parts(file: &Arc<str>, (values, is_list): (Vec<Node>, bool)) -> Result<Vec<Sample>, Box<Diagnostic>> {
     if let Some(odd) = values.iter().find(|value| !value.is_map()) {
         let error = Diagnostic::error(Code::WrongType, odd.span(), "this is not a row");
         return Err(Box::new(error.help("a row is a mapping from the names of fields to their values")));
@@ -87,20 +87,20 @@ fn parts(file: &Arc<str>, (values, is_list): (Vec<Node>, bool)) -> Result<Vec<Pa
         [only] if !is_list && only.member("datac").is_some() => Vec::new(),
         [only] if !is_list => wrapped(file, only)
             .or_else(|| Some(vec![keyed(file, only)?]))
-            .unwrap_or_else(|| vec![Part::new(file, Layout::Single, values)]),
-        _ => vec![Part::new(file, Layout::List, values)],
+            .unwrap_or_else(|| vec![Sample::new(file, Layout::Single, values)]),
+        _ => vec![Sample::new(file, Layout::List, values)],
     })
 }
 
 /// `{weapons: [...], armor: [...]}`: a table under each member.
-fn wrapped(file: &Arc<str>, document: &Node) -> Option<Vec<Part>> {
+fn wrapped(file: &Arc<str>, document: &Node) -> Option<Vec<Sample>> {
     let is_about =
         |(name, value): &&(Rc<str>, Node)| ABOUT_THE_FILE.contains(&&**name) && value.text().is_some();
     let tables: Vec<_> = document.members().iter().filter(|member| !is_about(member)).collect();
     let part = |(name, value): &&(Rc<str>, Node)| {
         let rows = value.elements();
         let mut part = match value.is_list() && !rows.is_empty() && rows.iter().all(Node::is_map) {
-            true => Part::new(file, Layout::List, rows.to_vec()),
+            true => Sample::new(file, Layout::List, rows.to_vec()),
             false => keyed(file, value)?,
         };
         part.options.insert(0, ("at", scalar(name)));
@@ -111,7 +111,7 @@ fn wrapped(file: &Arc<str>, document: &Node) -> Option<Vec<Part>> {
 }
 
 /// `{wolf: {...}, rat: {...}}`, where the mappings are alike.
-fn keyed(file: &Arc<str>, mapping: &Node) -> Option<Part> {
+fn keyed(file: &Arc<str>, mapping: &Node) -> Option<Sample> {
     let entries: Vec<_> = mapping.members().iter().filter(|entry| &*entry.0 != "$schema").collect();
     let names: Vec<_> = entries.iter().map(|entry| member_names([&entry.1])).collect();
     if entries.len() < 2 || !entries.iter().all(|entry| entry.1.is_map()) || mean(&likeness(&names)) < 0.5 {
@@ -127,5 +127,5 @@ fn keyed(file: &Arc<str>, mapping: &Node) -> Option<Part> {
         row.beside(Datum::Map(std::iter::once(key).chain(others).collect()))
     };
     let rows = entries.iter().map(row).collect();
-    Some(Part { options: vec![("keyed", "true".to_owned())], ..Part::new(file, Layout::Keyed, rows) })
+    Some(Sample { options: vec![("keyed", "true".to_owned())], ..Sample::new(file, Layout::Keyed, rows) })
 }

@@ -3,17 +3,17 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
+use datac_read::csv::{Cell, RecordSource, Records};
+use datac_read::tape::{At, Tape};
+use datac_read::{MAX_DEPTH, ReadResult, json, unreal, workbook, yaml};
 use datac_schema::diagnostic::{Code, Diagnostic, Span};
 use datac_schema::model::Format;
 use datac_schema::names::loose;
 
-use super::data::{Datum, Layout, Node, Origin, Part};
+use super::data::{Datum, Layout, Node, Origin, Sample};
 use super::grouping::stem;
 use super::scalars::{is_comma_decimal, is_number};
 use super::words::{ROW_NAMES, scalar};
-use crate::read::csv::{Cell, RecordSource, Records};
-use crate::read::tape::{At, Tape};
-use crate::read::{MAX_DEPTH, ReadResult, json, unreal, workbook, yaml};
 
 /// A title and notes above the header take no more rows than this.
 const HEADER_SEARCH: usize = 20;
@@ -25,7 +25,7 @@ const TYPE_WORDS: [&str; 13] = [
 
 type Record<'s> = Vec<Cell<'s>>;
 
-pub(super) fn csv(text: &str, format: Format, origin: &Rc<Origin>) -> ReadResult<Option<Part>> {
+pub(super) fn csv(text: &str, format: Format, origin: &Rc<Origin>) -> ReadResult<Option<Sample>> {
     let (delimiter, start) = match text.as_bytes() {
         [b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', delimiter, b'\n', ..] => (*delimiter, 6),
         _ => (delimiter(text, format), 0),
@@ -44,7 +44,7 @@ pub(super) fn csv(text: &str, format: Format, origin: &Rc<Origin>) -> ReadResult
 }
 
 /// A part for each visible sheet that has a header.
-pub(super) fn sheets(file: &Arc<str>, format: Format, bytes: &[u8]) -> Result<Vec<Part>, Box<Diagnostic>> {
+pub(super) fn sheets(file: &Arc<str>, format: Format, bytes: &[u8]) -> Result<Vec<Sample>, Box<Diagnostic>> {
     let unreadable = |message| Box::new(Diagnostic::error(Code::Syntax, Span::start_of(file), message));
     let mut parts = Vec::new();
     for (name, rows) in workbook::sheet_texts(bytes, format).map_err(unreadable)? {
@@ -58,7 +58,7 @@ pub(super) fn sheets(file: &Arc<str>, format: Format, bytes: &[u8]) -> Result<Ve
         part.options.insert(0, ("sheet", scalar(&name)));
         let is_unnamed = name.trim_end_matches(|last: char| last.is_ascii_digit()) == "Sheet";
         let name = if is_unnamed { format!("{} {name}", stem(file)) } else { name };
-        parts.push(Part { name: Some(name), ..part });
+        parts.push(Sample { name: Some(name), ..part });
     }
     if let [only] = parts.as_mut_slice() {
         only.name = None;
@@ -115,7 +115,7 @@ fn header_row(records: &[Record<'_>]) -> Option<usize> {
     })
 }
 
-fn part(records: &[Record<'_>], origin: &Rc<Origin>) -> Option<Part> {
+fn part(records: &[Record<'_>], origin: &Rc<Origin>) -> Option<Sample> {
     let header = header_row(records)?;
     let skip = records[header + 1..].iter().take_while(|record| describes_columns(record)).count();
     let body: Vec<&Record<'_>> =
@@ -142,7 +142,7 @@ fn part(records: &[Record<'_>], origin: &Rc<Origin>) -> Option<Part> {
         row
     };
     let layout = Layout::Grid { blank: row(&Vec::new()) };
-    let mut part = Part::new(&origin.file, layout, body.iter().map(|record| row(record)).collect());
+    let mut part = Sample::new(&origin.file, layout, body.iter().map(|record| row(record)).collect());
     if header > 0 || skip > 0 {
         part.options.push(("header", (header + 1).to_string()));
     }

@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use datac_host::files::{FileSystem, Matches, expand};
 use datac_schema::names::loose;
 
-use super::data::{Layout, Node, Part};
+use super::data::{Layout, Node, Sample};
 use super::words::{KIND_WORDS, claim, identifier, likeness, mean, member_names, scalar};
-use crate::files::{FileSystem, Matches, expand};
 
 /// More files than this are named by a glob even where it matches other kinds of row too.
 const LISTED_FILES: usize = 3;
@@ -20,7 +20,7 @@ pub(super) struct Group {
     pub(super) glob: Option<String>,
     /// The member that picks its rows out of files that mix kinds.
     pub(super) picked_by: Option<&'static str>,
-    pub(super) part: Part,
+    pub(super) part: Sample,
 }
 
 /// The folder that the user named.
@@ -32,9 +32,9 @@ pub(super) struct Root<'a> {
 }
 
 /// `barren` are the files with no rows, which a glob may match to no harm.
-pub(super) fn group(mut parts: Vec<Part>, barren: &[Arc<str>], root: &Root<'_>) -> Vec<Group> {
+pub(super) fn group(mut parts: Vec<Sample>, barren: &[Arc<str>], root: &Root<'_>) -> Vec<Group> {
     let mut groups = by_kind(&mut parts, barren, root);
-    let mut folders: BTreeMap<String, Vec<Part>> = BTreeMap::new();
+    let mut folders: BTreeMap<String, Vec<Sample>> = BTreeMap::new();
     let trees = trees(&parts, root);
     for part in parts {
         let folder = trees
@@ -77,11 +77,11 @@ pub(super) fn group(mut parts: Vec<Part>, barren: &[Arc<str>], root: &Root<'_>) 
 }
 
 /// The folders, outermost first, whose subfolders only sort one kind of one-row file.
-fn trees(parts: &[Part], root: &Root<'_>) -> BTreeSet<String> {
+fn trees(parts: &[Sample], root: &Root<'_>) -> BTreeSet<String> {
     let ancestors =
         parts.iter().flat_map(|part| part.file.match_indices('/').map(|slash| &part.file[..=slash.0]));
     let is_tree = |folder: &&str| {
-        let below: Vec<&Part> = parts.iter().filter(|part| part.file.starts_with(*folder)).collect();
+        let below: Vec<&Sample> = parts.iter().filter(|part| part.file.starts_with(*folder)).collect();
         let branches =
             below.iter().map(|part| part.file[folder.len()..].split_once('/').map(|split| split.0));
         BTreeSet::from_iter(branches).len() > 1
@@ -106,7 +106,7 @@ pub(super) fn stem(file: &str) -> &str {
 }
 
 /// The length of a label that every file's name starts with, where it could not start a table's name.
-fn shared_prefix(parts: &[Part]) -> usize {
+fn shared_prefix(parts: &[Sample]) -> usize {
     let Some(first) = parts.first().map(|part| stem(&part.file)).filter(|_| parts.len() > 2) else {
         return 0;
     };
@@ -118,17 +118,17 @@ fn shared_prefix(parts: &[Part]) -> usize {
     ends.filter(is_shared).max().filter(|_| !first.starts_with(char::is_alphabetic)).unwrap_or(0)
 }
 
-fn joined(mut all: Part, part: Part) -> Part {
+fn joined(mut all: Sample, part: Sample) -> Sample {
     all.rows.extend(part.rows);
     all
 }
 
 /// Takes the files that share most of their members, if nearly all of the folder's do.
-fn take_alike(parts: &mut Vec<Part>, is_root: bool) -> Vec<Part> {
+fn take_alike(parts: &mut Vec<Sample>, is_root: bool) -> Vec<Sample> {
     let names: Vec<_> = parts.iter().map(|part| member_names(part.samples())).collect();
-    let is_single = |part: &Part| matches!(part.layout, Layout::Single);
+    let is_single = |part: &Sample| matches!(part.layout, Layout::Single);
     // Unrelated tables often share `id` and `name`, and the folder that the user names is where they lie.
-    let is_alike = |((part, likeness), names): ((&Part, f64), &BTreeSet<String>)| match is_single(part) {
+    let is_alike = |((part, likeness), names): ((&Sample, f64), &BTreeSet<String>)| match is_single(part) {
         true => likeness >= 0.5,
         false => {
             part.name.is_none() && if is_root { likeness == 1.0 && names.len() > 3 } else { likeness > 0.7 }
@@ -139,7 +139,7 @@ fn take_alike(parts: &mut Vec<Part>, is_root: bool) -> Vec<Part> {
         return Vec::new();
     };
     chosen.iter_mut().zip(&*parts).for_each(|(is_chosen, part)| *is_chosen &= part.options == first.options);
-    let alike: Vec<&Part> = parts.iter().zip(&chosen).filter(|pair| *pair.1).map(|pair| pair.0).collect();
+    let alike: Vec<&Sample> = parts.iter().zip(&chosen).filter(|pair| *pair.1).map(|pair| pair.0).collect();
     if alike.len() < 2 || alike.len() * 4 < parts.len() * 3 || !is_single(first) && keys_collide(&alike) {
         return Vec::new();
     }
@@ -148,7 +148,7 @@ fn take_alike(parts: &mut Vec<Part>, is_root: bool) -> Vec<Part> {
 }
 
 /// Whether the files use the same values in their first column, as separate tables do.
-fn keys_collide(parts: &[&Part]) -> bool {
+fn keys_collide(parts: &[&Sample]) -> bool {
     let firsts = parts.iter().map(|part| {
         part.rows.iter().filter_map(|row| row.members().first()?.1.text()).collect::<BTreeSet<&str>>()
     });
@@ -178,8 +178,8 @@ fn glob(
 
 /// Takes the files whose rows each start by naming their kind, where the kinds have little in common and
 /// are spread over the files. Each kind is a table.
-fn by_kind(parts: &mut Vec<Part>, barren: &[Arc<str>], root: &Root<'_>) -> Vec<Group> {
-    let is_mixed = |part: &Part, word: &str| {
+fn by_kind(parts: &mut Vec<Sample>, barren: &[Arc<str>], root: &Root<'_>) -> Vec<Group> {
+    let is_mixed = |part: &Sample, word: &str| {
         let is_labelled = |row: &Node| row.member(word).and_then(Node::text).is_some();
         matches!(part.layout, Layout::List) && part.options.is_empty() && part.rows.iter().all(is_labelled)
     };
@@ -214,7 +214,7 @@ fn by_kind(parts: &mut Vec<Part>, barren: &[Arc<str>], root: &Root<'_>) -> Vec<G
     }
     let group = |(name, (files, rows)): (String, (Vec<Arc<str>>, Vec<Node>))| {
         let options = vec![("where", format!("{{ {}: {} }}", scalar(word), scalar(&name)))];
-        let part = Part { options, ..Part::new(&files[0], Layout::List, rows) };
+        let part = Sample { options, ..Sample::new(&files[0], Layout::List, rows) };
         let glob =
             (files.len() > LISTED_FILES).then(|| glob(root, &files, "**/*", |file| welcome.contains(file)));
         Group { name, files, glob: glob.flatten(), picked_by: Some(word), part }

@@ -20,17 +20,16 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use data::{Layout, Part};
+use data::{Layout, Sample};
+use datac_core::diagnostics;
+use datac_host::failure::Failure;
+use datac_host::files::{Disk, Matches, PROJECT_FILE, expand};
+use datac_host::write::{Output, replace_files};
 use datac_schema::diagnostic::{Code, Diagnostic, Severity, Span, count_of};
 use datac_schema::model::Format;
 use draft::Table;
 use grouping::{Group, Root};
 use prove::{Overlay, Proof};
-
-use crate::diagnostics;
-use crate::failure::Failure;
-use crate::files::{Disk, Matches, expand};
-use crate::write::{Output, replace_files};
 
 #[derive(clap::Args)]
 #[command(
@@ -46,7 +45,7 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args) -> Result<(), Failure> {
     let dir = args.dir.canonicalize().map_err(Failure::io("read", &args.dir))?;
-    let output = args.output.unwrap_or_else(|| args.dir.join("datac.yaml"));
+    let output = args.output.unwrap_or_else(|| args.dir.join(PROJECT_FILE));
     if !dir.is_dir() {
         return Err(Failure::Usage(format!("{} is not a folder", args.dir.display())));
     }
@@ -73,7 +72,7 @@ pub(crate) fn run(args: Args) -> Result<(), Failure> {
     let Proof { rendered, session } = prove::prove(&name, &mut tables, (folder, &file), &mut findings)?;
     let findings = diagnostics::locate(session.db(), findings);
     let built = tables.iter().filter(|table| table.left_out.is_none()).count();
-    let _ = diagnostics::print(&findings, diagnostics::Format::Human, folder);
+    let _ = crate::cli::diagnostics::print(&findings, crate::cli::diagnostics::Format::Human, folder);
     if built == 0 {
         return Err(Failure::Data(format!("no file under {} could be read as a table", args.dir.display())));
     }
@@ -91,7 +90,7 @@ pub(crate) fn run(args: Args) -> Result<(), Failure> {
 
 /// The paths from `dir` of the files in a format that datac reads, but for what a build has written.
 fn data_files(dir: &Path) -> Result<Vec<(Arc<str>, Format)>, Failure> {
-    let all = match expand(&Disk::new(dir, 1), "**/*") {
+    let all = match expand(&Disk::new(dir), "**/*") {
         Matches::Files(files) => files,
         Matches::Unreadable { folder, reason } => {
             return Err(Failure::Usage(format!("cannot read {}: {reason}", dir.join(folder).display())));
@@ -118,7 +117,7 @@ fn path_between(folder: &Path, dir: &Path) -> Result<String, Failure> {
 }
 
 fn read_groups(found: &[(Arc<str>, Format)], root: &Root<'_>, findings: &mut Vec<Diagnostic>) -> Vec<Group> {
-    let (mut parts, mut barren): (Vec<Part>, Vec<Arc<str>>) = Default::default();
+    let (mut parts, mut barren): (Vec<Sample>, Vec<Arc<str>>) = Default::default();
     for (path, format) in found {
         let file: Arc<str> = format!("{}{path}", root.path).into();
         let unreadable = |error| {

@@ -5,15 +5,15 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use datac_core::db::Database;
+use datac_core::diagnostics::Located;
+use datac_core::driver::Session;
+use datac_host::failure::Failure;
+use datac_host::files::{Disk, Entry, EntryKind, FileSystem, Stamp};
 use datac_schema::diagnostic::{Code, Diagnostic, Severity, Span};
 
 use super::draft::{Field, Form, Table};
 use super::render::{Rendered, render};
-use crate::db::Database;
-use crate::diagnostics::Located;
-use crate::failure::Failure;
-use crate::files::{Disk, Entry, EntryKind, FileSystem, Stamp};
-use crate::pipeline::Session;
 
 /// The disk, with a project file that is not on it yet.
 pub(super) struct Overlay {
@@ -26,7 +26,7 @@ pub(super) struct Overlay {
 impl Overlay {
     pub(super) fn new(folder: &Path, name: &str, text: &str) -> Self {
         let whole = folder.join(".").canonicalize().unwrap_or_default();
-        Self { disk: Disk::new(folder, 1), folder: whole, name: name.to_owned(), text: text.to_owned() }
+        Self { disk: Disk::new(folder), folder: whole, name: name.to_owned(), text: text.to_owned() }
     }
 }
 

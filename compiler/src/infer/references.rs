@@ -15,7 +15,7 @@ const NOTHING: [&str; 6] = ["", "0", "-1", "-", "none", "None"];
 const MOST_TARGETS: usize = 4;
 
 /// A table with a key of one field.
-struct Target<'a> {
+struct KeyedTable<'a> {
     position: usize,
     name: &'a str,
     words: Vec<String>,
@@ -39,7 +39,7 @@ struct Site<'s> {
 }
 
 struct Match<'t, 'a> {
-    target: &'t Target<'a>,
+    target: &'t KeyedTable<'a>,
     /// How well the names agree. 0 if they say nothing.
     name_score: i32,
     /// How many of the field's distinct values are keys.
@@ -48,7 +48,7 @@ struct Match<'t, 'a> {
 
 /// Makes each scalar field a reference or an enum where it looks like one.
 pub(super) fn find<'a>(tables: &mut [Table<'a>], findings: &mut Vec<Diagnostic>) {
-    let targets: Vec<Target<'a>> = tables.iter().enumerate().filter_map(target).collect();
+    let targets: Vec<KeyedTable<'a>> = tables.iter().enumerate().filter_map(target).collect();
     let mut holders: HashMap<&str, Vec<usize>> = HashMap::default();
     for (position, target) in targets.iter().enumerate() {
         target.keys.iter().for_each(|key| holders.entry(key).or_default().push(position));
@@ -79,10 +79,10 @@ pub(super) fn find<'a>(tables: &mut [Table<'a>], findings: &mut Vec<Diagnostic>)
     }
 }
 
-fn target<'a>((position, table): (usize, &Table<'a>)) -> Option<Target<'a>> {
+fn target<'a>((position, table): (usize, &Table<'a>)) -> Option<KeyedTable<'a>> {
     let field = table.sole_key()?;
     let scalar = field.scalar()?;
-    Some(Target {
+    Some(KeyedTable {
         position,
         name: &table.group.name,
         words: words(&table.group.name),
@@ -115,7 +115,7 @@ impl<'s> Site<'s> {
 
     /// The words that end both names count most. The rest of the table's name counts for it where the
     /// field's surroundings have it, as `item` has for `category_id` in `items`, and otherwise against.
-    fn name_score(&self, target: &Target<'_>) -> i32 {
+    fn name_score(&self, target: &KeyedTable<'_>) -> i32 {
         let pairs = self.stem.iter().rev().zip(target.words.iter().rev());
         let shared = pairs.take_while(|(own, theirs)| is_same_noun(own, theirs)).count();
         let rest = &target.words[..target.words.len() - shared];
@@ -137,7 +137,7 @@ impl<'s> Site<'s> {
     fn weigh<'t, 'a>(
         &self,
         scalar: &Scalar<'_>,
-        target: &'t Target<'a>,
+        target: &'t KeyedTable<'a>,
         hits: usize,
     ) -> Option<Match<'t, 'a>> {
         let (name_score, distinct) = (self.name_score(target), scalar.values.len());
@@ -174,7 +174,7 @@ impl<'s> Site<'s> {
 fn settle(
     site: &Site<'_>,
     scalar: &mut Scalar<'_>,
-    (mut matches, targets): (Vec<Match<'_, '_>>, &[Target<'_>]),
+    (mut matches, targets): (Vec<Match<'_, '_>>, &[KeyedTable<'_>]),
     remarks: Remarks<'_>,
 ) -> bool {
     let distinct = scalar.values.len();
@@ -214,7 +214,7 @@ fn settle(
 }
 
 /// A few tables that have all of the strings between them.
-fn cover(scalar: &Scalar<'_>, first: &Target<'_>, targets: &[Target<'_>]) -> Option<Vec<usize>> {
+fn cover(scalar: &Scalar<'_>, first: &KeyedTable<'_>, targets: &[KeyedTable<'_>]) -> Option<Vec<usize>> {
     let mut left: Vec<&str> = scalar.values.iter().map(|value| value.text).collect();
     let (mut tables, mut next) = (Vec::new(), first);
     while tables.len() < MOST_TARGETS && !first.is_integer {
@@ -223,13 +223,13 @@ fn cover(scalar: &Scalar<'_>, first: &Target<'_>, targets: &[Target<'_>]) -> Opt
         if left.is_empty() {
             return Some(tables);
         }
-        let hits = |target: &&Target<'_>| left.iter().filter(|text| target.keys.contains(**text)).count();
+        let hits = |target: &&KeyedTable<'_>| left.iter().filter(|text| target.keys.contains(**text)).count();
         next = targets.iter().filter(|target| !target.is_integer).max_by_key(hits)?;
     }
     None
 }
 
-fn report_misses(scalar: &Scalar<'_>, target: &Target<'_>, remarks: Remarks<'_>) {
+fn report_misses(scalar: &Scalar<'_>, target: &KeyedTable<'_>, remarks: Remarks<'_>) {
     let misses: Vec<&Distinct<'_>> =
         scalar.values.iter().filter(|value| !target.keys.contains(value.text)).collect();
     let shown = list_of(misses.iter().take(3).map(|value| value.text), "and");

@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
+use datac_read::unreal::authored_name;
 use datac_schema::names::loose;
 use heck::ToUpperCamelCase;
 
 use super::draft::{Field, Form, Shape, Table};
 use super::words::{claim, scalar, words};
-use crate::read::unreal::authored_name;
 
 const OPENING: &str = "\
 # Written by `datac infer` from the data as it stood. Comments mark the doubtful guesses.

@@ -1,5 +1,6 @@
 //! Guesses the type of a field's scalars, and whether they make an enum.
 
+use datac_read::unreal::engine_text;
 use datac_schema::diagnostic::{Code, Diagnostic, quote};
 use datac_schema::literal;
 use datac_schema::model::Plain;
@@ -9,7 +10,6 @@ use foldhash::HashMap;
 use super::data::{Datum, Node};
 use super::draft::{Distinct, Scalar};
 use super::words::{ends_with_any, is_slip, words};
-use crate::read::unreal::engine_text;
 
 const MOST_MEMBERS: usize = 24;
 /// First words of names whose `0` and `1` mean no and yes.

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use datac_read::unreal::authored_name;
 use datac_schema::diagnostic::{Code, Diagnostic, quote};
 use datac_schema::names::loose;
 use datac_schema::suggest::suggestion;
@@ -11,7 +12,6 @@ use super::data::Node;
 use super::draft::{Field, Form, Scalar, Shape};
 use super::scalars::{self, Remarks, is_number};
 use super::words::{KIND_WORDS, ROW_NAMES, claim, identifier, is_slip, likeness, mean, member_names};
-use crate::read::unreal::authored_name;
 
 pub(super) struct Guesser<'f> {
     pub(super) has_comma_decimals: bool,

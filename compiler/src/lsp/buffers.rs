@@ -5,12 +5,12 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
+use datac_core::diagnostics::Lines;
+use datac_host::files::{Disk, Entry, EntryKind, FileSystem, Stamp};
+use datac_host::parallel::lock;
 use serde_json::Value;
 
 use super::protocol::Columns;
-use crate::db::lock;
-use crate::diagnostics::Lines;
-use crate::files::{Disk, Entry, EntryKind, FileSystem, Stamp};
 
 #[derive(Clone)]
 pub(super) struct Buffer {

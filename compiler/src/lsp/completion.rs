@@ -1,5 +1,9 @@
 //! Offers what may be written at the cursor: fields, enum members, variants, tags, assets and keys.
 
+use datac_core::link::{assets, is_under, tags};
+use datac_core::rows::{Edition, Segment, Slot, row_key_text};
+use datac_core::tables::rows;
+use datac_read::json::is_number;
 use datac_schema::model::{LinkId, LinkTarget, Name, Plain, Schema, StructId, TableId, Type};
 use foldhash::HashSet;
 use serde_json::{Value, json};
@@ -8,10 +12,6 @@ use super::cursor::{Cursor, Outline, Site, Syntax};
 use super::expected::{Expected, expected, source_names};
 use super::project_file;
 use super::view::{Point, View};
-use crate::link::{assets, is_under, tags};
-use crate::read::json::is_number;
-use crate::rows::{Edition, Segment, Slot, row_key_text};
-use crate::typing::rows;
 
 /// With more than this, the list is marked incomplete and the editor asks again as the user types.
 const MOST: usize = 1000;
@@ -135,7 +135,7 @@ fn table_offers(view: &View<'_>, point: &Point, cursor: &mut Cursor) -> Vec<Offe
                 offers.extend(values.iter().map(|value| Offer::new(Kind::Member, value)))
             }
             Expected::Key { table, is_parent } => {
-                let templates = rows(view.db, view.db.root(), Edition::plain(table)).abstract_keys.iter();
+                let templates = rows(view.db, Edition::plain(table)).abstract_keys.iter();
                 offers.extend(templates.filter(|_| is_parent).map(|key| Offer::new(Kind::Key, key)));
                 offers.extend(keys(view, table));
             }
@@ -190,7 +190,7 @@ fn link_offers(view: &View<'_>, link: LinkId, row: Option<(TableId, &Outline)>) 
             names.map(|name| Offer::new(Kind::Key, name)).collect()
         }
         LinkTarget::Tag { under } => {
-            let allowed = tags(db, db.root())
+            let allowed = tags(db)
                 .tags
                 .iter()
                 .filter(|tag| under.as_ref().is_none_or(|under| is_under(&tag.name, under)));
@@ -200,10 +200,8 @@ fn link_offers(view: &View<'_>, link: LinkId, row: Option<(TableId, &Outline)>) 
                 .collect()
         }
         LinkTarget::Asset { kind } => {
-            let allowed = assets(db, db.root())
-                .assets
-                .iter()
-                .filter(|asset| kind.as_ref().is_none_or(|kind| asset.may_be(kind)));
+            let allowed =
+                assets(db).assets.iter().filter(|asset| kind.as_ref().is_none_or(|kind| asset.may_be(kind)));
             allowed.map(|asset| Offer::new(Kind::Asset, &asset.path)).collect()
         }
     }
@@ -211,7 +209,7 @@ fn link_offers(view: &View<'_>, link: LinkId, row: Option<(TableId, &Outline)>) 
 
 fn keys<'a>(view: &View<'a>, table: TableId) -> impl Iterator<Item = Offer> + use<'a> {
     let schema = view.schema;
-    rows(view.db, view.db.root(), Edition::plain(table)).iter().filter_map(move |row| {
+    rows(view.db, Edition::plain(table)).iter().filter_map(move |row| {
         Some(Offer {
             detail: caption(schema, table, row),
             ..Offer::new(Kind::Key, row_key_text(schema, table, row)?)

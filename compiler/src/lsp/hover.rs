@@ -1,13 +1,13 @@
 //! Shows the row that a key names, or the type and doc of a field, a member or a setting.
 
+use datac_core::link::tags;
+use datac_core::rows::{row_key_text, show};
 use datac_schema::model::{Schema, StructId, Type};
 use serde_json::{Value, json};
 
 use super::mentions::{self, Symbol, Written};
 use super::view::{Point, View};
 use super::{expected, project_file};
-use crate::link::tags;
-use crate::rows::{row_key_text, show};
 
 const MOST_FIELDS: usize = 40;
 const WIDEST_VALUE: usize = 100;
@@ -29,7 +29,7 @@ pub(super) fn hover(view: &mut View<'_>, point: &Point) -> Option<Value> {
             fenced(&fields(schema, element, element.record(schema, ty)?))
         }
         Some(Symbol::Tag(tag)) => {
-            let tag = &tags(view.db, view.db.root()).tags[tag as usize];
+            let tag = &tags(view.db).tags[tag as usize];
             with_doc(tag.name.clone(), Some(&tag.comment))
         }
         None if view.is_project_file(&point.file) => match project_file::named(view, point) {

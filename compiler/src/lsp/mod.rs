@@ -18,9 +18,8 @@ mod workspace;
 
 use std::path::PathBuf;
 
+use datac_host::failure::Failure;
 pub(crate) use json_schema::{SchemaArgs, write_schemas};
-
-use crate::failure::Failure;
 
 #[derive(clap::Args)]
 #[command(

@@ -1,13 +1,13 @@
 //! Go to definition, and find references.
 
+use datac_core::link::tags;
+use datac_host::files::Matches;
 use datac_schema::diagnostic::Span;
 use serde_json::Value;
 
 use super::mentions::{self, Role, Symbol};
 use super::view::{Point, View};
 use super::{expected, project_file};
-use crate::files::Matches;
-use crate::link::tags;
 
 pub(super) fn definition(view: &mut View<'_>, point: &Point) -> Option<Value> {
     let spans = match mentions::at(view, point).first().map(|mention| mention.symbol) {
@@ -32,7 +32,7 @@ pub(super) fn references(view: &mut View<'_>, point: &Point, with_definition: bo
 /// The registry keeps no places, so this is the first place that lists the whole name.
 fn tag_declaration(view: &mut View<'_>, tag: u32) -> Option<Span> {
     let (db, declared) = (view.db, &view.schema.tags);
-    let name = &tags(db, db.root()).tags[tag as usize].name;
+    let name = &tags(db).tags[tag as usize].name;
     let listed = declared.listed.iter().find(|entry| entry.0 == *name).map(|entry| entry.1.clone());
     let mut files = declared.files.iter().flat_map(|(pattern, _)| match db.glob(pattern) {
         Matches::Files(files) => &files[..],

@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use datac_core::project::files_of;
 use datac_schema::diagnostic::Span;
 use datac_schema::model::{Field, Name, Plain, Type};
 use datac_schema::templates::builtin_names;
@@ -11,7 +12,6 @@ use super::completion::{Kind, Offer, values};
 use super::cursor::{Cursor, Site, Step};
 use super::json_schema::project_schema;
 use super::view::{Point, View};
-use crate::project::files_of;
 
 static SETTINGS: LazyLock<Value> = LazyLock::new(project_schema);
 
@@ -30,7 +30,7 @@ fn forms(schema: &'static Value) -> Vec<&'static Value> {
 
 /// The forms that the value at the end of the steps may take.
 fn forms_at(view: &View<'_>, point: &Point, steps: &[Step]) -> Vec<&'static Value> {
-    let is_template = point.file != *view.db.root().project_file(view.db)
+    let is_template = point.file != *view.db.project_file()
         && point.lines.text.lines().any(|line| line.starts_with("fields:"));
     let top = if is_template { &SETTINGS["definitions"]["Table"] } else { &*SETTINGS };
     steps.iter().fold(forms(top), |outer, step| {

@@ -4,9 +4,8 @@ use std::fmt::Write;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use datac_core::diagnostics::Lines;
 use serde_json::{Value, json};
-
-use crate::diagnostics::Lines;
 
 /// What a column counts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use datac_core::diagnostics::{Located, locate};
+use datac_core::driver::check;
 use lsp_server::Notification;
 use serde_json::{Value, json};
 
 use super::view::View;
 use super::workspace::Workspace;
-use crate::diagnostics::{Located, locate};
-use crate::pipeline::check;
 
 /// A wrong type in the schema faults every row, and editors stall on so many.
 const MOST_IN_A_FILE: usize = 500;

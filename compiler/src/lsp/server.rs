@@ -6,6 +6,7 @@ use std::path::Path;
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
+use datac_host::failure::Failure;
 use datac_schema::model::Format;
 use lsp_server::{ErrorCode, Message, Notification, Request, Response};
 use serde_json::{Value, json};
@@ -15,7 +16,6 @@ use super::publish::Published;
 use super::view::{Point, View};
 use super::workspace::Workspace;
 use super::{completion, hover, navigation, rename};
-use crate::failure::Failure;
 use crate::watch::{LONGEST_WAIT, QUIET};
 
 enum Event {

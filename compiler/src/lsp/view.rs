@@ -2,6 +2,11 @@
 
 use std::sync::Arc;
 
+use datac_core::db::Db;
+use datac_core::diagnostics::{Lines, Location, Locations};
+use datac_core::driver::Session;
+use datac_core::project::{project, readers_of};
+use datac_core::typing::Locator;
 use datac_schema::diagnostic::Span;
 use datac_schema::model::{Format, Schema, SourceId};
 use datac_schema::templates;
@@ -9,11 +14,6 @@ use foldhash::HashMap;
 use serde_json::{Value, json};
 
 use super::workspace::Workspace;
-use crate::db::Db;
-use crate::diagnostics::{Lines, Place, Places};
-use crate::pipeline::Session;
-use crate::project::{project, readers_of};
-use crate::rows::Locator;
 
 pub(super) struct View<'a> {
     pub(super) workspace: &'a Workspace,
@@ -21,7 +21,7 @@ pub(super) struct View<'a> {
     pub(super) db: &'a dyn Db,
     pub(super) schema: &'a Schema,
     pub(super) locator: Locator<'a>,
-    pub(super) places: Places<'a>,
+    pub(super) places: Locations<'a>,
     uris: HashMap<Arc<str>, String>,
 }
 
@@ -49,7 +49,7 @@ impl<'a> View<'a> {
             db,
             schema,
             locator: Locator::new(db),
-            places: Places::new(db),
+            places: Locations::new(db),
             uris: HashMap::default(),
         }
     }
@@ -60,11 +60,11 @@ impl<'a> View<'a> {
     }
 
     pub(super) fn sources(&self, file: &Arc<str>) -> &'a [SourceId] {
-        readers_of(self.db, self.db.root(), file.clone())
+        readers_of(self.db, file.clone())
     }
 
     pub(super) fn is_project_file(&self, file: &Arc<str>) -> bool {
-        project(self.db, self.db.root()).files.contains(file)
+        project(self.db).files.contains(file)
     }
 
     pub(super) fn format(&self, file: &Arc<str>) -> Format {
@@ -75,9 +75,9 @@ impl<'a> View<'a> {
     }
 
     /// A built-in template is no file, so the start of the project file stands for it.
-    pub(super) fn location(&mut self, place: &Place) -> Value {
+    pub(super) fn location(&mut self, place: &Location) -> Value {
         let (file, bytes) = match templates::builtin(&place.file) {
-            Some(_) => (self.db.root().project_file(self.db), 0..0),
+            Some(_) => (self.db.project_file(), 0..0),
             None => (&place.file, place.bytes.clone()),
         };
         let uri = self

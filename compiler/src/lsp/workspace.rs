@@ -3,12 +3,13 @@
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
+use datac_core::driver::Session;
+use datac_core::project::{project, readers};
+use datac_host::failure::Failure;
+
 use super::buffers::{Buffers, Overlay, real_path};
 use super::protocol::{Columns, uri_of};
 use super::view::View;
-use crate::failure::Failure;
-use crate::pipeline::Session;
-use crate::project::{project, readers};
 use crate::watch::Watcher;
 
 const PROJECT_FILE: &str = "datac.yaml";
@@ -93,13 +94,7 @@ impl Workspace {
                 (name == path.file_name() || name == real.file_name())
                     && real_path(&folder.join(&***file)) == real
             };
-            let file = project(db, db.root())
-                .files
-                .iter()
-                .chain(readers(db, db.root()).keys())
-                .filter(is_it)
-                .min()?
-                .clone();
+            let file = project(db).files.iter().chain(readers(db).keys()).filter(is_it).min()?.clone();
             Some((view, file))
         })
     }

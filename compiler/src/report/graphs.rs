@@ -1,11 +1,11 @@
 //! The nodes and edges of the project's graphs. The page lays them out.
 
+use datac_core::link::{LinkedSlot, Referent, member};
+use datac_core::rows::{children, show};
 use datac_schema::model::{Edge, Graph, GraphNodes, LinkTarget, Schema, TableId, Type};
 use serde_json::{Value as Json, json};
 
 use super::values::{Reader, first_text};
-use crate::link::{Place, Target, member};
-use crate::rows::{children, show};
 
 /// The graphs whose nodes are rows, which each get a page.
 pub(super) fn of_rows(schema: &Schema) -> impl Iterator<Item = &Graph> {
@@ -29,7 +29,7 @@ pub(super) fn draw_rows(reader: &Reader<'_>, graph: &Graph) -> Json {
         for (row, number) in reader.rows(table).rows().zip(0..) {
             for edge in graph.edges.iter().filter(|edge| edge.table == table) {
                 follow(schema, edge, row, &ty, &mut |target, _, label| {
-                    if let Target::Row(table, row) = target {
+                    if let Referent::Row(table, row) = target {
                         edges.extend(
                             first_node(table).map(|first| json!([nodes.len(), first + row as usize, label])),
                         );
@@ -44,13 +44,13 @@ pub(super) fn draw_rows(reader: &Reader<'_>, graph: &Graph) -> Json {
 }
 
 /// The graphs inside one row.
-pub(super) fn draw_elements(reader: &Reader<'_>, table: TableId, row: Place<'_>) -> Json {
+pub(super) fn draw_elements(reader: &Reader<'_>, table: TableId, row: LinkedSlot<'_>) -> Json {
     let (schema, fields) = (reader.schema, reader.schema.row_fields(table));
     let draw = |graph: &Graph| {
         let GraphNodes::Elements { list, start } = graph.nodes else { return None };
         let (field, ty) = (&fields[list], fields[list].ty.leaf());
         let position = |target, to: &LinkTarget| match (target, to) {
-            (Target::Element(position, _), LinkTarget::Local { list, .. }) if *list == field.name.text => {
+            (Referent::Element(position, _), LinkTarget::Local { list, .. }) if *list == field.name.text => {
                 Some(position)
             }
             _ => None,
@@ -76,7 +76,7 @@ pub(super) fn draw_elements(reader: &Reader<'_>, table: TableId, row: Place<'_>)
 }
 
 /// What players read in a record, or failing that its times and what it refers to.
-fn caption(schema: &Schema, record: Place<'_>, ty: &Type) -> String {
+fn caption(schema: &Schema, record: LinkedSlot<'_>, ty: &Type) -> String {
     let Some(fields) = record.record(schema, ty).map(|id| &schema[id].fields) else { return String::new() };
     let is_telling = |ty: &Type| match ty.present() {
         Type::Plain(plain) => *plain == datac_schema::model::Plain::Time,
@@ -94,9 +94,9 @@ fn caption(schema: &Schema, record: Place<'_>, ty: &Type) -> String {
 }
 
 /// Takes what an edge leads to, the kind of link that it is, and the text that stands beside it.
-type Visit<'v> = dyn FnMut(Target, &LinkTarget, &str) + 'v;
+type Visit<'v> = dyn FnMut(Referent, &LinkTarget, &str) + 'v;
 
-fn follow(schema: &Schema, edge: &Edge, node: Place<'_>, ty: &Type, visit: &mut Visit<'_>) {
+fn follow(schema: &Schema, edge: &Edge, node: LinkedSlot<'_>, ty: &Type, visit: &mut Visit<'_>) {
     let Some((name, rest)) = edge.path.split_first() else { return };
     if let Some((value, ty)) = member(schema, node, ty, name) {
         descend(schema, rest, value, ty, "", visit);
@@ -106,7 +106,7 @@ fn follow(schema: &Schema, edge: &Edge, node: Place<'_>, ty: &Type, visit: &mut 
 fn descend(
     schema: &Schema,
     path: &[String],
-    value: Place<'_>,
+    value: LinkedSlot<'_>,
     ty: &Type,
     label: &str,
     visit: &mut Visit<'_>,

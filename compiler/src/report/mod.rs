@@ -11,14 +11,15 @@ mod values;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use datac_core::diagnostics;
+use datac_core::driver::Session;
+use datac_host::failure::Failure;
+use datac_host::write::{Output, replace_files};
 use datac_schema::model::TableId;
 use include_dir::{Dir, include_dir};
 use serde_json::Value as Json;
 
-use crate::diagnostics::{self, Format};
-use crate::failure::Failure;
-use crate::pipeline::Session;
-use crate::write::{Output, replace_files};
+use crate::cli::diagnostics::{Format, print};
 
 static SITE: Dir = include_dir!("$CARGO_MANIFEST_DIR/embedded/report");
 
@@ -36,7 +37,7 @@ pub(crate) fn run(args: Args) -> Result<(), Failure> {
     let session = Session::open(args.project.as_deref(), None)?;
     let (schema, out) = (session.schema(), session.out(args.out.as_deref()));
     let compiled = session.compile(&session.targets(&[])?, &out);
-    let _ = diagnostics::print(&compiled.diagnostics, Format::Human, &session.folder);
+    let _ = print(&compiled.diagnostics, Format::Human, &session.folder);
     if compiled.diagnostics.iter().any(|found| found.diagnostic.is_error()) {
         let summary = format!(
             "no report was written: {}",

@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
+use datac_core::diagnostics::Located;
+use datac_host::write::Output;
 use datac_schema::model::{Field, Graph, GraphNodes, TableId, Target};
 use serde_json::{Value as Json, json};
 
 use super::graphs;
 use super::values::{Reader, is_number};
-use crate::diagnostics::Located;
-use crate::write::Output;
 
 pub(super) fn project(reader: &Reader<'_>, outputs: &[Output], warnings: &[Located], out: &Path) -> Json {
     let schema = reader.schema;
@@ -24,7 +24,7 @@ pub(super) fn project(reader: &Reader<'_>, outputs: &[Output], warnings: &[Locat
         "tables": Json::from_iter(TableId::all(schema).map(|id| table(reader, id))),
         "graphs": Json::from_iter(graphs::of_rows(schema).map(graph)),
         "targets": Json::from_iter(schema.targets.iter().map(|each| target(each, outputs, out))),
-        "locales": crate::loc::coverage(reader.db),
+        "locales": datac_core::loc::coverage(reader.db),
         "warnings": Json::from_iter(warnings.iter().map(warning)),
     })
 }

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use datac_core::link::Referent;
 use datac_schema::model::TableId;
 use serde_json::{Value as Json, json};
 
 use super::graphs::draw_elements;
 use super::values::{Labels, Reader};
-use crate::link::Target;
 
 /// How many of one table's rows are named on the page of a row that they refer to. The rest are counted.
 const NAMED_BACKLINKS: usize = 8;
@@ -26,7 +26,7 @@ pub(super) fn backlinks<'r>(reader: &'r Reader<'_>) -> impl Iterator<Item = Json
     let mut all = vec![BTreeMap::<u32, BTreeMap<TableId, Vec<u32>>>::new(); reader.schema.tables.len()];
     for source in TableId::all(reader.schema) {
         for (place, _, target) in reader.rows(source).links() {
-            let Target::Row(table, row) = target else { continue };
+            let Referent::Row(table, row) = target else { continue };
             let (rows, number) =
                 (all[table.index()].entry(row).or_default().entry(source).or_default(), place.row_number());
             rows.extend((rows.last() != Some(&number)).then_some(number));

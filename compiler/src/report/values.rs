@@ -4,13 +4,12 @@
 
 use std::collections::BTreeMap;
 
+use datac_core::db::Db;
+use datac_core::link::{Linked, LinkedSlot, Referent, linked};
+use datac_core::rows::{Edition, row_key_text, show};
 use datac_loader::Curve;
 use datac_schema::model::{Field, Plain, Schema, TableId, Type};
 use serde_json::{Value as Json, json};
-
-use crate::db::Db;
-use crate::link::{Linked, Place, Target, linked};
-use crate::rows::{Edition, row_key_text, show};
 
 /// A curve is drawn as this many straight pieces, and more where it has points.
 const CURVE_PIECES: u32 = 48;
@@ -31,8 +30,8 @@ pub(super) fn is_number(ty: &Type) -> bool {
 
 impl<'db> Reader<'db> {
     pub(super) fn new(db: &'db dyn Db) -> Self {
-        let schema = crate::project::schema(db);
-        let tables = TableId::all(schema).map(|table| linked(db, db.root(), Edition::plain(table))).collect();
+        let schema = datac_core::project::schema(db);
+        let tables = TableId::all(schema).map(|table| linked(db, Edition::plain(table))).collect();
         Self { db, schema, tables }
     }
 
@@ -51,11 +50,11 @@ impl<'db> Reader<'db> {
         }
     }
 
-    pub(super) fn fields(&self, record: Place<'_>, fields: &[Field], labels: &mut Labels) -> Vec<Json> {
+    pub(super) fn fields(&self, record: LinkedSlot<'_>, fields: &[Field], labels: &mut Labels) -> Vec<Json> {
         fields.iter().enumerate().map(|(at, field)| self.value(record.field(at), &field.ty, labels)).collect()
     }
 
-    fn value(&self, value: Place<'_>, ty: &Type, labels: &mut Labels) -> Json {
+    fn value(&self, value: LinkedSlot<'_>, ty: &Type, labels: &mut Labels) -> Json {
         if !value.has_value() {
             return Json::Null;
         }
@@ -73,7 +72,7 @@ impl<'db> Reader<'db> {
             );
         }
         match ty.present() {
-            Type::Link(_) if let Target::Row(table, row) = value.target() => {
+            Type::Link(_) if let Referent::Row(table, row) = value.target() => {
                 labels.entry(table.index()).or_default().entry(row).or_insert_with(|| self.label(table, row));
                 json!(["ref", table.index(), row])
             }
@@ -88,7 +87,7 @@ impl<'db> Reader<'db> {
             ),
             Type::Curve(interpolation) => {
                 let coordinates =
-                    value.pairs().flat_map(|point| <[Place<'_>; 2]>::from(point).map(Place::bits));
+                    value.pairs().flat_map(|point| <[LinkedSlot<'_>; 2]>::from(point).map(LinkedSlot::bits));
                 curve(Curve::new(
                     &Vec::from_iter(coordinates.flat_map(u64::to_le_bytes)),
                     *interpolation as u8,
@@ -124,7 +123,7 @@ fn curve(curve: Curve<'_>) -> Json {
 
 /// The first value of the record whose type passes the test, which only strings may.
 pub(super) fn first_text<'a>(
-    record: Place<'a>,
+    record: LinkedSlot<'a>,
     fields: &[Field],
     is_wanted: fn(&Type) -> bool,
 ) -> Option<&'a str> {

@@ -10,11 +10,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
+use datac_core::db::Input;
+use datac_core::driver::Session;
+use datac_host::files::base_folder;
 use notify::event::{EventKind, ModifyKind};
 use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher as _};
-
-use crate::files::is_glob;
-use crate::pipeline::Session;
 
 /// How often to look where the system gives no notice of changes.
 const POLL: Duration = Duration::from_millis(500);
@@ -107,10 +107,9 @@ fn extension(path: &Path) -> Option<OsString> {
 impl Scope {
     fn of(session: &Session, out: &Path) -> Self {
         let project = Path::new(".").join(&session.folder);
-        let (files, patterns) = (session.database.files_read(), session.database.patterns());
         let (mut shallow, mut deep, mut extensions) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
-        for pattern in files.iter().map(|file| &**file).chain(patterns.iter().map(String::as_str)) {
-            let path = Path::new(pattern);
+        for Input::File(pattern) | Input::Glob(pattern) in session.database.inputs() {
+            let path = Path::new(&*pattern);
             // The folders on the way count too: any of them may be made, moved or replaced.
             shallow.extend(path.ancestors().skip(1).map(|folder| project.join(folder)));
             extensions.insert(extension(path));
@@ -120,9 +119,9 @@ impl Scope {
                 extensions.insert(extension(&real));
                 shallow.extend(real.parent().map(Path::to_owned));
             }
-            let is_wild = |part: &Path| is_glob(&part.to_string_lossy());
-            if pattern.contains("**") || path.parent().is_some_and(is_wild) {
-                deep.extend(path.ancestors().find(|folder| !is_wild(folder)).map(|base| project.join(base)));
+            let base = Path::new(base_folder(&pattern).0);
+            if pattern.contains("**") || path.parent() != Some(base) {
+                deep.insert(project.join(base));
             }
         }
         let real = |folders: BTreeSet<PathBuf>, is_deep| {

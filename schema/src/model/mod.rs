@@ -19,7 +19,7 @@ use crate::node::Nodes;
 
 macro_rules! ids {
     ($($id:ident: $list:ident of $item:ty;)*) => {$(
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
         pub struct $id(pub u32);
 
         impl $id {
@@ -118,6 +118,13 @@ impl std::fmt::Display for Name {
 }
 
 impl Schema {
+    /// The variable that a `variable` value names, and for `reputation.empire` the key of its entry.
+    pub fn named_variable<'t>(&self, text: &'t str) -> Option<(&Field, Option<&'t str>)> {
+        let find = |name: &str| self.variables.iter().find(|variable| variable.name.text == name);
+        let entry = || text.split_once('.').and_then(|(name, key)| Some((find(name)?, Some(key))));
+        find(text).map(|variable| (variable, None)).or_else(entry)
+    }
+
     pub fn table_named(&self, name: &str) -> Option<TableId> {
         TableId::all(self).find(|&table| self[table].name.text == name)
     }

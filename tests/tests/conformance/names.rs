@@ -9,8 +9,9 @@ use crate::real_projects::{CODEGEN, compiles};
 
 /// In Pascal case, and without the words of comments.
 fn words() -> BTreeSet<String> {
-    let read =
-        |name| std::fs::read_to_string(repository().join(format!("compiler/embedded/codegen/{name}.jinja")));
+    let read = |name| {
+        std::fs::read_to_string(repository().join(format!("compiler/core/embedded/codegen/{name}.jinja")))
+    };
     let templates = ["rust", "cpp", "csharp"].map(|name| read(name).unwrap()).concat();
     let is_code = |line: &&str| !line.contains("//") && !line.contains("| doc") && !line.contains("#[allow");
     let text = templates.lines().filter(is_code).collect::<Vec<_>>().join(" ");

@@ -5,6 +5,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
+use datac_host::failure::Failure;
+use datac_host::write::{Output, replace_files_durably};
 use datac_loader::PackSet;
 use datac_loader::hotfix::PublicKey;
 use datac_loader::hotfix::format::channel::{
@@ -14,11 +16,9 @@ use datac_loader::hotfix::format::{Digest, Hex, INDEX_MAGIC, Signed};
 
 use super::ChannelArgs;
 use crate::builds::OpenBuild;
-use crate::failure::Failure;
 use crate::hotfix::keys::Signer;
 use crate::hotfix::note;
 use crate::hotfix::units::Lifetime;
-use crate::write::{Output, replace_files_durably};
 
 /// What games never ask for, and so need not be served.
 const PRIVATE: &str = "private";

@@ -1,12 +1,12 @@
 //! Keeps the patches that lead every client of one base to the version that it is offered.
 
+use datac_host::failure::Failure;
+use datac_host::write::Output;
 use datac_loader::hotfix::format::Digest;
 use datac_loader::hotfix::format::channel::{EVERYONE, Line, Step, download_size};
 
 use super::folder::{Channel, Draft};
-use crate::failure::Failure;
 use crate::hotfix::create::signed_patch;
-use crate::write::Output;
 
 /// Each version keeps its patch from the one before. A version on offer also has one from each earlier
 /// version, where that is smaller than going through others. A patch whose file is lost is made again.

@@ -6,6 +6,7 @@ mod status;
 
 use std::path::PathBuf;
 
+use datac_host::failure::Failure;
 use datac_loader::hotfix::format::channel::EVERYONE;
 use folder::{Channel, Draft};
 pub(super) use status::{StatusArgs, status};
@@ -15,7 +16,6 @@ use super::review::{RemovalArgs, Removals, open_whole, review};
 use super::say;
 use super::units::{self, Lifetime, percent};
 use crate::builds::OpenBuild;
-use crate::failure::Failure;
 
 /// What every command that signs an index takes.
 #[derive(clap::Args)]

@@ -3,11 +3,11 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use datac_host::failure::Failure;
 use datac_loader::hotfix::format::channel::{ChannelIndex, Line, download_size};
 
 use super::folder::{Channel, now, short_id};
 use super::graph::offered;
-use crate::failure::Failure;
 use crate::hotfix::units::{percent, roughly};
 
 #[derive(clap::Args)]

@@ -13,7 +13,7 @@ pub(super) const ENTRY_SIZE: usize = part::SIZE;
 pub(super) struct Anatomy<'a> {
     /// What precedes the first table.
     pub(super) head: Range<usize>,
-    pub(super) parts: Vec<Part<'a>>,
+    pub(super) parts: Vec<PackedTable<'a>>,
     /// The archived entries that point at the parts.
     pub(super) entries: Range<usize>,
     /// The schema and the root.
@@ -21,7 +21,7 @@ pub(super) struct Anatomy<'a> {
 }
 
 /// One table's rows in one pack.
-pub(super) struct Part<'a> {
+pub(super) struct PackedTable<'a> {
     pub(super) table: &'a TableShape,
     pub(super) rows: usize,
     pub(super) key_seed: u64,
@@ -39,7 +39,7 @@ impl<'a> Anatomy<'a> {
         let read_part = |(entry, table): (usize, &'a TableShape)| {
             let data = archived_vec(pack, entry + part::DATA, 1);
             let indexes = archived_vec(pack, entry + part::INDEXES, VEC_SIZE).step_by(VEC_SIZE);
-            Part {
+            PackedTable {
                 table,
                 rows: (number(pack, entry + part::ROW_COUNT, 4) as usize)
                     .min(data.len() / shapes[table.row].size),
@@ -49,7 +49,8 @@ impl<'a> Anatomy<'a> {
                 indexes: indexes.map(|index| archived_vec(pack, index, 1)).collect(),
             }
         };
-        let parts: Vec<Part<'_>> = entries.clone().step_by(part::SIZE).zip(tables).map(read_part).collect();
+        let parts: Vec<PackedTable<'_>> =
+            entries.clone().step_by(part::SIZE).zip(tables).map(read_part).collect();
         let head = 0..parts.first().map_or(entries.start, |first| first.data.start);
         Self { head, parts, tail: entries.end..body_size(pack), entries }
     }

@@ -29,7 +29,7 @@ pub(super) fn moves(old: &[u8], old_range: Range<usize>, new: &[u8], new_range: 
         let near = near.max_by_key(|&(len, from)| (len, std::cmp::Reverse(from.abs_diff(home))));
         let near_len = near.map_or(0, |(len, _)| len);
         let far = (near_len < SURE_MATCH)
-            .then(|| far.get_or_init(|| Places::of(old)).find(&new[to..]).map(with_len))
+            .then(|| far.get_or_init(|| MatchIndex::of(old)).find(&new[to..]).map(with_len))
             .flatten()
             .filter(|&(len, _)| len >= FAR_MATCH.max(near_len + NEAR_MATCH));
         let Some((len, from)) = far.or(near) else {
@@ -59,9 +59,9 @@ pub(super) fn common_prefix(left: &[u8], right: &[u8]) -> usize {
 }
 
 /// One place for each hash of [`FAR_MATCH`] bytes.
-struct Places(Vec<u32>);
+struct MatchIndex(Vec<u32>);
 
-impl Places {
+impl MatchIndex {
     fn of(bytes: &[u8]) -> Self {
         let mut places = Self(vec![0; bytes.len().next_power_of_two()]);
         // Every other place is enough, since a match is extended backwards.

@@ -12,10 +12,9 @@ mod script;
 mod shapes;
 mod table;
 
-use datac_loader::format::DIGEST_SIZE;
-
 use anatomy::Anatomy;
 use columns::Column;
+use datac_loader::format::DIGEST_SIZE;
 pub(super) use script::Program;
 use script::{Move, Script};
 pub(super) use shapes::Shapes;

@@ -4,7 +4,7 @@ use datac_loader::KeyPart;
 use datac_loader::format::{BY_KEY, NO_KEY, key_hash, murmur64a};
 
 use super::Side;
-use super::anatomy::{Part, number};
+use super::anatomy::{PackedTable, number};
 use super::pairing::pair;
 use super::shapes::{KeyColumn, Role, ShapeId, Shapes, Slot};
 
@@ -50,7 +50,7 @@ impl Records {
 }
 
 impl<'a> TableData<'a> {
-    pub(super) fn new(side: Side<'a>, part: &Part<'a>) -> Self {
+    pub(super) fn new(side: Side<'a>, part: &PackedTable<'a>) -> Self {
         let rows = Records { at: 0, count: part.rows, shape: part.table.row };
         Self { data: &side.pack[part.data.clone()], shapes: side.shapes, rows, key: &part.table.key }
     }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use datac_loader::hotfix::format::Writer;
 use datac_loader::hotfix::format::program::{self as op, Machine, PIECE_SIZE};
 
-use super::anatomy::Part;
+use super::anatomy::PackedTable;
 use super::body_size;
 use super::bytes::common_prefix;
 use super::columns::{Column, Map};
@@ -103,7 +103,7 @@ impl<'a> Script<'a> {
         &mut self,
         code: u8,
         index: Range<usize>,
-        (part, stride): (&Part<'_>, usize),
+        (part, stride): (&PackedTable<'_>, usize),
         columns: &[KeyColumn],
         last: u64,
     ) {

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use datac_loader::hotfix::format::program::{HASH_KEYS, SORT_ROWS};
 
-use super::anatomy::Part;
+use super::anatomy::PackedTable;
 use super::columns::{self, Column, Map};
 use super::records::{self, Records, Span, TableData};
 use super::script::{Move, Script};
@@ -14,9 +14,9 @@ use super::{Side, bytes};
 
 pub(super) struct TableDelta<'a> {
     old: Side<'a>,
-    old_part: Option<&'a Part<'a>>,
+    old_part: Option<&'a PackedTable<'a>>,
     new: Side<'a>,
-    part: &'a Part<'a>,
+    part: &'a PackedTable<'a>,
     /// `None` if the data has not changed.
     spans: Option<Vec<Span>>,
 }
@@ -30,9 +30,9 @@ struct Run {
 impl<'a> TableDelta<'a> {
     pub(super) fn new(
         old: Side<'a>,
-        old_part: Option<&'a Part<'a>>,
+        old_part: Option<&'a PackedTable<'a>>,
         new: Side<'a>,
-        part: &'a Part<'a>,
+        part: &'a PackedTable<'a>,
     ) -> Self {
         let is_same = old_part.is_some_and(|was| old.pack[was.data.clone()] == new.pack[part.data.clone()]);
         let spans = (!is_same)
@@ -58,7 +58,7 @@ impl<'a> TableDelta<'a> {
             let len = new.end(self.new.shapes) - new.at;
             moves.push(Move { to: self.part.data.start + new.at, from: was.data.start + old.at, len });
         }
-        let strings = |side: Side<'_>, part: &Part<'_>, spans: &[Span]| {
+        let strings = |side: Side<'_>, part: &PackedTable<'_>, spans: &[Span]| {
             part.data.start + spans.last().map_or(0, |last| last.new.end(side.shapes))..part.data.end
         };
         let old_strings = strings(self.old, was, &records::spans(TableData::new(self.old, was), None));
@@ -83,7 +83,7 @@ impl<'a> TableDelta<'a> {
         }
         script.settle(self.part.data.clone());
 
-        let Part { table, key_slots, key_seed, indexes, .. } = self.part;
+        let PackedTable { table, key_slots, key_seed, indexes, .. } = self.part;
         let rows = (self.part, self.new.shapes[table.row].size);
         if !script.is_done(key_slots.clone()) {
             script.rebuild(HASH_KEYS, key_slots.clone(), rows, &table.key, *key_seed);

@@ -1,8 +1,9 @@
 //! The cursor in YAML or JSON.
 
+use datac_read::tape::{Kind, Value};
+use datac_read::{Item, json, yaml};
+
 use super::{Cursor, MARK, Outline, Site, Step, Syntax};
-use crate::read::tape::{Kind, Value};
-use crate::read::{Item, json, yaml};
 
 /// A row, one of its lists, an element and its key.
 const OUTLINE_DEPTH: usize = 3;

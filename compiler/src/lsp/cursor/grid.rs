@@ -1,15 +1,16 @@
 //! The cursor in a CSV file, where its column's heading is the way to it.
 
+use datac_core::typing::file_places;
+use datac_read::csv::{Cell, RecordSource, Records};
+
 use super::{Cursor, MARK, Outline, Site, Step, Syntax, document};
 use crate::lsp::expected::field_reading;
 use crate::lsp::view::{Point, View};
-use crate::read::csv::{Cell, RecordSource, Records};
-use crate::typing::file_places;
 
 pub(super) fn find(view: &View<'_>, point: &Point) -> Option<Cursor> {
     let (schema, source) = (view.schema, *view.sources(&point.file).first()?);
     let is_field = |name: &str| field_reading(schema, schema[schema[source].table].row, name).is_some();
-    let header = file_places(view.db, view.db.root(), point.file.clone()).headers.first()?;
+    let header = file_places(view.db, point.file.clone()).headers.first()?;
     let (before, after) = point.lines.text.split_at(point.offset);
     let text = [before, MARK, after].concat();
     let marked = |cells: &[Cell<'_>]| cells.iter().position(|cell| cell.text.contains(MARK));

@@ -6,11 +6,11 @@ mod grid;
 
 use std::ops::Range;
 
+use datac_read::tape::Value;
 use datac_schema::model::Format;
 use datac_schema::names::loose;
 
 use super::view::{Point, View};
-use crate::read::tape::Value;
 
 /// Plain text in every format, and in no real file.
 const MARK: &str = "zDatacCursorz";

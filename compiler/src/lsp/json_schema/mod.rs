@@ -5,17 +5,18 @@ mod table;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use datac_core::diagnostics::locate;
+use datac_core::driver::Session;
+use datac_core::project::project;
+use datac_host::failure::Failure;
+use datac_host::write::{Output, replace_files};
 use datac_schema::diagnostic::count_of;
 use datac_schema::model::TableId;
 use schemars::generate::SchemaSettings;
 use schemars::transform::RecursiveTransform;
 use serde_json::{Value, json};
 
-use crate::diagnostics::{self, Format, locate};
-use crate::failure::Failure;
-use crate::pipeline::Session;
-use crate::project::project;
-use crate::write::{Output, replace_files};
+use crate::cli::diagnostics::{self, Format};
 
 /// No target's name has a dot.
 const FOLDER: &str = ".schemas";
@@ -34,7 +35,7 @@ pub(crate) fn write_schemas(args: SchemaArgs) -> Result<(), Failure> {
     let session = Session::open(args.project.as_deref(), None)?;
     let (db, schema, folder) =
         (session.db(), session.schema(), session.out(args.out.as_deref()).join(FOLDER));
-    let mistakes = &project(db, db.root()).diagnostics;
+    let mistakes = &project(db).diagnostics;
     if mistakes.iter().any(|mistake| mistake.is_error()) {
         diagnostics::print(&locate(db, mistakes.clone()), Format::Human, &session.folder)?;
         return Err(Failure::Reported);

@@ -3,15 +3,16 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use datac_core::db::Db;
+use datac_core::link::{Referent, linked, tags};
+use datac_core::project::{files_of, schema};
+use datac_core::rows::{Edition, KeyBytes, Segment, Slot, State, for_each_value};
+use datac_core::tables::keys;
+use datac_core::typing::file_rows;
 use datac_schema::model::{Field, FieldSource, LinkId, LinkTarget, Schema, TableId, Type};
 
 use super::literals::{self, Literal};
 use super::{Form, Role, Symbol, Written};
-use crate::db::Db;
-use crate::link::{Target, keys, linked, tags};
-use crate::project::{files_of, schema};
-use crate::rows::{Edition, KeyBytes, Segment, Slot, State, for_each_value};
-use crate::typing::file_rows;
 
 /// Takes a symbol and the value that names it.
 pub(super) type Visit<'v, 'db> = dyn FnMut(Symbol<'db>, Written<'db>, Role, Form) + 'v;
@@ -39,12 +40,12 @@ impl<'db> Finder<'db> {
     }
 
     pub(in crate::lsp) fn segments(&self, file: &Arc<str>) -> impl Iterator<Item = &'db Segment> + use<'db> {
-        file_rows(self.db, self.db.root(), file.clone()).iter().flat_map(|read| &read.segments)
+        file_rows(self.db, file.clone()).iter().flat_map(|read| &read.segments)
     }
 
     fn shipped_row(&self, table: TableId, key: &KeyBytes, ignores_case: bool) -> Option<Written<'db>> {
-        let number = keys(self.db, self.db.root(), table).find(key, ignores_case)?;
-        Some(linked(self.db, self.db.root(), Edition::plain(table)).row(number).written())
+        let number = keys(self.db, table).find(key, ignores_case)?;
+        Some(linked(self.db, Edition::plain(table)).row(number).written())
     }
 
     /// The row with a key, abstract or not.
@@ -217,7 +218,7 @@ impl<'db> Finder<'db> {
                 visit(elements(list, &schema.row_fields(table)[position], key_member).find(is_named)?, value);
             }
             LinkTarget::Tag { .. } => {
-                if let Target::Entry(tag) = tags(self.db, self.db.root()).find(value.key_part(0).str()) {
+                if let Referent::Entry(tag) = tags(self.db).find(value.key_part(0).str()) {
                     visit(Symbol::Tag(tag), value);
                 }
             }

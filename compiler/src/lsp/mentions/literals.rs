@@ -9,7 +9,6 @@ use datac_schema::model::{MessagePart, Schema, TableId, Type};
 use foldhash::HashMap;
 
 use super::Form;
-use crate::check::named_variable;
 
 /// A string or an integer.
 pub(in crate::lsp) struct Literal {
@@ -30,7 +29,7 @@ pub(in crate::lsp) fn in_value(schema: &Schema, ty: &Type, text: &str) -> Vec<Li
         let condition = compile_condition(schema, text);
         return condition.map(|condition| in_expression(schema, &condition.expression)).unwrap_or_default();
     }
-    let Some((variable, Some(key))) = named_variable(schema, text) else { return Vec::new() };
+    let Some((variable, Some(key))) = schema.named_variable(text) else { return Vec::new() };
     vec![Literal {
         text: key.to_owned(),
         range: text.len() - key.len()..text.len(),

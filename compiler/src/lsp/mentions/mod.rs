@@ -6,14 +6,15 @@ pub(super) mod literals;
 mod project;
 pub(super) mod translations;
 
+use datac_core::link::member;
+use datac_core::project::readers;
+use datac_core::rows::{Segment, Slot, State, for_each_value};
+use datac_core::typing::Locator;
 use datac_schema::diagnostic::Span;
 use datac_schema::model::{LinkId, LinkTarget, Schema, TableId, Type};
 pub(super) use finder::Finder;
 
 use super::view::{Point, View};
-use crate::link::member;
-use crate::project::readers;
-use crate::rows::{Locator, Segment, Slot, State, for_each_value};
 
 pub(super) type Written<'db> = Slot<'db, Segment>;
 
@@ -170,7 +171,7 @@ pub(super) fn of<'db>(view: &mut View<'db>, wanted: Symbol<'db>) -> Vec<Mention<
     let tables: Vec<bool> = TableId::all(schema).map(may_mention).collect();
     let mut found = finder.in_project();
     found.retain(|mention| mention.symbol.is(wanted));
-    for (file, sources) in readers(view.db, view.db.root()) {
+    for (file, sources) in readers(view.db) {
         let is_searched = sources.iter().any(|&source| tables[schema[source].table.index()]);
         for row in is_searched.then(|| finder.segments(file)).into_iter().flatten().flat_map(Segment::rows) {
             in_row(&finder, &mut view.locator, row, &follows, &|symbol| symbol.is(wanted), &mut found);

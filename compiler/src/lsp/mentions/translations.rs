@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
+use datac_core::encode::escaped;
+use datac_core::link::member;
+use datac_core::rows::{Edition, row_key_text, show};
+use datac_core::tables::rows;
 use datac_schema::model::{Field, TableId, TargetId, Type};
 
 use super::{Finder, Symbol, Written};
-use crate::encode::escaped;
-use crate::link::member;
-use crate::rows::{Edition, row_key_text, show};
-use crate::typing::rows;
 
 /// The context with `new` wherever it names the symbol, or `None` if it does not.
 pub(in crate::lsp) fn renamed<'db>(
@@ -58,7 +58,7 @@ impl<'db> Finder<'db> {
         let table = TableId::all(schema).find(|&table| schema[table].name.first() == parts[0])?;
         let target = TargetId::all(schema).find(|&id| Some(schema[id].name.as_str()) == target);
         let edition = target.map_or(Edition::plain(table), |id| Edition::for_target(schema, table, id));
-        let mut all = rows(self.db, self.db.root(), edition).iter();
+        let mut all = rows(self.db, edition).iter();
         let row = if schema[table].single {
             all.next()?
         } else if schema[table].key.is_empty() {

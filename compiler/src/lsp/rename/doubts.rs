@@ -1,5 +1,7 @@
 //! Finds the places that may mean a key, though no type says that they do. A rename only points them out.
 
+use datac_core::project::{project, readers};
+use datac_core::rows::{Segment, State, for_each_value, row_key_text};
 use datac_schema::diagnostic::Span;
 use datac_schema::model::{Schema, TableId, Type};
 use datac_schema::templates;
@@ -9,8 +11,6 @@ use crate::lsp::mentions::literals::{self, Literal};
 use crate::lsp::mentions::{Finder, Symbol, Written, may_spell};
 use crate::lsp::navigation::whole_words;
 use crate::lsp::view::View;
-use crate::project::{project, readers};
-use crate::rows::{Segment, State, for_each_value, row_key_text};
 
 /// Some of them are certain uses too.
 pub(super) fn find<'db>(view: &mut View<'db>, subject: &Subject<'db>) -> Vec<Span> {
@@ -60,7 +60,7 @@ fn in_project(view: &mut View<'_>, subject: &Subject<'_>) -> Vec<Span> {
         found.extend(is_doubtful.then(|| expression.span.part(&expression.text, literal.range)));
     }
     if is_word {
-        for file in &project(view.db, view.db.root()).files {
+        for file in &project(view.db).files {
             let lines = view.places.of(&Span::start_of(file)).text;
             let starts = whole_words(&lines.text, key);
             found.extend(starts.map(|start| Span::new(file, start as u32, (start + key.len()) as u32)));
@@ -109,7 +109,7 @@ fn in_rows<'db>(view: &mut View<'db>, subject: &Subject<'db>) -> Vec<Span> {
             search(list.at(block.rows[block.row_of(list.index)]));
         }
         _ => {
-            let files = readers(finder.db, finder.db.root()).keys();
+            let files = readers(finder.db).keys();
             files.flat_map(|file| finder.segments(file)).flat_map(Segment::rows).for_each(search);
         }
     }

@@ -7,6 +7,14 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
+use datac_core::diagnostics::{Location, short_place};
+use datac_core::link::member;
+use datac_core::loc;
+use datac_core::project::{project, readers};
+use datac_core::rows::{KeyBytes, show};
+use datac_core::tables::keys;
+use datac_core::typing::file_rows;
+use datac_read::json::is_number;
 use datac_schema::diagnostic::quote;
 use datac_schema::literal;
 use datac_schema::model::{Format, LinkId, Plain, Type};
@@ -17,13 +25,6 @@ use serde_json::{Map, Value, json};
 use super::completion::is_plain;
 use super::mentions::{self, Finder, Form, Mention, Role, Symbol, may_spell, translations};
 use super::view::{Point, View};
-use crate::diagnostics::{Place, short_place};
-use crate::link::{keys, member};
-use crate::loc;
-use crate::project::{project, readers};
-use crate::read::json::is_number;
-use crate::rows::{KeyBytes, show};
-use crate::typing::file_rows;
 
 /// A warning lists no more places than this.
 const MOST_SHOWN: usize = 12;
@@ -96,7 +97,7 @@ pub(super) fn rename(view: &mut View<'_>, point: &Point, new: &str) -> Result<Va
         edits.insert(position(&place), (place, text));
     }
     edits.extend(in_translations(view, &subject, new)?.into_iter().map(|edit| (position(&edit.0), edit)));
-    let mut doubtful: Vec<Place> =
+    let mut doubtful: Vec<Location> =
         doubts::find(view, &subject).iter().map(|span| view.places.of(span)).collect();
     doubtful.retain(|place| certain.insert(position(place)));
     let old = quote(&subject.text);
@@ -116,12 +117,12 @@ pub(super) fn rename(view: &mut View<'_>, point: &Point, new: &str) -> Result<Va
 }
 
 /// Where a value starts, inside any quotes. In a workbook, its cell.
-fn position(place: &Place) -> (Arc<str>, Option<Arc<str>>, (usize, usize)) {
+fn position(place: &Location) -> (Arc<str>, Option<Arc<str>>, (usize, usize)) {
     let start = if place.sheet.is_some() { place.start } else { (unquoted(place).start, 0) };
     (place.file.clone(), place.sheet.clone(), start)
 }
 
-fn point_out(what: &str, mut places: Vec<Place>) -> Result<(), String> {
+fn point_out(what: &str, mut places: Vec<Location>) -> Result<(), String> {
     if places.is_empty() {
         return Ok(());
     }
@@ -137,8 +138,9 @@ fn in_translations<'db>(
     view: &mut View<'db>,
     subject: &Subject<'db>,
     new: &str,
-) -> Result<Vec<(Place, String)>, String> {
-    let (finder, old) = (Finder::new(view.db), crate::encode::escaped(&subject.text).collect::<String>());
+) -> Result<Vec<(Location, String)>, String> {
+    let (finder, old) =
+        (Finder::new(view.db), datac_core::encode::escaped(&subject.text).collect::<String>());
     let contexts = loc::contexts(view.db).map_err(|file| mend_first(&file))?;
     let live: HashSet<_> =
         contexts.iter().filter(|context| !context.is_obsolete).map(|it| (&it.span.file, it.key)).collect();
@@ -159,7 +161,7 @@ fn in_translations<'db>(
 /// A row that has just been copied shares its key, and nothing says which of the two a reference means.
 fn check_is_unique(view: &View<'_>, subject: &Subject<'_>) -> Result<(), String> {
     let Symbol::Row(table, _) = subject.mention.symbol else { return Ok(()) };
-    let keys = keys(view.db, view.db.root(), table);
+    let keys = keys(view.db, table);
     let row = KeyBytes::parse(view.schema, std::slice::from_ref(subject.ty), &subject.text)
         .and_then(|key| keys.find(&key, false));
     match keys.duplicates.iter().any(|&(_, first)| Some(first) == row) {
@@ -208,13 +210,13 @@ fn check_name(view: &View<'_>, subject: &Subject<'_>, new: &str) -> Result<(), S
 
 /// A use in what cannot be read would be left behind.
 fn check_all_is_read(view: &View<'_>) -> Result<(), String> {
-    let (db, root) = (view.db, view.db.root());
+    let db = view.db;
     let in_project =
-        project(db, root).diagnostics.iter().find(|found| found.is_error()).map(|found| &found.span.file);
+        project(db).diagnostics.iter().find(|found| found.is_error()).map(|found| &found.span.file);
     let unread = || {
-        readers(db, root)
+        readers(db)
             .keys()
-            .filter(|&file| file_rows(db, root, file.clone()).iter().any(|read| read.incomplete))
+            .filter(|&file| file_rows(db, file.clone()).iter().any(|read| read.incomplete))
             .min()
     };
     in_project.or_else(unread).map_or(Ok(()), |file| Err(mend_first(file)))
@@ -225,7 +227,7 @@ fn mend_first(file: &str) -> String {
 }
 
 /// Inside a quoted cell a value's own quotes are doubled, and its place may hold any number of them.
-fn unquoted(place: &Place) -> Range<usize> {
+fn unquoted(place: &Location) -> Range<usize> {
     let rest = place.text.text[place.bytes.clone()].trim_start_matches(QUOTES);
     let start = place.bytes.end - rest.len();
     start..start + rest.trim_end_matches(QUOTES).len()
@@ -234,7 +236,7 @@ fn unquoted(place: &Place) -> Range<usize> {
 /// What goes between the quotes, if the place has any.
 fn respell(
     view: &View<'_>,
-    place: &Place,
+    place: &Location,
     subject: &Subject<'_>,
     form: Form,
     new: &str,

@@ -1,0 +1,112 @@
+//! Checks each `condition` and `variable` against the project's variables.
+
+use datac_schema::diagnostic::{Code, Diagnostic, quote};
+use datac_schema::expr::condition::compile_condition;
+use datac_schema::model::{TableId, Type};
+use datac_schema::suggest::hint;
+
+use super::Report;
+use super::links::Explainer;
+use crate::link::{Linked, LinkedSlot, Linker};
+use crate::rows::{KeyBytes, for_each_value};
+
+pub(super) fn check<'db>(report: &mut Report<'db>, table: TableId, rows: &'db Linked) {
+    let schema = report.schema;
+    let mut has_any = false;
+    schema.nested_fields(table).for_each(|field| {
+        field.ty.visit(&mut |ty| has_any |= matches!(ty, Type::Condition | Type::Variable))
+    });
+    let mut checker =
+        Checker { linker: Linker::new(report.db), explainer: Explainer::new(report.db), report };
+    for row in rows.rows().take_while(|_| has_any) {
+        for_each_value(schema, row, schema[table].row, &mut |value, ty, _| {
+            match ty {
+                Type::Condition => checker.condition(value),
+                Type::Variable => checker.variable(value),
+                _ => {}
+            }
+            true
+        });
+    }
+}
+
+struct Checker<'a, 'db> {
+    report: &'a mut Report<'db>,
+    linker: Linker<'db>,
+    explainer: Explainer<'db>,
+}
+
+impl<'db> Checker<'_, 'db> {
+    fn fail(
+        &mut self,
+        code: Code,
+        value: LinkedSlot<'db>,
+        part: std::ops::Range<usize>,
+        message: String,
+        help: Option<String>,
+    ) {
+        let error = self.report.error(code, value, message).maybe_help(help);
+        let (span, row) = match self.report.locator.default_span(value.written()) {
+            Some(default) => (default, None),
+            None => (error.span.clone(), error.row.clone()),
+        };
+        self.report.add(Diagnostic { span: span.part(value.str(), part), row, ..error });
+    }
+
+    fn condition(&mut self, value: LinkedSlot<'db>) {
+        match compile_condition(self.report.schema, value.str()) {
+            Ok(condition) => {
+                condition.keys.into_iter().for_each(|key| self.key(value, key.link, &key.text, key.range))
+            }
+            Err(errors) => errors
+                .into_iter()
+                .for_each(|error| self.fail(error.code, value, error.range, error.message, error.help)),
+        }
+    }
+
+    fn key(
+        &mut self,
+        value: LinkedSlot<'db>,
+        link: datac_schema::model::LinkId,
+        text: &str,
+        part: std::ops::Range<usize>,
+    ) {
+        if let Some(problem) = self.explainer.problem(link, self.linker.find(link, text), || text.to_owned())
+        {
+            self.fail(problem.code, value, part, problem.message, problem.help);
+        }
+    }
+
+    fn variable(&mut self, value: LinkedSlot<'db>) {
+        let (schema, text) = (self.report.schema, value.str());
+        let Some((variable, key)) = schema.named_variable(text) else {
+            let help = hint(
+                text.split('.').next().unwrap_or(text),
+                schema.variables.iter().map(|variable| variable.name.text.as_str()),
+            );
+            let help = help.or_else(|| Some("declare it under `variables` in the project".to_owned()));
+            return self.fail(
+                Code::UnknownVariable,
+                value,
+                0..text.len(),
+                format!("no variable {}", quote(text)),
+                help,
+            );
+        };
+        let Some(key) = key else { return };
+        let part = text.len() - key.len()..text.len();
+        match &variable.ty {
+            Type::Invalid => {}
+            Type::Map(key_type, _) if let Type::Link(link) = **key_type => self.key(value, link, key, part),
+            Type::Map(key_type, _)
+                if KeyBytes::parse(schema, std::slice::from_ref(key_type), key).is_some() => {}
+            _ => self.fail(
+                Code::UnknownVariable,
+                value,
+                part,
+                format!("`{}` has no entry {}", variable.name, quote(key)),
+                None,
+            ),
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! Reports the references, tags and assets that name nothing, or the wrong thing.
+
+use datac_schema::diagnostic::{Code, Diagnostic, Severity, list_of, quote};
+use datac_schema::model::{LinkId, LinkTarget};
+use datac_schema::suggest::{Suggester, nearest, suggestion};
+use foldhash::HashMap;
+
+use super::Report;
+use crate::db::Db;
+use crate::link::{Linked, LinkedSlot, Referent, assets, is_under, member, tags};
+use crate::project::schema;
+use crate::rows::{Edition, show};
+use crate::tables::{keys, rows};
+
+pub(super) fn check<'db>(report: &mut Report<'db>, table: &'db Linked) {
+    let mut explainer = Explainer::new(report.db);
+    for (value, link, target) in
+        table.links().filter(|(_, _, target)| matches!(target, Referent::Missing | Referent::Entry(_)))
+    {
+        let Some(problem) = explainer
+            .problem(link, target, || show(report.schema, value, &datac_schema::model::Type::Link(link)))
+        else {
+            continue;
+        };
+        let help = problem.help.or_else(|| nearest_element(report, link, value));
+        let error =
+            Diagnostic { severity: problem.severity, ..report.error(problem.code, value, problem.message) }
+                .maybe_help(help);
+        let default = report.locator.default_span(value.written());
+        report.add(match default {
+            Some(span) => Diagnostic { span, row: None, ..error },
+            None => error,
+        });
+    }
+}
+
+fn nearest_element(report: &Report<'_>, link: LinkId, value: LinkedSlot<'_>) -> Option<String> {
+    /// Each report compares against all the list's elements.
+    const LONGEST: usize = 1000;
+    let (schema, block) = (report.schema, &value.owner.segment.block);
+    let LinkTarget::Local { list, element, key_member } = &schema[link].to else { return None };
+    let list = value
+        .at(block.rows[block.row_of(value.index)])
+        .field(schema[schema[value.owner.table].row].field_named(list)?);
+    let keys = list.elements().take(LONGEST).filter_map(|item| member(schema, item, element, key_member));
+    let keys: Vec<String> = keys.map(|(key, ty)| show(schema, key, ty)).collect();
+    nearest(&show(schema, value, &datac_schema::model::Type::Link(link)), keys.iter().map(String::as_str))
+        .map(suggestion)
+}
+
+pub(super) struct Problem {
+    pub(super) code: Code,
+    pub(super) severity: Severity,
+    pub(super) message: String,
+    pub(super) help: Option<String>,
+}
+
+/// Says what is wrong with a link, and what may have been meant.
+pub(super) struct Explainer<'db> {
+    db: &'db dyn Db,
+    suggesters: HashMap<LinkId, Suggester<'db>>,
+}
+
+impl<'db> Explainer<'db> {
+    pub(super) fn new(db: &'db dyn Db) -> Self {
+        Self { db, suggesters: HashMap::default() }
+    }
+
+    pub(super) fn problem(
+        &mut self,
+        link: LinkId,
+        target: Referent,
+        text: impl FnOnce() -> String,
+    ) -> Option<Problem> {
+        let (db, schema) = (self.db, schema(self.db));
+        let text = text();
+        let (quoted, error) = (quote(&text), |code, message, help| {
+            Some(Problem { code, severity: Severity::Error, message, help })
+        });
+        match (&schema[link].to, target) {
+            (LinkTarget::Rows { tables, .. }, Referent::Missing) => {
+                let is_abstract = tables.iter().any(|&table| {
+                    schema[table].inherit.is_some()
+                        && rows(db, Edition::plain(table)).abstract_keys.contains(&text)
+                });
+                let help = match is_abstract {
+                    true => {
+                        Some(format!("{quoted} is abstract: rows can inherit from it, but it does not ship"))
+                    }
+                    false => self.suggest(link, &text, || {
+                        tables.iter().flat_map(|&table| keys(db, table).names()).collect()
+                    }),
+                };
+                let tables = list_of(tables.iter().map(|&table| schema[table].name.text.as_str()), "or");
+                error(Code::UnknownReference, format!("no row {quoted} in {tables}"), help)
+            }
+            (LinkTarget::Local { list, .. }, Referent::Missing) => {
+                error(Code::UnknownReference, format!("no {quoted} among this row's `{list}`"), None)
+            }
+            (LinkTarget::Tag { .. }, Referent::Missing) => {
+                let help =
+                    self.suggest(link, &text, || tags(db).tags.iter().map(|tag| tag.name.as_str()).collect());
+                error(Code::UnknownTag, format!("the tag {quoted} is not registered"), help)
+            }
+            (LinkTarget::Tag { under }, Referent::Entry(entry)) => {
+                match (&tags(db).tags[entry as usize].name, under) {
+                    (name, Some(parent)) if !is_under(name, parent) => error(
+                        Code::UnknownTag,
+                        format!("the tag `{name}` does not lie under `{parent}`"),
+                        None,
+                    ),
+                    (name, _) if *name == text || name.to_lowercase() == text.to_lowercase() => None,
+                    (name, _) => {
+                        let (message, help) = (
+                            format!("the tag {quoted} has been renamed"),
+                            Some(format!("it is read as `{name}`: write that instead")),
+                        );
+                        Some(Problem { code: Code::RenamedTag, severity: Severity::Warning, message, help })
+                    }
+                }
+            }
+            (LinkTarget::Asset { .. }, Referent::Missing) => {
+                let help = self.suggest(link, &text, || {
+                    assets(db).assets.iter().map(|asset| asset.path.as_str()).collect()
+                });
+                error(Code::UnknownAsset, format!("there is no asset {quoted}"), help)
+            }
+            (LinkTarget::Asset { kind: Some(kind) }, Referent::Entry(entry)) => {
+                let asset = Some(&assets(db).assets[entry as usize]).filter(|asset| !asset.may_be(kind))?;
+                error(
+                    Code::UnknownAsset,
+                    format!("{quoted} is a `{}`, not a `{kind}`", asset.kinds.last()?),
+                    None,
+                )
+            }
+            _ => None,
+        }
+    }
+
+    fn suggest(&mut self, link: LinkId, text: &str, names: impl FnOnce() -> Vec<&'db str>) -> Option<String> {
+        self.suggesters.entry(link).or_insert_with(|| Suggester::new(names())).nearest(text).map(suggestion)
+    }
+}

@@ -1,0 +1,81 @@
+//! Proves what the types alone cannot: keys, references, rules and graphs.
+
+mod conditions;
+mod duplicates;
+mod graphs;
+mod invariants;
+mod links;
+mod orphans;
+mod policy;
+mod row_counts;
+mod rules;
+mod shipping;
+mod waivers;
+
+use datac_schema::diagnostic::Diagnostic;
+use datac_schema::model::TableId;
+pub use orphans::referrers;
+pub use policy::{check_policy, has_policy};
+pub use shipping::{check_shipping, is_divided};
+pub use waivers::waive;
+
+use crate::db::timings::{Stage, timed};
+use crate::db::{Db, apply, kept_query};
+use crate::link::linked;
+use crate::project::schema;
+use crate::rows::Edition;
+use crate::tables::rows;
+use crate::typing::Locator;
+
+/// Apart from [`check_table`], so that one large table keeps two cores at work.
+#[apply(kept_query)]
+pub fn check_keys(db: &dyn Db, table: TableId) -> Vec<Diagnostic> {
+    timed(db, Stage::Check, &schema(db)[table].name.text, || {
+        let mut report = Report::new(db);
+        duplicates::check_keys(&mut report, table);
+        report.diagnostics
+    })
+}
+
+/// Everything else that is wrong with a table's own rows.
+#[apply(kept_query)]
+pub fn check_table(db: &dyn Db, edition: Edition) -> Vec<Diagnostic> {
+    let (schema, rows, table) = (schema(db), rows(db, edition), linked(db, edition));
+    timed(db, Stage::Check, &schema[edition.table].name.text, || {
+        let mut report = Report { diagnostics: rows.diagnostics.clone(), ..Report::new(db) };
+        if edition.overrides.is_none() {
+            row_counts::check(&mut report, edition.table, table);
+        }
+        duplicates::check_values(&mut report, edition.table, table);
+        links::check(&mut report, table);
+        conditions::check(&mut report, edition.table, table);
+        report.diagnostics
+    })
+}
+
+/// Where a check puts what it finds.
+pub struct Report<'db> {
+    pub db: &'db dyn Db,
+    pub schema: &'db datac_schema::model::Schema,
+    pub locator: Locator<'db>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl<'db> Report<'db> {
+    pub fn new(db: &'db dyn Db) -> Self {
+        Self { db, schema: schema(db), locator: Locator::new(db), diagnostics: Vec::new() }
+    }
+
+    pub fn error(
+        &mut self,
+        code: datac_schema::diagnostic::Code,
+        at: crate::link::LinkedSlot<'db>,
+        message: impl Into<String>,
+    ) -> Diagnostic {
+        self.locator.error(code, at.written(), message)
+    }
+
+    pub fn add(&mut self, diagnostic: Diagnostic) {
+        self.diagnostics.push(diagnostic);
+    }
+}

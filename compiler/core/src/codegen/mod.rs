@@ -1,0 +1,42 @@
+//! Generates the typed code that games read packs through.
+//!
+//! `describe` settles every name, slot and default once. A language is then a template under
+//! `embedded/codegen` and a file under `languages` that spells names, types and literals.
+
+mod describe;
+mod description;
+mod fallback;
+mod languages;
+mod names;
+mod types;
+
+use datac_schema::layout::Layout;
+use datac_schema::model::{Language, Schema};
+use languages::Dialect;
+use minijinja::syntax::SyntaxConfig;
+use minijinja::value::Serde;
+use minijinja::{Environment, UndefinedBehavior};
+
+/// One file's text. `language` is Rust, C++ or C#.
+pub fn generate(schema: &Schema, layout: &Layout, language: Language) -> String {
+    let Some(dialect) = languages::dialect(language) else { return String::new() };
+    render(dialect, &describe::describe(schema, layout, dialect)).expect("the built-in templates are sound")
+}
+
+/// Files that go beside the generated one, by name: the reader that it needs.
+pub fn support_files(language: Language) -> Vec<(&'static str, &'static str)> {
+    languages::dialect(language).map_or_else(Vec::new, |dialect| dialect.support_files().to_vec())
+}
+
+fn render(dialect: &'static dyn Dialect, module: &description::Module) -> Result<String, minijinja::Error> {
+    let syntax =
+        SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).keep_trailing_newline(true).build()?;
+    let mut environment = Environment::new();
+    environment.set_syntax(syntax);
+    environment.set_undefined_behavior(UndefinedBehavior::Strict);
+    environment.add_filter("quoted", |text: &str| dialect.string_literal(text));
+    environment.add_filter("doc", |text: &str, indent: usize| {
+        dialect.doc_comment(text).join(&format!("\n{:indent$}", ""))
+    });
+    environment.render_str(dialect.template(), Serde(module))
+}

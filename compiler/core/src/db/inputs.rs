@@ -1,0 +1,198 @@
+//! The files and globs that queries have asked about. Nothing else reaches a query from outside.
+
+use std::io;
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, Mutex};
+
+use datac_host::files::{Matches, Stamp, expand};
+use datac_host::fingerprint::Fingerprint;
+use datac_host::parallel::lock;
+use foldhash::HashMap;
+use salsa::Setter;
+use serde::{Deserialize, Serialize};
+
+use super::{Database, Db, Read, Shared, Traced};
+
+#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Input {
+    File(Arc<str>),
+    /// A path or a pattern that was looked for.
+    Glob(Arc<str>),
+}
+
+#[derive(Default)]
+pub(super) struct Inputs {
+    files: Mutex<HashMap<Arc<str>, TrackedFile>>,
+    globs: Mutex<HashMap<Arc<str>, Glob>>,
+    in_order: Mutex<Vec<Input>>,
+}
+
+/// A file's contents are not kept, as they would outweigh everything else. Its revision stands for them.
+#[salsa::input]
+struct File {
+    #[returns(copy)]
+    revision: u64,
+}
+
+#[salsa::input]
+struct Glob {
+    matches: Traced<Matches>,
+}
+
+struct TrackedFile {
+    input: File,
+    /// What the queries of this revision saw, once one has looked.
+    seen: Option<Seen>,
+    /// Bytes that were read to be hashed, kept for the query that is about to parse them.
+    unparsed: Option<Vec<u8>>,
+}
+
+#[derive(Clone, Copy)]
+struct Seen {
+    stamp: Option<Stamp>,
+    contents: Result<Fingerprint, io::ErrorKind>,
+}
+
+impl Seen {
+    fn fingerprint(self) -> Fingerprint {
+        self.contents.unwrap_or_else(|kind| Fingerprint::of(&kind))
+    }
+}
+
+impl Shared {
+    /// The stamp is taken first, so that a change during the read cannot hide behind it.
+    fn look_at(&self, path: &str) -> (Seen, io::Result<Vec<u8>>) {
+        let (stamp, bytes) = (self.files.stamp(path), self.files.read(path));
+        let hash = |bytes: &Vec<u8>| Fingerprint::of_bytes(bytes, self.jobs);
+        (Seen { stamp, contents: bytes.as_ref().map(hash).map_err(io::Error::kind) }, bytes)
+    }
+
+    fn expand(&self, pattern: &Arc<str>) -> Traced<Matches> {
+        let matches = expand(&*self.files, pattern);
+        let read = Read::Input(Input::Glob(pattern.clone()), Fingerprint::of(&matches));
+        Traced::new(matches, read)
+    }
+}
+
+impl Database {
+    /// Looks again at every file and glob that a query has used. True if any has changed.
+    pub fn refresh(&mut self) -> bool {
+        let (shared, mut changed) = (self.shared.clone(), false);
+        shared.is_refreshed.store(true, Ordering::Relaxed);
+        for (pattern, glob) in lock(&shared.inputs.globs).iter() {
+            let matches = shared.expand(pattern);
+            if *glob.matches(self) != matches {
+                glob.set_matches(self).to(matches);
+                changed = true;
+            }
+        }
+        for (path, tracked) in lock(&shared.inputs.files).iter_mut() {
+            let Some(before) = tracked.seen.as_mut() else { continue };
+            if before.stamp.is_some() && before.stamp == shared.files.stamp(path) {
+                continue;
+            }
+            let (now, _) = shared.look_at(path);
+            if now.contents == before.contents {
+                *before = now;
+                continue;
+            }
+            let revision = tracked.input.revision(self);
+            tracked.input.set_revision(self).to(revision + 1);
+            (tracked.seen, tracked.unparsed, changed) = (None, None, true);
+        }
+        changed
+    }
+
+    /// All that queries have asked about, in the order that they first did.
+    pub fn inputs(&self) -> Vec<Input> {
+        lock(&self.shared.inputs.in_order).clone()
+    }
+
+    /// Whether a file that exists could not be read, which is not the data's fault.
+    pub fn met_io_failure(&self) -> bool {
+        let files = lock(&self.shared.inputs.files);
+        let mut failures = files.values().filter_map(|tracked| tracked.seen?.contents.err());
+        failures.any(|kind| !matches!(kind, io::ErrorKind::NotFound | io::ErrorKind::FileTooLarge))
+    }
+}
+
+impl dyn Db + '_ {
+    pub fn glob(&self, pattern: &str) -> &Matches {
+        let (shared, inputs) = (self.shared(), &self.shared().inputs);
+        let known = lock(&inputs.globs).get(pattern).copied();
+        let glob = known.unwrap_or_else(|| {
+            let pattern: Arc<str> = pattern.into();
+            let matches = shared.expand(&pattern);
+            *lock(&inputs.globs).entry(pattern.clone()).or_insert_with(|| {
+                lock(&inputs.in_order).push(Input::Glob(pattern));
+                Glob::new(self, matches)
+            })
+        });
+        glob.matches(self).read()
+    }
+
+    pub fn read(&self, path: &Arc<str>) -> io::Result<Vec<u8>> {
+        let (seen, bytes) = match self.track(path, |tracked| tracked.seen.zip(tracked.unparsed.take())) {
+            Some((seen, bytes)) => (seen, Ok(bytes)),
+            None => self.load(path),
+        };
+        Arc::new(Read::Input(Input::File(path.clone()), seen.fingerprint())).record();
+        bytes
+    }
+
+    /// What an input is now. A file is read for this only if the cache does not know its stamp.
+    pub fn fingerprint(&self, input: &Input) -> Fingerprint {
+        let path = match input {
+            Input::Glob(pattern) => return Fingerprint::of(self.glob(pattern)),
+            Input::File(path) => path,
+        };
+        let seen = self.track(path, |tracked| tracked.seen).unwrap_or_else(|| {
+            let stamp = self.shared().files.stamp(path);
+            let (seen, unparsed) = match self.cache().and_then(|cache| cache.known_file(path, stamp?)) {
+                Some(contents) => (Seen { stamp, contents: Ok(contents) }, None),
+                None => {
+                    let (seen, bytes) = self.load(path);
+                    (seen, bytes.ok())
+                }
+            };
+            self.track(path, |tracked| {
+                tracked.unparsed = unparsed;
+                *tracked.seen.get_or_insert(seen)
+            })
+        });
+        Arc::new(Read::Input(input.clone(), seen.fingerprint())).record();
+        seen.fingerprint()
+    }
+
+    /// Frees the bytes of a file that was hashed and then did not need parsing.
+    pub(crate) fn forget_bytes(&self, path: &Arc<str>) {
+        self.track(path, |tracked| tracked.unparsed = None);
+    }
+
+    fn load(&self, path: &Arc<str>) -> (Seen, io::Result<Vec<u8>>) {
+        let (now, bytes) = self.shared().look_at(path);
+        let before = self.track(path, |tracked| *tracked.seen.get_or_insert(now));
+        match (self.cache(), now.stamp, now.contents) {
+            // Results would otherwise be filed under the hash of contents that they did not come from.
+            (Some(cache), ..) if before.contents != now.contents => cache.distrust_this_run(),
+            (Some(cache), Some(stamp), Ok(contents)) => cache.note_file(path, stamp, contents),
+            _ => {}
+        }
+        (now, bytes)
+    }
+
+    /// Tells salsa that the running query depends on the file.
+    fn track<T>(&self, path: &Arc<str>, use_entry: impl FnOnce(&mut TrackedFile) -> T) -> T {
+        let inputs = &self.shared().inputs;
+        let (input, result) = {
+            let mut files = lock(&inputs.files);
+            let tracked = files.entry(path.clone()).or_insert_with(|| {
+                lock(&inputs.in_order).push(Input::File(path.clone()));
+                TrackedFile { input: File::new(self, 0), seen: None, unparsed: None }
+            });
+            (tracked.input, use_entry(tracked))
+        };
+        input.revision(self);
+        result
+    }
+}

@@ -1,0 +1,131 @@
+//! The database that remembers what queries gave, within a process through salsa and across processes
+//! through the cache. Both go by what each query really read.
+
+mod inputs;
+mod kept;
+mod queries;
+mod reads;
+pub mod timings;
+
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, OnceLock};
+
+use datac_host::cache::Cache;
+use datac_host::files::FileSystem;
+use datac_host::fingerprint::Fingerprint;
+use datac_host::parallel;
+use foldhash::HashMap;
+pub use inputs::Input;
+pub(crate) use kept::{Boundary, is_familiar, kept};
+pub(crate) use macro_rules_attribute::apply;
+pub(crate) use queries::{boundary_query, kept_query, memo, query};
+pub(crate) use reads::{Read, Traced, traced};
+
+/// Every query takes it, so that each has a salsa struct for its key.
+#[salsa::input]
+pub(crate) struct Root {}
+
+/// What all the clones of a database share.
+pub struct Shared {
+    pub files: Arc<dyn FileSystem>,
+    pub timings: timings::Timings,
+    pub progress: Progress,
+    project_file: Arc<str>,
+    jobs: usize,
+    root: OnceLock<Root>,
+    inputs: inputs::Inputs,
+    cache: OnceLock<Cache>,
+    /// For each of the cache's lists of reads that has been looked at, whether it still holds.
+    checked_lists: Mutex<HashMap<Fingerprint, bool>>,
+    is_refreshed: AtomicBool,
+}
+
+/// How many pieces of work [`map_queries`] has been given, and how many it has done.
+#[derive(Default)]
+pub struct Progress {
+    pub planned: AtomicU64,
+    pub done: AtomicU64,
+}
+
+#[salsa::db]
+pub trait Db: salsa::Database {
+    fn shared(&self) -> &Shared;
+}
+
+#[salsa::db]
+#[derive(Clone)]
+pub struct Database {
+    storage: salsa::Storage<Self>,
+    shared: Arc<Shared>,
+}
+
+#[salsa::db]
+impl salsa::Database for Database {}
+
+#[salsa::db]
+impl Db for Database {
+    #[inline]
+    fn shared(&self) -> &Shared {
+        &self.shared
+    }
+}
+
+impl Database {
+    pub fn new(files: Arc<dyn FileSystem>, project_file: &str, jobs: usize) -> Self {
+        let shared = Shared {
+            files,
+            timings: Default::default(),
+            progress: Progress::default(),
+            project_file: project_file.into(),
+            jobs,
+            root: OnceLock::new(),
+            inputs: Default::default(),
+            cache: OnceLock::new(),
+            checked_lists: Mutex::default(),
+            is_refreshed: false.into(),
+        };
+        let db = Self { storage: salsa::Storage::default(), shared: Arc::new(shared) };
+        db.shared.root.get_or_init(|| Root::new(&db));
+        db
+    }
+}
+
+impl dyn Db + '_ {
+    pub(crate) fn root(&self) -> Root {
+        *self.shared().root.get().expect("a database has its root from the start")
+    }
+
+    pub fn project_file(&self) -> &Arc<str> {
+        &self.shared().project_file
+    }
+
+    pub fn jobs(&self) -> usize {
+        self.shared().jobs
+    }
+
+    /// From now on, kept queries look in the cache before they work.
+    pub fn open_cache(&self, open: impl FnOnce() -> Cache) -> Option<&Cache> {
+        self.shared().cache.get_or_init(open);
+        self.cache()
+    }
+
+    /// There is none after a refresh. A result that salsa then finds unchanged does not run again, so its
+    /// record of what it read would name files as they used to be.
+    pub(crate) fn cache(&self) -> Option<&Cache> {
+        self.shared().cache.get().filter(|_| !self.shared().is_refreshed.load(Ordering::Relaxed))
+    }
+}
+
+/// `work` on each item, in the items' order, with a clone of the database for each thread. It must be
+/// called from outside any query.
+pub fn map_queries<T: Sync, R: Send>(
+    db: &Database,
+    items: &[T],
+    work: impl Fn(&dyn Db, &T) -> R + Sync,
+) -> Vec<R> {
+    let progress = &db.shared.progress;
+    progress.planned.fetch_add(items.len() as u64, Ordering::Relaxed);
+    parallel::map_with(db, db.shared.jobs, items, |db, item| {
+        (work(db, item), progress.done.fetch_add(1, Ordering::Relaxed)).0
+    })
+}

@@ -1,0 +1,126 @@
+//! Runs every check and gathers what they find.
+
+use std::sync::Arc;
+
+use datac_schema::diagnostic::Diagnostic;
+use datac_schema::model::{Schema, TableId, TargetId};
+
+use crate::check::{check_keys, check_policy, check_shipping, check_table, has_policy, is_divided, waive};
+use crate::db::{Database, Db, Input, is_familiar, map_queries};
+use crate::link::{assets, tags};
+use crate::loc::check_translations;
+use crate::project::{files_of, project, schema, sound_tables};
+use crate::rows::Edition;
+use crate::typing::{file_rows, plan};
+
+/// What is wrong with the project, in no particular order and perhaps more than once.
+pub fn check(database: &Database, targets: &[TargetId]) -> Vec<Diagnostic> {
+    let db: &dyn Db = database;
+    let schema = schema(db);
+    let editions = editions(schema, targets);
+    let mut diagnostics = [&project(db).diagnostics[..], &plan(db).diagnostics].concat();
+    read_sources(database, &editions);
+    diagnostics.extend(tags(db).diagnostics.iter().chain(&assets(db).diagnostics).cloned());
+    let run = |db: &dyn Db, task: &Task| task.run(db).clone();
+    diagnostics.extend(map_queries(database, &tasks(schema, &editions, targets), run).concat());
+    // A text that could not be read would count as a translation that is not needed.
+    if schema.locales.is_some() && !diagnostics.iter().any(|found| found.is_error() && found.rule.is_none()) {
+        diagnostics.extend(run(db, &Task::Translations));
+    }
+    waive(schema, &mut diagnostics, targets.len() == schema.targets.len());
+    diagnostics
+}
+
+/// Every table as its sources have it, and as each of these targets overrides it.
+pub(super) fn editions(schema: &Schema, targets: &[TargetId]) -> Vec<Edition> {
+    let of_table = |table| {
+        targets
+            .iter()
+            .map(move |&target| Edition::for_target(schema, table, target))
+            .chain([Edition::plain(table)])
+    };
+    let mut editions: Vec<Edition> = sound_tables(schema).flat_map(of_table).collect();
+    editions.sort_unstable();
+    editions.dedup();
+    editions
+}
+
+fn files_in(db: &dyn Db, editions: impl Iterator<Item = Edition>) -> Vec<&Arc<str>> {
+    let schema = schema(db);
+    let sources = editions.flat_map(|edition| {
+        schema[edition.table].sources.iter().copied().chain(edition.override_sources(schema))
+    });
+    let mut files: Vec<&Arc<str>> = sources.flat_map(|source| files_of(db, source)).collect();
+    files.sort_unstable();
+    files.dedup();
+    files
+}
+
+/// Whether an earlier run has met these files as they are now, under this schema.
+fn are_familiar(db: &dyn Db, files: &[&Arc<str>]) -> bool {
+    is_familiar(db, || {
+        schema(db);
+        files.iter().for_each(|&path| _ = db.fingerprint(&Input::File(path.clone())));
+    })
+}
+
+/// Hashes every source on all cores, and parses those that are new while their bytes are at hand.
+pub(super) fn read_new_files(database: &Database, editions: &[Edition]) {
+    map_queries(database, &files_in(database, editions.iter().copied()), |db, &path| {
+        match are_familiar(db, &[path]) {
+            true => db.forget_bytes(path),
+            false => _ = file_rows(db, path.clone()),
+        }
+    });
+}
+
+/// Parses, on all cores, the files of every table that the cache does not know. This is only for speed: a
+/// query reads any other file that it turns out to need.
+fn read_sources(database: &Database, editions: &[Edition]) {
+    let db: &dyn Db = database;
+    read_new_files(database, editions);
+    if db.cache().is_some() {
+        let is_changed = |&edition: &Edition| !are_familiar(db, &files_in(db, [edition].into_iter()));
+        let changed = files_in(db, editions.iter().copied().filter(is_changed));
+        map_queries(database, &changed, |db, &path| _ = file_rows(db, path.clone()));
+    }
+}
+
+/// A check that can run beside the others.
+enum Task {
+    Table(Edition),
+    Keys(TableId),
+    Shipping(Edition, Vec<TargetId>),
+    Policy(Option<TableId>, Option<TargetId>),
+    Translations,
+}
+
+impl Task {
+    fn run<'db>(&self, db: &'db dyn Db) -> &'db Vec<Diagnostic> {
+        match self {
+            Self::Table(edition) => check_table(db, *edition),
+            Self::Keys(table) => check_keys(db, *table),
+            Self::Shipping(edition, targets) => check_shipping(db, *edition, targets.clone()),
+            Self::Policy(table, target) => check_policy(db, *table, *target),
+            Self::Translations => check_translations(db),
+        }
+    }
+}
+
+fn tasks(schema: &Schema, editions: &[Edition], targets: &[TargetId]) -> Vec<Task> {
+    let mut tasks: Vec<Task> = editions.iter().copied().map(Task::Table).collect();
+    tasks.extend(sound_tables(schema).map(Task::Keys));
+    for &edition in editions.iter().filter(|_| is_divided(schema)) {
+        let getting = targets
+            .iter()
+            .copied()
+            .filter(|&target| Edition::for_target(schema, edition.table, target) == edition);
+        tasks.push(Task::Shipping(edition, getting.collect()));
+    }
+    let subjects: Vec<Option<TableId>> =
+        sound_tables(schema).map(Some).chain([None]).filter(|&table| has_policy(schema, table)).collect();
+    for target in [None].into_iter().chain(targets.iter().copied().map(Some)) {
+        tasks.extend(subjects.iter().map(|&table| Task::Policy(table, target)));
+    }
+    tasks
+}

@@ -1,0 +1,105 @@
+//! The generated code of a build, and where it goes.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use datac_host::write::Output;
+use datac_schema::diagnostic::{Code, Diagnostic};
+use datac_schema::model::{Codegen, Language, TargetId};
+
+use crate::codegen::{generate, support_files};
+use crate::db::{Db, apply, kept_query};
+use crate::encode::tag_file;
+use crate::link::tags;
+use crate::project::{project, readers, schema};
+use crate::select::layout;
+
+#[apply(kept_query)]
+fn code(db: &dyn Db, language: Language, target: TargetId) -> String {
+    generate(schema(db), layout(db, target), language)
+}
+
+/// Each file's path from the project, and its text.
+fn files_for(db: &dyn Db, setting: &Codegen, target: TargetId) -> Vec<(String, String)> {
+    let schema = schema(db);
+    let path = setting.path.replace("{target}", &schema[target].name);
+    if setting.language == Language::UnrealTags {
+        let chunks = if path.contains("{chunk}") {
+            schema[target].chunks.iter().copied().map(Some).collect()
+        } else {
+            vec![None]
+        };
+        let file = |chunk: Option<_>| {
+            (
+                path.replace(
+                    "{chunk}",
+                    chunk.map_or("", |chunk: datac_schema::model::ChunkId| &schema[chunk].name),
+                ),
+                tag_file(tags(db), &schema[target], chunk, &path),
+            )
+        };
+        return chunks.into_iter().map(file).collect();
+    }
+    let alike =
+        TargetId::all(schema).find(|&other| layout(db, other) == layout(db, target)).unwrap_or(target);
+    let support = support_files(setting.language)
+        .into_iter()
+        .map(|(name, text)| (datac_schema::names::relative_to(&path, name), text.to_owned()));
+    support.chain([(path.clone(), code(db, setting.language, alike).clone())]).collect()
+}
+
+pub(super) fn generated_files(
+    db: &dyn Db,
+    targets: &[TargetId],
+    (folder, out): (&Path, &Path),
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Vec<Output> {
+    let schema = schema(db);
+    let mut files = BTreeMap::<String, (String, TargetId, bool)>::new();
+    for setting in &schema.codegen {
+        // A path that targets share must suit them all, whichever of them are being built.
+        let sharing = TargetId::all(schema)
+            .filter(|target| targets.contains(target) || !setting.path.contains("{target}"));
+        for (target, (path, text)) in sharing
+            .flat_map(|target| files_for(db, setting, target).into_iter().map(move |file| (target, file)))
+        {
+            let error =
+                |message: String| Diagnostic::error(Code::InvalidSetting, setting.span.clone(), message);
+            let is_tag_file = schema.tags.files.iter().any(|(pattern, _)| matches!(db.glob(pattern), datac_host::files::Matches::Files(files) if files.iter().any(|file| **file == path)));
+            if is_tag_file
+                || readers(db).contains_key(path.as_str())
+                || project(db).files.iter().any(|file| **file == path)
+            {
+                diagnostics.push(error(format!(
+                    "`{path}` is one of the project's sources, and would be overwritten"
+                )));
+                break;
+            }
+            let (known, first, is_wanted) =
+                files.entry(path).or_insert_with(|| (text.clone(), target, false));
+            *is_wanted |= targets.contains(&target);
+            if *known != text {
+                let (first, name) = (&schema[*first].name, &schema[target].name);
+                let clash = if first == name {
+                    "two kinds of code go to this path".to_owned()
+                } else {
+                    format!("`{first}` and `{name}` get different code, and this path has room for one")
+                };
+                diagnostics
+                    .push(error(clash).help("give each its own path; `{target}` stands for a target's name"));
+                break;
+            }
+        }
+    }
+    // Code that the project puts under its `out` follows `--out`.
+    let place = |path: String| {
+        Path::new(&path)
+            .strip_prefix(&schema.out)
+            .map_or_else(|_| folder.join(&path), |inside| out.join(inside))
+    };
+    files
+        .into_iter()
+        .filter(|(_, file)| file.2)
+        .map(|(path, file)| Output::new(place(path), file.0))
+        .collect()
+}

@@ -1,0 +1,13 @@
+//! Runs the stages in order, each on all cores. The command line, the watcher and the language server
+//! are fronts on this.
+
+mod checks;
+mod generated;
+mod outputs;
+mod run;
+mod session;
+
+pub use checks::check;
+pub use outputs::outputs;
+pub use run::{Finished, Mode, Request};
+pub use session::Session;

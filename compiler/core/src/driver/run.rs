@@ -1,0 +1,140 @@
+//! One whole check or build, with the cache. If nothing has changed since the last one, it ends early.
+
+use std::path::{Path, PathBuf};
+
+use datac_host::cache::Cache;
+use datac_host::failure::Failure;
+use datac_host::files::Stamp;
+use datac_host::fingerprint::Fingerprint;
+use datac_host::write::{FolderLock, Output, remove_leftovers, replace_files_on, stale_packs};
+use datac_schema::diagnostic::Diagnostic;
+use datac_schema::model::TargetId;
+use serde::{Deserialize, Serialize};
+
+use super::Session;
+use super::checks::{editions, read_new_files};
+use crate::db::Input;
+use crate::db::timings::{Stage, timed};
+use crate::diagnostics::{Located, locate};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    Check,
+    /// Compares the outputs with a fresh build.
+    Verify,
+    Build,
+}
+
+pub struct Request<'a> {
+    pub mode: Mode,
+    pub targets: &'a [TargetId],
+    pub out: &'a Path,
+    pub deny_warnings: bool,
+    pub uses_cache: bool,
+}
+
+pub struct Finished {
+    pub diagnostics: Vec<Located>,
+    /// `Failure::Reported` if the diagnostics fail the build. Otherwise the outputs that were written, or
+    /// for `Verify` those that differ.
+    pub changed: Result<Vec<PathBuf>, Failure>,
+}
+
+/// What the last run for the same targets and folders came to.
+#[derive(Serialize, Deserialize)]
+struct LastRun {
+    /// In the order that they were first needed, so that up to the first change all are still needed.
+    inputs: Vec<(Input, Fingerprint)>,
+    diagnostics: Vec<Diagnostic>,
+    /// The files that it left, if it was a build.
+    outputs: Option<Vec<(PathBuf, Stamp)>>,
+}
+
+fn stamp_of(path: &Path) -> Option<Stamp> {
+    Stamp::of_own_file(&path.metadata().ok()?)
+}
+
+impl Session {
+    pub fn run(&self, request: &Request<'_>) -> Finished {
+        let (db, &Request { mode, targets, out, .. }) = (self.db(), request);
+        let uses_cache = request.uses_cache && mode != Mode::Verify;
+        let cache = uses_cache.then(|| db.open_cache(|| Cache::open(out))).flatten();
+        let key = cache.map(|cache| {
+            read_new_files(&self.database, &editions(self.schema(), targets));
+            let folders = [&self.folder.join("."), out].map(|folder| std::path::absolute(folder).ok());
+            cache.key(&("run", db.project_file(), targets, folders))
+        });
+        let fails = |diagnostics: &[Located]| {
+            diagnostics.iter().any(|located| request.deny_warnings || located.diagnostic.is_error())
+        };
+        let is_in_place = |outputs: &Vec<(PathBuf, Stamp)>| {
+            outputs.iter().all(|(path, stamp)| stamp_of(path) == Some(*stamp))
+        };
+        let last: Option<LastRun> = cache.zip(key).and_then(|(cache, key)| cache.get(key));
+        if let Some(last) = last
+            && (mode == Mode::Check || last.outputs.as_ref().is_some_and(is_in_place))
+            && last.inputs.iter().all(|(input, before)| db.fingerprint(input) == *before)
+        {
+            cache.inspect(|cache| cache.save(true));
+            let diagnostics = locate(db, last.diagnostics);
+            return Finished {
+                changed: if fails(&diagnostics) { Err(Failure::Reported) } else { Ok(Vec::new()) },
+                diagnostics,
+            };
+        }
+        let compiled = self.compile(targets, out);
+        let mut stamps = None;
+        let jobs = db.jobs();
+        let mut finish = || match mode {
+            _ if fails(&compiled.diagnostics) => Err(Failure::Reported),
+            Mode::Check => Ok(Vec::new()),
+            Mode::Verify => Ok(differing(&compiled.outputs)),
+            Mode::Build => {
+                timed(db, Stage::Write, "", || self.put_in_place(&compiled.outputs, out, &mut stamps))
+            }
+        };
+        let changed = std::thread::scope(|scope| {
+            if let Some(cache) = cache.filter(|_| jobs > 1) {
+                // If no thread can be started, saving the cache stores them.
+                let _ = std::thread::Builder::new().spawn_scoped(scope, move || cache.store_parts(jobs));
+            }
+            finish()
+        });
+        if let Some((cache, key)) = cache.zip(key).filter(|_| !self.database.met_io_failure()) {
+            let diagnostics = compiled.diagnostics.iter().map(|located| located.diagnostic.clone()).collect();
+            let inputs =
+                self.database.inputs().into_iter().map(|input| (input.clone(), db.fingerprint(&input)));
+            cache.put(key, &LastRun { inputs: inputs.collect(), diagnostics, outputs: stamps });
+            cache.save(false);
+        }
+        Finished { diagnostics: compiled.diagnostics, changed }
+    }
+
+    /// The stamps are taken while no other build can write.
+    fn put_in_place(
+        &self,
+        outputs: &[Output],
+        out: &Path,
+        stamps: &mut Option<Vec<(PathBuf, Stamp)>>,
+    ) -> Result<Vec<PathBuf>, Failure> {
+        let _lock = FolderLock::take(out)?;
+        remove_leftovers(outputs);
+        let stale = stale_packs(outputs);
+        let changed = replace_files_on(self.db().jobs(), outputs)?;
+        stale.iter().try_for_each(|path| std::fs::remove_file(path).map_err(Failure::io("remove", path)))?;
+        *stamps = outputs
+            .iter()
+            .map(|output| Some((std::path::absolute(&output.path).ok()?, stamp_of(&output.path)?)))
+            .collect();
+        Ok(changed)
+    }
+}
+
+fn differing(outputs: &[Output]) -> Vec<PathBuf> {
+    outputs
+        .iter()
+        .filter(|output| !output.is_current())
+        .map(|output| output.path.clone())
+        .chain(stale_packs(outputs))
+        .collect()
+}

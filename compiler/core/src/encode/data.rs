@@ -1,0 +1,338 @@
+//! Encodes a table's rows, value by value.
+
+use std::borrow::Cow;
+
+use datac_loader::KeyPart;
+use datac_loader::format::{BY_KEY, KEY_PART_SIZE, MAX_PACK_SIZE, NO_KEY};
+use datac_schema::expr::condition::compile_condition;
+use datac_schema::layout::{FieldLayout, Layout};
+use datac_schema::model::{Field, LinkId, LinkTarget, Plain, Schema, StructId, Type};
+
+use super::runs::{Cursor, Records, Runs};
+use super::strings::Expected;
+use super::texts::{has_text, text_ids};
+use crate::db::Db;
+use crate::link::{Linked, LinkedSlot, Linker, Referent, assets, tags};
+use crate::project::schema;
+use crate::rows::{KeyBytes, State};
+use crate::select::Slice;
+use crate::tables::{Placement, placement};
+
+/// Fewer strings than this are not worth a thread.
+const MANY_STRINGS: usize = 32 << 10;
+
+/// Numbers are written a column at a time, for as many rows as stay in the processor's cache.
+const ROWS_AT_ONCE: usize = 128;
+
+struct Encoder<'scope, 'db> {
+    db: &'db dyn Db,
+    schema: &'db Schema,
+    layout: &'db Layout,
+    slice: Slice,
+    linker: Linker<'db>,
+    placements: Vec<Option<&'db Placement>>,
+    out: Runs<'scope, 'db>,
+    /// For the row in hand: its texts' ids by slot, where its keyed lists lie by their first slot, and its
+    /// `local` values with the elements that they name.
+    text_ids: Vec<(u32, u64)>,
+    lists: Vec<(u32, Cursor, usize)>,
+    locals: Vec<(Cursor, u32, u32)>,
+}
+
+/// `None` if it is too large for a pack.
+pub(super) fn encode<'db>(
+    db: &'db dyn Db,
+    slice: Slice,
+    layout: &'db Layout,
+    table: &'db Linked,
+    rows: &[u32],
+) -> Option<Vec<u8>> {
+    let schema = schema(db);
+    let row_struct = schema[slice.edition.table].row;
+    let stride = layout.of(row_struct).size;
+    let rows_size = rows.len().checked_mul(stride).filter(|&size| size <= MAX_PACK_SIZE)?;
+    let is_string = |field: &&Field| matches!(field.ty, Type::String | Type::Text);
+    let string_fields = schema[row_struct].fields.iter().filter(is_string).count();
+    let text: usize = table.parts.iter().map(|part| part.segment.block.text_len()).sum();
+    let expected = Expected {
+        strings: rows.len() * string_fields,
+        // A key and a name are mostly unique, and other strings mostly repeat.
+        different: rows.len() * string_fields.min(2),
+        bytes: text.div_ceil(table.len.max(1)) * rows.len(),
+    };
+    let has_text = has_text(schema, slice.edition.table);
+    std::thread::scope(|scope| {
+        let other_core = (db.jobs() > 1 && expected.strings >= MANY_STRINGS).then_some(scope);
+        let mut encoder = Encoder {
+            db,
+            schema,
+            layout,
+            slice,
+            linker: Linker::new(db),
+            placements: vec![None; schema.tables.len()],
+            out: Runs::new(schema, row_struct, rows_size, expected, other_core),
+            text_ids: Vec::new(),
+            lists: Vec::new(),
+            locals: Vec::new(),
+        };
+        let fields = &schema[row_struct].fields;
+        let (numbers, others): (Vec<FieldLayout>, Vec<FieldLayout>) =
+            layout.of(row_struct).fields.iter().partition(|placed| is_number(&fields[placed.position].ty));
+        for (first, group) in (0..).step_by(ROWS_AT_ONCE).zip(rows.chunks(ROWS_AT_ONCE)) {
+            let to = Cursor::FIRST_ROW.skip(first * stride);
+            let places: Vec<LinkedSlot<'_>> = group.iter().map(|&number| table.row(number)).collect();
+            for placed in &numbers {
+                let values = places.iter().map(|row| row.field(placed.position).bits());
+                encoder.numbers(to.skip(placed.offset), stride, values, &fields[placed.position].ty);
+            }
+            for (position, (&row, &number)) in places.iter().zip(group).enumerate() {
+                if has_text {
+                    encoder.text_ids = text_ids(schema, slice, row, number);
+                }
+                encoder.fields(to.skip(position * stride), row, fields, &others);
+                encoder.point_locals();
+            }
+        }
+        encoder.out.finish()
+    })
+}
+
+#[inline]
+fn is_number(ty: &Type) -> bool {
+    matches!(ty, Type::Plain(_) | Type::Enum(_) | Type::Flags(_))
+}
+
+impl<'scope, 'db: 'scope> Encoder<'scope, 'db> {
+    /// Writes values of a type that [`is_number`], `stride` bytes apart.
+    #[inline(always)]
+    fn numbers(&mut self, to: Cursor, stride: usize, values: impl Iterator<Item = u64>, ty: &Type) {
+        match ty {
+            Type::Plain(Plain::F32) => self.out.put_ints(
+                to,
+                stride,
+                values.map(|bits| (f64::from_bits(bits) as f32).to_bits().into()),
+                4,
+            ),
+            Type::Plain(plain) => self.out.put_ints(to, stride, values, plain.size()),
+            Type::Enum(id) => {
+                let members = &self.schema[*id].members;
+                self.out.put_ints(
+                    to,
+                    stride,
+                    values.map(|position| members[position as usize].value as u64),
+                    4,
+                )
+            }
+            _ => self.out.put_ints(to, stride, values, 8),
+        }
+    }
+
+    fn record(&mut self, to: Cursor, record: LinkedSlot<'db>, id: StructId) {
+        self.fields(to, record, &self.schema[id].fields, &self.layout.of(id).fields);
+    }
+
+    #[inline]
+    fn fields(&mut self, to: Cursor, record: LinkedSlot<'db>, fields: &'db [Field], wanted: &[FieldLayout]) {
+        for placed in wanted {
+            let (value, field) = (record.field(placed.position), &fields[placed.position]);
+            self.value(to.skip(placed.offset), value, &field.ty);
+            if let (Some(copy), Type::Link(link), true) =
+                (placed.key_copy, field.ty.present(), value.has_value())
+            {
+                self.key(to.skip(copy), value, *link, |encoder, part| {
+                    encoder.layout.size_of(encoder.schema, part)
+                });
+            }
+        }
+    }
+
+    fn boxed(&mut self, to: Cursor, record: LinkedSlot<'db>, id: StructId) {
+        let fields = self.out.allocate(Records::Struct(id), self.layout.of(id).size);
+        self.out.put_pointer(to, fields);
+        self.record(fields, record, id);
+    }
+
+    /// Null is all zeros, which is what the bytes start as.
+    #[inline(always)]
+    fn value(&mut self, to: Cursor, value: LinkedSlot<'db>, ty: &'db Type) {
+        match ty {
+            _ if !value.has_value() => {}
+            _ if is_number(ty) => self.numbers(to, 0, std::iter::once(value.bits()), ty),
+            Type::String | Type::Json => self.out.put_bytes(to, value.bytes()),
+            Type::Link(link) => self.link(to, value, *link),
+            _ => self.compound(to, value, ty),
+        }
+    }
+
+    fn compound(&mut self, to: Cursor, value: LinkedSlot<'db>, ty: &'db Type) {
+        match ty {
+            Type::Optional(inner) => {
+                self.out.put(to, [1]);
+                if let Type::Struct(id) = **inner {
+                    self.boxed(to.skip(1), value, id)
+                } else {
+                    self.value(to.skip(1), value, inner)
+                }
+            }
+            Type::Struct(id) => self.record(to, value, *id),
+            Type::Union(id) => {
+                let variant = &self.schema[*id].variants[value.variant()];
+                self.out.put(to, variant.value().to_le_bytes());
+                self.boxed(to.skip(4), value, variant.fields);
+            }
+            Type::List(element) => self.collection(to, value, ty, &[element]),
+            Type::Map(key, item) => self.collection(to, value, ty, &[key, item]),
+            Type::Curve(interpolation) => {
+                self.collection(to, value, ty, &[&Type::Plain(Plain::F64); 2]);
+                self.out.put(to.skip(8), [*interpolation as u8]);
+            }
+            Type::Text => {
+                let id = self
+                    .text_ids
+                    .binary_search_by_key(&value.index, |text| text.0)
+                    .map_or(0, |found| self.text_ids[found].1);
+                self.out.put_bytes(to, value.bytes());
+                self.out.put(to.skip(8), id.to_le_bytes());
+                self.out.put_bytes(to.skip(16), value.text().engine_key.as_bytes());
+            }
+            Type::Condition => {
+                self.out.put_bytes(to, value.bytes());
+                self.out.put_bytes(
+                    to.skip(8),
+                    compile_condition(self.schema, value.str())
+                        .map(|condition| condition.code)
+                        .unwrap_or_default(),
+                );
+            }
+            Type::Variable => {
+                // Games know a variable by its first name.
+                let name = self.schema.named_variable(value.str()).map(|(variable, key)| {
+                    [variable.name.first()].into_iter().chain(key).collect::<Vec<_>>().join(".")
+                });
+                self.out.put_bytes(to, name.unwrap_or_default().into_bytes());
+            }
+            // `value` writes these itself.
+            Type::Plain(_) | Type::Enum(_) | Type::Flags(_) | Type::String | Type::Json | Type::Link(_) => {}
+            Type::Invalid => {}
+        }
+    }
+
+    /// Each record is one value of each of `parts`.
+    fn collection(&mut self, to: Cursor, collection: LinkedSlot<'db>, ty: &'db Type, parts: &[&'db Type]) {
+        if collection.len() == 0 {
+            return;
+        }
+        let first_size = self.layout.size_of(self.schema, parts[0]);
+        let stride = first_size + parts.get(1).map_or(0, |second| self.layout.size_of(self.schema, second));
+        let records = self.out.allocate(Records::Of(ty), collection.len() * stride);
+        self.out.put_pointer(to, records);
+        self.out.put(to.skip(4), (collection.len() as u32).to_le_bytes());
+        if let [Type::Struct(_) | Type::Union(_)] = parts {
+            self.lists.push((collection.field(0).index, records, stride));
+        }
+        if let [element] = parts
+            && is_number(element)
+        {
+            return self.numbers(records, stride, collection.elements().map(LinkedSlot::bits), element);
+        }
+        for position in 0..collection.len() {
+            for (which, part) in parts.iter().enumerate() {
+                self.value(
+                    records.skip(position * stride + which * first_size),
+                    collection.field(position * parts.len() + which),
+                    part,
+                );
+            }
+        }
+    }
+
+    #[inline]
+    fn link(&mut self, to: Cursor, value: LinkedSlot<'db>, link: LinkId) {
+        let db = self.db;
+        match (&self.schema[link].to, value.target()) {
+            (LinkTarget::Rows { .. }, target) => self.reference(to, value, link, target),
+            (LinkTarget::Local { .. }, Referent::Element(position, slot)) => {
+                self.locals.push((to, slot - position, position))
+            }
+            (LinkTarget::Tag { .. }, Referent::Entry(entry)) => {
+                self.out.put_bytes(to, tags(db).tags[entry as usize].name.as_bytes())
+            }
+            (LinkTarget::Asset { .. }, Referent::Entry(entry)) => {
+                self.out.put_bytes(to, assets(db).spelling(entry, value.key_part(0).str()).as_bytes())
+            }
+            (LinkTarget::Asset { .. }, _) => self.out.put_bytes(to, value.key_part(0).str().as_bytes()),
+            _ => {}
+        }
+    }
+
+    /// A row number where the row is in the same pack, and otherwise the row's key. No other pack's bytes
+    /// then depend on where a row lies.
+    #[inline]
+    fn reference(&mut self, to: Cursor, value: LinkedSlot<'db>, link: LinkId, target: Referent) {
+        let shipped = self.layout.link_tables(link);
+        let which = match target {
+            Referent::Row(table, _) => shipped.iter().position(|&other| other == table),
+            _ => shipped.first().map(|_| 0),
+        };
+        let Some(which) = which else { return self.out.put(to, NO_KEY.to_le_bytes()) };
+        if shipped.len() > 1 {
+            self.out.put(to.skip(4), [which as u8]);
+        }
+        if let Referent::Row(table, row) = target {
+            let placement = *self.placements[table.index()].get_or_insert_with(|| placement(self.db, table));
+            if placement.chunk(row) == Some(self.slice.chunk) {
+                return self.out.put(to, placement.number(row).to_le_bytes());
+            }
+        }
+        let key = self.out.allocate(Records::Keys(link), self.schema[link].key.len() * KEY_PART_SIZE);
+        self.out.put_pointer(to, key.skip(BY_KEY as usize));
+        self.key(key, value, link, |_, _| KEY_PART_SIZE);
+    }
+
+    /// Writes the key that a reference holds, as its row spells it.
+    fn key(
+        &mut self,
+        mut to: Cursor,
+        value: LinkedSlot<'db>,
+        link: LinkId,
+        size_of: impl Fn(&Self, &Type) -> usize,
+    ) {
+        let (types, mut written) = (&self.schema[link].key, KeyBytes::default());
+        let mut put = |encoder: &mut Self, part: KeyPart<'_>, text: Option<Cow<'db, [u8]>>, ty: &Type| {
+            match text {
+                Some(text) => encoder.out.put_bytes(to, text),
+                None => encoder.out.put_ints(
+                    to,
+                    0,
+                    std::iter::once(part.as_int().unwrap_or(0) as u64),
+                    size_of(encoder, ty),
+                ),
+            }
+            to = to.skip(size_of(encoder, ty));
+        };
+        if let Referent::Row(table, row) = value.target() {
+            for (part, ty) in self.linker.keys(table).parts(row).zip(types) {
+                put(self, part, part.as_str().map(|text| text.as_bytes().into()), ty);
+            }
+        } else if value.state() != State::Null && written.push(self.schema, value, &Type::Link(link)) {
+            for (part, ty) in KeyBytes::parts(&written.0, types).zip(types) {
+                put(self, part, part.as_str().map(|text| text.as_bytes().to_vec().into()), ty);
+            }
+        }
+    }
+
+    /// A `local` may come before its list, so it is written once the whole row has been.
+    #[inline]
+    fn point_locals(&mut self) {
+        if !self.locals.is_empty() {
+            self.lists.sort_unstable_by_key(|list| list.0);
+        }
+        while let Some((to, first_slot, position)) = self.locals.pop() {
+            if let Ok(found) = self.lists.binary_search_by_key(&first_slot, |list| list.0) {
+                let (_, records, stride) = self.lists[found];
+                self.out.put_pointer(to, records.skip(position as usize * stride));
+            }
+        }
+        self.lists.clear();
+    }
+}

@@ -1,0 +1,36 @@
+//! Turns checked rows into the bytes of packs.
+
+mod data;
+mod describe;
+mod indexes;
+mod pack;
+mod pool;
+mod runs;
+mod strings;
+mod tag_files;
+mod texts;
+
+use datac_schema::archive::Part;
+pub use pack::{PackFile, data_pack, part_size, set_file};
+pub use pool::Pool;
+pub use tag_files::tag_file;
+pub use texts::{escaped, for_each_text, has_text, text_id};
+
+use crate::db::timings::{Stage, timed};
+use crate::db::{Db, apply, kept_query};
+use crate::project::schema;
+use crate::select::{Slice, layout};
+
+/// `None` if the rows would not fit in a pack.
+#[apply(kept_query)]
+pub fn encode_slice(db: &dyn Db, slice: Slice) -> Option<Part> {
+    let (schema, layout) = (schema(db), layout(db, slice.audience));
+    let table = crate::link::linked(db, slice.edition);
+    timed(db, Stage::Encode, &schema[slice.edition.table].name.text, || {
+        let placement = crate::tables::placement(db, slice.edition.table);
+        let rows: Vec<u32> =
+            (0..table.len as u32).filter(|&row| placement.chunk(row) == Some(slice.chunk)).collect();
+        let data = data::encode(db, slice, layout, table, &rows)?;
+        Some(indexes::with_indexes(db, slice.edition.table, layout, table, &rows, data))
+    })
+}

@@ -1,0 +1,29 @@
+//! The stages that turn a project into packs. Each module knows only those above it in this list.
+
+pub mod db;
+
+pub mod project;
+
+pub mod rows;
+
+pub mod typing;
+
+pub mod tables;
+
+pub mod link;
+
+pub mod eval;
+
+pub mod select;
+
+pub mod check;
+
+pub mod encode;
+
+pub mod loc;
+
+pub mod codegen;
+
+pub mod diagnostics;
+
+pub mod driver;

@@ -1,0 +1,249 @@
+//! Finds what every reference, `local`, tag and asset names.
+
+mod asset_registry;
+mod tag_registry;
+
+pub use asset_registry::{Assets, assets};
+use datac_read::unreal::asset_path;
+use datac_schema::model::{LinkId, LinkTarget, Schema, TableId, Type};
+use foldhash::HashMap;
+pub use tag_registry::{Tags, is_under, tags};
+
+use crate::db::timings::{Stage, timed};
+use crate::db::{Db, apply, query};
+use crate::project::schema;
+use crate::rows::{Block, Edition, KeyBytes, LinkUse, Segment, Slot, State, show};
+use crate::tables::{Keys, keys, rows};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Referent {
+    Row(TableId, u32),
+    /// A `local`'s element: its position in the list, and its slot.
+    Element(u32, u32),
+    /// A position in the registry of tags or of assets.
+    Entry(u32),
+    /// It matches one of the field's `external` patterns.
+    External,
+    Missing,
+    /// It cannot be judged, because of a mistake elsewhere that has been reported.
+    Unknown,
+}
+
+/// A table's rows with their links resolved.
+#[derive(PartialEq, Eq)]
+pub struct Linked {
+    pub parts: Vec<LinkedSegment>,
+    pub len: usize,
+    pub incomplete: bool,
+}
+
+#[derive(PartialEq, Eq)]
+pub struct LinkedSegment {
+    pub segment: Segment,
+    pub table: TableId,
+    pub first_row: u32,
+    /// One for each of the block's links.
+    pub targets: Vec<Referent>,
+}
+
+pub type LinkedSlot<'a> = Slot<'a, LinkedSegment>;
+
+impl AsRef<Block> for LinkedSegment {
+    #[inline]
+    fn as_ref(&self) -> &Block {
+        &self.segment.block
+    }
+}
+
+impl<'a> LinkedSlot<'a> {
+    /// What the link here names.
+    #[inline]
+    pub fn target(self) -> Referent {
+        self.owner.targets[self.bits() as usize]
+    }
+
+    /// The same value, for a [`Locator`](crate::typing::Locator).
+    pub fn written(self) -> Slot<'a, Segment> {
+        Slot { owner: &self.owner.segment, index: self.index }
+    }
+
+    /// The number of the row that it is in.
+    pub fn row_number(self) -> u32 {
+        self.owner.first_row + self.owner.segment.block.row_of(self.index) as u32
+    }
+}
+
+impl LinkedSegment {
+    pub fn links(&self) -> impl Iterator<Item = (LinkedSlot<'_>, LinkId, Referent)> {
+        let links = self.segment.block.links.iter().zip(&self.targets);
+        links.map(|(link, &target)| (Slot { owner: self, index: link.slot }, link.link, target))
+    }
+}
+
+impl Linked {
+    pub fn rows(&self) -> impl Iterator<Item = LinkedSlot<'_>> + Clone {
+        self.parts
+            .iter()
+            .flat_map(|part| part.segment.block.rows.iter().map(move |&index| Slot { owner: part, index }))
+    }
+
+    #[inline]
+    pub fn row(&self, number: u32) -> LinkedSlot<'_> {
+        let part = &self.parts[self.parts.partition_point(|part| part.first_row <= number) - 1];
+        Slot { owner: part, index: part.segment.block.rows[(number - part.first_row) as usize] }
+    }
+
+    pub fn links(&self) -> impl Iterator<Item = (LinkedSlot<'_>, LinkId, Referent)> {
+        self.parts.iter().flat_map(LinkedSegment::links)
+    }
+}
+
+#[apply(query)]
+pub fn linked(db: &dyn Db, edition: Edition) -> Linked {
+    let (schema, rows) = (schema(db), rows(db, edition));
+    timed(db, Stage::Link, &schema[edition.table].name.text, || {
+        let mut linker = Linker::new(db);
+        let (mut parts, mut len) = (Vec::new(), 0);
+        for segment in &rows.segments {
+            let targets =
+                segment.block.links.iter().map(|link| linker.link(edition.table, segment, link)).collect();
+            parts.push(LinkedSegment {
+                segment: segment.clone(),
+                table: edition.table,
+                first_row: len as u32,
+                targets,
+            });
+            len += segment.rows().len();
+        }
+        Linked { parts, len, incomplete: rows.incomplete }
+    })
+}
+
+/// Looks keys up. It asks for a table's keys only once something refers to that table.
+pub struct Linker<'db> {
+    db: &'db dyn Db,
+    schema: &'db Schema,
+    keys: Vec<Option<&'db Keys>>,
+    tags: Option<&'db Tags>,
+    assets: Option<&'db Assets>,
+    key: KeyBytes,
+    /// The keyed list that was last looked in.
+    list: Option<KeyedList<'db>>,
+}
+
+struct KeyedList<'db> {
+    list: Slot<'db, Segment>,
+    elements: HashMap<KeyBytes, u32>,
+    is_whole: bool,
+}
+
+impl<'db> Linker<'db> {
+    pub fn new(db: &'db dyn Db) -> Self {
+        let schema = schema(db);
+        let keys = vec![None; schema.tables.len()];
+        Self { db, schema, keys, tags: None, assets: None, key: KeyBytes::default(), list: None }
+    }
+
+    #[inline]
+    pub fn keys(&mut self, table: TableId) -> &'db Keys {
+        self.keys[table.index()].get_or_insert_with(|| keys(self.db, table))
+    }
+
+    #[inline]
+    fn link(&mut self, table: TableId, segment: &'db Segment, link: &LinkUse) -> Referent {
+        let (value, ty) = (Slot { owner: segment, index: link.slot }, Type::Link(link.link));
+        self.key.0.clear();
+        if !self.key.push(self.schema, value, &ty) {
+            return Referent::Unknown;
+        }
+        let target = match &self.schema[link.link].to {
+            LinkTarget::Rows { tables, .. } => self.row(tables, segment.ignores_case),
+            LinkTarget::Local { list, element, key_member } => {
+                self.element(table, value, list, element, key_member)
+            }
+            LinkTarget::Tag { .. } => {
+                self.tags.get_or_insert_with(|| tags(self.db)).find(value.key_part(0).str())
+            }
+            LinkTarget::Asset { .. } => {
+                self.assets.get_or_insert_with(|| assets(self.db)).find(value.key_part(0).str())
+            }
+        };
+        let external = &self.schema[link.link].external;
+        let is_external = || external.iter().any(|pattern| pattern.is_match(&show(self.schema, value, &ty)));
+        if target == Referent::Missing && is_external() { Referent::External } else { target }
+    }
+
+    /// What a key names, given as text.
+    pub fn find(&mut self, link: LinkId, text: &str) -> Referent {
+        match &self.schema[link].to {
+            LinkTarget::Rows { tables, .. } => {
+                let Some(key) = KeyBytes::parse(self.schema, &self.schema[link].key, text) else {
+                    return Referent::Missing;
+                };
+                self.key = key;
+                self.row(tables, false)
+            }
+            LinkTarget::Tag { .. } => tags(self.db).find(text),
+            LinkTarget::Asset { .. } => assets(self.db).find(&asset_path(text)),
+            LinkTarget::Local { .. } => Referent::Unknown,
+        }
+    }
+
+    #[inline]
+    fn row(&mut self, tables: &[TableId], ignores_case: bool) -> Referent {
+        let mut otherwise = Referent::Missing;
+        for &table in tables {
+            let keys = self.keys(table);
+            if let Some(row) = keys.find(&self.key, ignores_case) {
+                return Referent::Row(table, row);
+            }
+            otherwise = if keys.incomplete { Referent::Unknown } else { otherwise };
+        }
+        otherwise
+    }
+
+    fn element(
+        &mut self,
+        table: TableId,
+        value: Slot<'db, Segment>,
+        list: &str,
+        element: &Type,
+        key_member: &str,
+    ) -> Referent {
+        let (schema, block) = (self.schema, &value.owner.block);
+        let Some(position) = schema[schema[table].row].field_named(list) else { return Referent::Unknown };
+        let list = value.at(block.rows[block.row_of(value.index)]).field(position);
+        self.list
+            .take_if(|known| !std::ptr::eq(known.list.owner, list.owner) || known.list.index != list.index);
+        let known = self.list.get_or_insert_with(|| {
+            let mut known =
+                KeyedList { list, elements: HashMap::default(), is_whole: list.state() != State::Failed };
+            for (position, item) in list.elements().enumerate().filter(|_| list.has_value()) {
+                let mut key = KeyBytes::default();
+                match member(schema, item, element, key_member)
+                    .filter(|&(value, ty)| key.push(schema, value, ty))
+                {
+                    Some(_) => _ = known.elements.entry(key).or_insert(position as u32),
+                    None => known.is_whole = false,
+                }
+            }
+            known
+        });
+        match known.elements.get(&self.key) {
+            Some(&position) => Referent::Element(position, list.field(position as usize).index),
+            None if known.is_whole => Referent::Missing,
+            None => Referent::Unknown,
+        }
+    }
+}
+
+/// A struct's or a union's field by name, with its type.
+pub fn member<'a, 's, Owner: AsRef<Block>>(
+    schema: &'s Schema,
+    record: Slot<'a, Owner>,
+    ty: &Type,
+    name: &str,
+) -> Option<(Slot<'a, Owner>, &'s Type)> {
+    let fields = &schema[record.record(schema, ty)?];
+    fields.field_named(name).map(|position| (record.field(position), &fields.fields[position].ty))
+}

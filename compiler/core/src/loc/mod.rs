@@ -1,0 +1,171 @@
+//! Languages: the texts to translate, their PO files, and a pack for each language.
+
+mod contexts;
+mod extract;
+mod packs;
+mod placeholders;
+mod po;
+mod status;
+
+use std::sync::Arc;
+
+pub use contexts::contexts;
+use datac_host::files::Matches;
+use datac_schema::diagnostic::{Code, Diagnostic, Span, quote};
+use datac_schema::model::{Schema, TableId, TargetId};
+pub use extract::extract;
+use foldhash::HashMap;
+pub use packs::language_pack;
+use serde::{Deserialize, Serialize};
+pub use status::{check_translations, coverage};
+
+use crate::db::timings::{Stage, timed};
+use crate::db::{Db, apply, kept_query, query};
+use crate::encode::{for_each_text, has_text};
+use crate::link::linked;
+use crate::project::{diagnose_read, read_text, schema, sound_tables};
+use crate::rows::Edition;
+use crate::tables::placement;
+
+/// A `text` value that ships and is translated.
+#[derive(PartialEq, Eq, Serialize, Deserialize)]
+pub struct Text {
+    key: String,
+    source: String,
+    chunk: u32,
+    row: u32,
+    /// From the row's own, which depends on where its file was cut for threads.
+    slot: u32,
+}
+
+/// The texts in the fields that ship to an audience.
+#[apply(kept_query)]
+fn texts(db: &dyn Db, edition: Edition, audience: TargetId) -> Vec<Text> {
+    let schema = schema(db);
+    let (rows, placement) = (linked(db, edition), placement(db, edition.table));
+    let (groups, mut texts) = (&schema[audience].groups, Vec::new());
+    for (place, row) in rows.rows().zip(0..) {
+        let Some(chunk) = placement.chunk(row).filter(|&chunk| schema[chunk].ship) else { continue };
+        for_each_text(schema, edition, groups, place, row, &mut |text, key| {
+            texts.push(Text {
+                key: key.to_owned(),
+                source: text.str().to_owned(),
+                chunk: chunk.0,
+                row,
+                slot: text.index - place.index,
+            });
+        });
+    }
+    texts
+}
+
+/// The editions of the tables with text that some target with a translation gets.
+fn translated_editions(schema: &Schema) -> Vec<(Edition, TargetId)> {
+    let is_translated = |&target: &TargetId| {
+        schema
+            .locales
+            .iter()
+            .flat_map(|locales| locales.translated())
+            .any(|locale| schema[target].locales.iter().any(|own| own == locale))
+    };
+    let gets = |table: TableId, target: TargetId| {
+        datac_schema::model::ships_to(&schema[table].only, &schema[target].groups)
+    };
+    let mut editions: Vec<(Edition, TargetId)> = Vec::new();
+    for table in sound_tables(schema).filter(|&table| has_text(schema, table)) {
+        for target in TargetId::all(schema).filter(is_translated).filter(|&target| gets(table, target)) {
+            let edition =
+                (Edition::for_target(schema, table, target), crate::select::audience(schema, table, target));
+            editions.extend(Some(edition).filter(|edition| !editions.contains(edition)));
+        }
+    }
+    editions
+}
+
+/// Every text to translate, in order. Targets share most of them, so a key may come more than once.
+fn all_texts(db: &dyn Db) -> impl Iterator<Item = (Edition, &Text)> {
+    let of_edition =
+        move |(edition, audience)| texts(db, edition, audience).iter().map(move |text| (edition, text));
+    translated_editions(schema(db)).into_iter().flat_map(of_edition)
+}
+
+/// One language's PO file.
+#[derive(Default, PartialEq, Eq)]
+struct Catalog {
+    path: Arc<str>,
+    exists: bool,
+    entries: Vec<po::Entry>,
+    /// The entries that are not obsolete.
+    by_key: HashMap<String, usize>,
+    diagnostics: Vec<Diagnostic>,
+}
+
+enum Translation<'a> {
+    Good(&'a str),
+    Missing,
+    /// It is fuzzy, or was made for another source text.
+    Stale(&'a po::Entry),
+    Mismatched(&'a po::Entry, String),
+}
+
+impl Catalog {
+    fn span(&self, entry: &po::Entry) -> Span {
+        Span::new(&self.path, entry.at.0, entry.at.1)
+    }
+
+    fn find(&self, text: &Text) -> Translation<'_> {
+        match self
+            .by_key
+            .get(&text.key)
+            .map(|&position| &self.entries[position])
+            .filter(|entry| !entry.translation.is_empty())
+        {
+            None => Translation::Missing,
+            Some(entry) if entry.is_fuzzy() || entry.source != text.source => Translation::Stale(entry),
+            Some(entry) => placeholders::mismatch(&text.source, &entry.translation)
+                .map_or(Translation::Good(&entry.translation), |fault| Translation::Mismatched(entry, fault)),
+        }
+    }
+}
+
+#[apply(query)]
+fn catalog(db: &dyn Db, locale: String) -> Catalog {
+    let path: Arc<str> =
+        schema(db).locales.as_ref().map(|locales| locales.file(&locale)).unwrap_or_default().into();
+    let mut catalog =
+        Catalog { exists: matches!(db.glob(&path), Matches::Files(_)), path, ..Catalog::default() };
+    timed(db, Stage::Translate, "", || {
+        let parse =
+            |text: String| po::parse(&text).map_err(|error| Box::new(diagnose_read(&catalog.path, *error)));
+        match catalog.exists.then(|| read_text(db, &catalog.path, None).and_then(parse)) {
+            Some(Ok(entries)) => catalog.entries = entries,
+            failure => catalog.diagnostics.extend(failure.and_then(Result::err).map(|error| *error)),
+        }
+        for (position, entry) in catalog.entries.iter().enumerate().filter(|(_, entry)| !entry.is_obsolete) {
+            let Some(key) = &entry.context else { continue };
+            if let Some(first) = catalog.by_key.insert(key.clone(), position) {
+                let error = Diagnostic::error(
+                    Code::DuplicateKey,
+                    catalog.span(entry),
+                    format!("{} is translated twice", quote(key)),
+                );
+                catalog
+                    .diagnostics
+                    .push(error.related(catalog.span(&catalog.entries[first]), "the first is here"));
+            }
+        }
+    });
+    catalog
+}
+
+/// A language's catalog, then those that it falls back to.
+fn catalogs<'db>(db: &'db dyn Db, locale: &str) -> Vec<&'db Catalog> {
+    let chain = schema(db).locales.iter().flat_map(|locales| locales.chain(locale));
+    chain.map(|locale| catalog(db, locale.to_owned())).collect()
+}
+
+fn translate<'a>(catalogs: &[&'a Catalog], text: &Text) -> Option<&'a str> {
+    catalogs.iter().find_map(|catalog| {
+        if let Translation::Good(translation) = catalog.find(text) { Some(translation) } else { None }
+    })
+}

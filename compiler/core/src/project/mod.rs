@@ -1,0 +1,144 @@
+//! The first stage: the project's files become a schema, and its sources become lists of files.
+
+mod nodes;
+
+use std::sync::Arc;
+
+use datac_host::files::{MAX_FILE_SIZE, Matches, is_glob};
+use datac_read::{ReadError, text, yaml};
+use datac_schema::diagnostic::{Code, Diagnostic, Span, quote};
+use datac_schema::model::{Schema, SourceId, TableId};
+use datac_schema::node::{NodeId, Nodes};
+use datac_schema::resolve::{ProjectFiles, resolve};
+use datac_schema::{suggest, templates};
+use foldhash::HashMap;
+pub use nodes::to_tape;
+
+use crate::db::timings::{Stage, timed};
+use crate::db::{Db, apply, boundary_query, query};
+
+pub struct Project {
+    pub schema: Schema,
+    pub diagnostics: Vec<Diagnostic>,
+    /// The project's own files, in the order that they were loaded.
+    pub files: Vec<Arc<str>>,
+}
+
+/// Telling whether two schemas are the same would cost more than the rare edit that it spares.
+impl PartialEq for Project {
+    fn eq(&self, _: &Self) -> bool {
+        false
+    }
+}
+
+#[apply(query)]
+pub fn project(db: &dyn Db) -> Project {
+    timed(db, Stage::Project, db.project_file(), || {
+        let loader = Loader { db, loaded: Default::default() };
+        let (schema, diagnostics) = resolve(db.project_file(), &loader);
+        Project { schema, diagnostics, files: loader.loaded.into_inner() }
+    })
+}
+
+pub fn schema(db: &dyn Db) -> &Schema {
+    &project(db).schema
+}
+
+struct Loader<'a> {
+    db: &'a dyn Db,
+    loaded: std::cell::RefCell<Vec<Arc<str>>>,
+}
+
+impl ProjectFiles for Loader<'_> {
+    fn find(&self, pattern: &str, named_at: &Span, diagnostics: &mut Vec<Diagnostic>) -> Vec<Arc<str>> {
+        find_files(self.db, pattern, named_at, diagnostics).to_vec()
+    }
+
+    fn load(&self, path: &Arc<str>, nodes: &mut Nodes, diagnostics: &mut Vec<Diagnostic>) -> Option<NodeId> {
+        let text = match templates::builtin(path) {
+            Some(text) => text.to_owned(),
+            None => {
+                self.loaded.borrow_mut().push(path.clone());
+                read_text(self.db, path, None).map_err(|error| diagnostics.push(*error)).ok()?
+            }
+        };
+        let tape = yaml::parse(&text).map_err(|error| diagnostics.push(diagnose_read(path, *error))).ok()?;
+        Some(nodes::from_tape(tape.value(0), path, nodes, diagnostics))
+    }
+}
+
+pub fn diagnose_read(path: &Arc<str>, error: ReadError) -> Diagnostic {
+    let span = Span::new(path, error.at.0, error.at.1);
+    error.diagnose(span)
+}
+
+pub fn read_bytes(db: &dyn Db, path: &Arc<str>) -> Result<Vec<u8>, Box<Diagnostic>> {
+    db.read(path).map_err(|error| {
+        let (code, message) = match error.kind() {
+            std::io::ErrorKind::FileTooLarge => {
+                (Code::Limit, format!("the file is larger than {} GiB", MAX_FILE_SIZE >> 30))
+            }
+            _ => (Code::MissingFile, format!("cannot read the file: {error}")),
+        };
+        Box::new(Diagnostic::error(code, Span::start_of(path), message))
+    })
+}
+
+pub fn read_text(db: &dyn Db, path: &Arc<str>, encoding: Option<&str>) -> Result<String, Box<Diagnostic>> {
+    let (text, error) = text::decode(read_bytes(db, path)?, encoding);
+    match error.or_else(|| text::conflict_marker(&text)) {
+        Some(error) => Err(Box::new(diagnose_read(path, *error))),
+        None => Ok(text),
+    }
+}
+
+/// The files that a pattern matches. Matching none is an error.
+pub fn find_files<'db>(
+    db: &'db dyn Db,
+    pattern: &str,
+    named_at: &Span,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> &'db [Arc<str>] {
+    let error = |code, message: String| Diagnostic::error(code, named_at.clone(), message);
+    diagnostics.push(match db.glob(pattern) {
+        Matches::Files(files) => return files,
+        Matches::None(_) if is_glob(pattern) => {
+            error(Code::MissingFile, format!("no file matches {}", quote(pattern)))
+        }
+        Matches::None(near) => error(Code::MissingFile, format!("there is no file {}", quote(pattern)))
+            .maybe_help(near.as_deref().map(suggest::suggestion)),
+        Matches::BadPattern(reason) => error(Code::Syntax, format!("this is not a valid glob: {reason}")),
+        Matches::Unreadable { folder, reason } => {
+            error(Code::MissingFile, format!("cannot list {}: {reason}", quote(folder)))
+        }
+    });
+    &[]
+}
+
+/// The sources that read each file.
+#[apply(query)]
+pub fn readers(db: &dyn Db) -> HashMap<Arc<str>, Vec<SourceId>> {
+    let schema = schema(db);
+    let mut readers: HashMap<Arc<str>, Vec<SourceId>> = HashMap::default();
+    for source in SourceId::all(schema).filter(|&source| !schema[schema[source].table].broken) {
+        for path in files_of(db, source) {
+            readers.entry(path.clone()).or_default().push(source);
+        }
+    }
+    readers
+}
+
+/// A query of its own, so that a new file does not make every other file be read again.
+#[apply(boundary_query)]
+pub fn readers_of(db: &dyn Db, path: Arc<str>) -> Vec<SourceId> {
+    readers(db).get(&path).cloned().unwrap_or_default()
+}
+
+pub fn files_of(db: &dyn Db, source: SourceId) -> &[Arc<str>] {
+    if let Matches::Files(files) = db.glob(&schema(db)[source].path) { files } else { &[] }
+}
+
+/// The tables that can be read.
+pub fn sound_tables(schema: &Schema) -> impl Iterator<Item = TableId> + Clone + '_ {
+    TableId::all(schema).filter(|&table| !schema[table].broken)
+}

@@ -1,0 +1,118 @@
+//! A table's typed rows, and how to get from a value back to where it was written.
+
+mod block;
+mod key;
+mod show;
+mod walk;
+
+use std::sync::Arc;
+
+pub use block::{Block, BlockBuilder, LinkUse, Slot, State, pair};
+use datac_read::tape::At;
+use datac_schema::diagnostic::Diagnostic;
+use datac_schema::model::{ChunkId, Schema, SourceId, TableId, TargetId};
+pub use key::KeyBytes;
+pub use show::{path_text, row_key_text, show};
+pub use walk::{Step, children, for_each_value};
+
+/// A table as some targets see it: as its sources have it, or with one target's overrides.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Edition {
+    pub table: TableId,
+    /// The first target that has these overrides, so that targets with the same ones share the work.
+    pub overrides: Option<TargetId>,
+}
+
+impl Edition {
+    pub fn plain(table: TableId) -> Self {
+        Self { table, overrides: None }
+    }
+
+    pub fn for_target(schema: &Schema, table: TableId, target: TargetId) -> Self {
+        let files = |target| {
+            Self { table, overrides: Some(target) }
+                .override_sources(schema)
+                .map(|source| (&schema[source].path, &schema[source].options))
+        };
+        let is_overridden = files(target).next().is_some();
+        Self {
+            table,
+            overrides: TargetId::all(schema).find(|&other| is_overridden && files(other).eq(files(target))),
+        }
+    }
+
+    pub fn override_sources(self, schema: &Schema) -> impl Iterator<Item = SourceId> + Clone + '_ {
+        let sources = self.overrides.into_iter().flat_map(|target| &schema[target].overrides).copied();
+        sources.filter(move |&source| schema[source].table == self.table)
+    }
+}
+
+/// Some consecutive rows of a table, all from one file.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Segment {
+    pub block: Arc<Block>,
+    pub source: SourceId,
+    pub file: Arc<str>,
+    /// Its position among the blocks that the file was read into.
+    pub position: usize,
+    /// As in Unreal, its keys and references ignore case.
+    pub ignores_case: bool,
+    pub merged: Option<Arc<Merged>>,
+}
+
+/// Where the values of rows that inherit or are overridden came from.
+#[derive(PartialEq, Eq)]
+pub struct Merged {
+    pub layers: Arc<Vec<Segment>>,
+    /// For each slot, a layer and a slot in it.
+    pub origins: Vec<At>,
+}
+
+impl AsRef<Block> for Segment {
+    #[inline]
+    fn as_ref(&self) -> &Block {
+        &self.block
+    }
+}
+
+impl Segment {
+    pub fn rows(&self) -> impl ExactSizeIterator<Item = Slot<'_, Self>> + Clone {
+        self.block.rows.iter().map(|&index| Slot { owner: self, index })
+    }
+
+    /// The segment that a slot was read into from a file, and the slot there.
+    pub fn origin(&self, slot: u32) -> (&Self, u32) {
+        match &self.merged {
+            Some(merged) => {
+                let At(layer, slot) = merged.origins[slot as usize];
+                merged.layers[layer as usize].origin(slot)
+            }
+            None => (self, slot),
+        }
+    }
+
+    /// The chunk that its source names.
+    pub fn chunk(&self, schema: &Schema) -> Option<ChunkId> {
+        schema[self.source].chunk
+    }
+}
+
+#[derive(Clone, Default, PartialEq, Eq)]
+pub struct Rows {
+    pub segments: Vec<Segment>,
+    /// A file could not be read, so a row that seems to be missing may not be.
+    pub incomplete: bool,
+    /// The keys of abstract rows, as text.
+    pub abstract_keys: Vec<String>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Rows {
+    pub fn iter(&self) -> impl Iterator<Item = Slot<'_, Segment>> + Clone {
+        self.segments.iter().flat_map(Segment::rows)
+    }
+
+    pub fn len(&self) -> usize {
+        self.segments.iter().map(|segment| segment.block.rows.len()).sum()
+    }
+}

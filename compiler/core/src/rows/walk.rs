@@ -1,0 +1,75 @@
+//! Walks a value and those inside it, beside its type.
+
+use datac_schema::model::{Field, Schema, StructId, Type};
+
+use super::{Block, Slot};
+
+/// How a value is reached from the one that holds it.
+#[derive(Clone, Copy)]
+pub enum Step<'s> {
+    Field(&'s Field),
+    Element(usize),
+    /// A map's key, or with `is_value` the value for the key in this slot.
+    Entry {
+        key: u32,
+        key_type: &'s Type,
+        is_value: bool,
+    },
+}
+
+/// Calls `visit` with each value directly inside `value`.
+#[inline]
+pub fn children<'a, 's, Owner: AsRef<Block>>(
+    schema: &'s Schema,
+    value: Slot<'a, Owner>,
+    ty: &'s Type,
+    mut visit: impl FnMut(Step<'s>, Slot<'a, Owner>, &'s Type),
+) {
+    match ty.present() {
+        _ if !value.has_value() => {}
+        Type::List(element) => value
+            .elements()
+            .enumerate()
+            .for_each(|(position, item)| visit(Step::Element(position), item, element)),
+        Type::Map(key_type, value_type) => {
+            for (key, item) in value.pairs() {
+                visit(Step::Entry { key: key.index, key_type, is_value: false }, key, key_type);
+                visit(Step::Entry { key: key.index, key_type, is_value: true }, item, value_type);
+            }
+        }
+        _ => {
+            let fields = value.record(schema, ty).map_or(&[][..], |id| &schema[id].fields);
+            fields
+                .iter()
+                .enumerate()
+                .for_each(|(position, field)| visit(Step::Field(field), value.field(position), &field.ty));
+        }
+    }
+}
+
+/// Calls `visit` with every value inside a record that is not null and has not failed, each with its type
+/// and the field that holds it. `visit` says whether to look inside the value.
+pub fn for_each_value<'a, 's, Owner: AsRef<Block>>(
+    schema: &'s Schema,
+    record: Slot<'a, Owner>,
+    id: StructId,
+    visit: &mut impl FnMut(Slot<'a, Owner>, &'s Type, &'s Field) -> bool,
+) {
+    for (position, field) in schema[id].fields.iter().enumerate() {
+        descend(schema, record.field(position), &field.ty, field, visit);
+    }
+}
+
+fn descend<'a, 's, Owner: AsRef<Block>>(
+    schema: &'s Schema,
+    value: Slot<'a, Owner>,
+    ty: &'s Type,
+    field: &'s Field,
+    visit: &mut impl FnMut(Slot<'a, Owner>, &'s Type, &'s Field) -> bool,
+) {
+    if value.has_value() && visit(value, ty.present(), field) {
+        children(schema, value, ty, |step, child, ty| {
+            descend(schema, child, ty, if let Step::Field(inner) = step { inner } else { field }, visit);
+        });
+    }
+}

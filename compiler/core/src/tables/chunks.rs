@@ -1,0 +1,66 @@
+//! Which chunk each row of a table ships in.
+
+use datac_schema::model::{ChunkId, TableChunk, TableId};
+
+use crate::db::{Db, apply, boundary_query};
+use crate::project::schema;
+use crate::rows::{Edition, show};
+use crate::tables::rows;
+
+#[derive(PartialEq, Eq, Hash)]
+pub enum Placement {
+    /// Every row is in this chunk.
+    Whole(ChunkId),
+    /// Each row's chunk, and its number among that chunk's rows. A row that names no known chunk has none.
+    Spread(Vec<(Option<ChunkId>, u32)>),
+}
+
+#[apply(boundary_query)]
+pub fn placement(db: &dyn Db, table: TableId) -> Placement {
+    let schema = schema(db);
+    if let Some(chunk) = schema.only_chunk(table) {
+        return Placement::Whole(chunk);
+    }
+    let mut counts = vec![0; schema.chunks.len()];
+    let place = |row: crate::rows::Slot<'_, crate::rows::Segment>| {
+        let chunk = row.owner.chunk(schema).or_else(|| match schema[table].chunk {
+            TableChunk::Fixed(chunk) => Some(chunk),
+            TableChunk::FromField(position) if row.field(position).state() == crate::rows::State::Null => {
+                Some(ChunkId::BASE)
+            }
+            TableChunk::FromField(position) => {
+                let name = show(schema, row.field(position), &schema.row_fields(table)[position].ty);
+                schema.chunk_named(&name).or_else(|| {
+                    ChunkId::all(schema).find(|&chunk| {
+                        datac_schema::names::loose(&schema[chunk].name) == datac_schema::names::loose(&name)
+                    })
+                })
+            }
+        });
+        let number = chunk.map_or(0, |chunk| {
+            counts[chunk.index()] += 1;
+            counts[chunk.index()] - 1
+        });
+        (chunk, number)
+    };
+    Placement::Spread(rows(db, Edition::plain(table)).iter().map(place).collect())
+}
+
+impl Placement {
+    #[inline]
+    pub fn chunk(&self, row: u32) -> Option<ChunkId> {
+        match self {
+            Self::Whole(chunk) => Some(*chunk),
+            Self::Spread(rows) => rows[row as usize].0,
+        }
+    }
+
+    /// The row's number in its chunk's pack.
+    #[inline]
+    pub fn number(&self, row: u32) -> u32 {
+        match self {
+            Self::Whole(_) => row,
+            Self::Spread(rows) => rows[row as usize].1,
+        }
+    }
+}

@@ -1,0 +1,188 @@
+//! A table's keys. They are a copy, so that an edit to any other field leaves the tables that refer to
+//! this one alone.
+
+use std::hash::{Hash, Hasher};
+use std::sync::OnceLock;
+
+use datac_loader::KeyPart;
+use datac_loader::format::{MAX_KEY_PARTS, key_hash, murmur64a};
+use datac_schema::model::{Schema, TableId, Type};
+use datac_schema::suggest::Suggester;
+use foldhash::HashMap;
+use hashbrown::HashTable;
+use hashbrown::hash_table::Entry;
+
+use crate::db::timings::{Stage, timed};
+use crate::db::{Db, apply, boundary_query};
+use crate::project::schema;
+use crate::rows::{Edition, KeyBytes, Rows};
+use crate::tables::rows;
+
+pub struct Keys {
+    types: Vec<Type>,
+    bytes: Vec<u8>,
+    /// Where each row's key ends in `bytes`. One that has failed is empty.
+    ends: Vec<usize>,
+    index: HashTable<u32>,
+    folded: OnceLock<HashMap<KeyBytes, u32>>,
+    /// Each row whose key an earlier row has, with that row.
+    pub duplicates: Vec<(u32, u32)>,
+    /// The same for different keys that share a hash, which a handle could not tell apart.
+    pub collisions: Vec<(u32, u32)>,
+    pub incomplete: bool,
+    ignores_case: bool,
+}
+
+impl Keys {
+    /// All that the rest is worked out from.
+    fn essence(&self) -> (&[Type], &[u8], &[usize], bool, bool) {
+        let Self {
+            types,
+            bytes,
+            ends,
+            incomplete,
+            ignores_case,
+            index: _,
+            folded: _,
+            duplicates: _,
+            collisions: _,
+        } = self;
+        (types, bytes, ends, *incomplete, *ignores_case)
+    }
+}
+
+impl PartialEq for Keys {
+    fn eq(&self, other: &Self) -> bool {
+        self.essence() == other.essence()
+    }
+}
+
+impl Hash for Keys {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.essence().hash(state);
+    }
+}
+
+#[apply(boundary_query)]
+pub fn keys(db: &dyn Db, table: TableId) -> Keys {
+    let (schema, rows) = (schema(db), rows(db, Edition::plain(table)));
+    timed(db, Stage::Keys, &schema[table].name.text, || Keys::new(schema, table, rows))
+}
+
+/// A lone integer is its own hash, which a hash table needs spread out.
+#[inline]
+fn spread(hash: u64) -> u64 {
+    let product = u128::from(hash) * 0x9e37_79b9_7f4a_7c15;
+    product as u64 ^ (product >> 64) as u64
+}
+
+#[inline]
+fn hash_of(bytes: &[u8], types: &[Type]) -> u64 {
+    // What `key_hash` gives for one string, without checking again that the bytes are UTF-8.
+    if let ([Type::String], [text @ .., _]) = (types, bytes) {
+        return murmur64a(text, 0);
+    }
+    let mut parts = KeyBytes::parts(bytes, types);
+    if types.len() == 1 {
+        return key_hash(parts.next().as_slice());
+    }
+    let parts: [KeyPart<'_>; MAX_KEY_PARTS] = std::array::from_fn(|_| parts.next().unwrap_or(0.into()));
+    key_hash(&parts[..types.len()])
+}
+
+impl Keys {
+    pub fn new(schema: &Schema, table: TableId, rows: &Rows) -> Self {
+        let count = if schema[table].key.is_empty() { 0 } else { rows.len() };
+        let mut keys = Self {
+            types: schema[table].key_parts.clone(),
+            bytes: Vec::new(),
+            ends: Vec::with_capacity(count),
+            index: HashTable::with_capacity(count),
+            folded: OnceLock::new(),
+            duplicates: Vec::new(),
+            collisions: Vec::new(),
+            incomplete: rows.incomplete,
+            ignores_case: rows.segments.iter().any(|segment| segment.ignores_case),
+        };
+        let (mut key, mut hashes) = (KeyBytes::default(), Vec::with_capacity(count));
+        for row in rows.iter().take(count) {
+            if key.set_row(schema, table, row) {
+                keys.bytes.extend_from_slice(&key.0);
+            }
+            keys.ends.push(keys.bytes.len());
+            hashes.push(hash_of(&key.0, &keys.types));
+        }
+        keys.fill_index(&hashes);
+        keys
+    }
+
+    /// The hashes are those that a pack's index and a game's handles have.
+    fn fill_index(&mut self, hashes: &[u64]) {
+        let mut index = std::mem::take(&mut self.index);
+        for row in 0..self.ends.len() as u32 {
+            let hash_of_row = |row: &u32| hashes[*row as usize];
+            if self.key(row).is_empty() {
+                continue;
+            }
+            let first = match index.entry(
+                spread(hash_of_row(&row)),
+                |other| hash_of_row(other) == hash_of_row(&row),
+                |row| spread(hash_of_row(row)),
+            ) {
+                Entry::Occupied(first) => *first.get(),
+                Entry::Vacant(free) => *free.insert(row).get(),
+            };
+            let same_but_for_case = self
+                .ignores_case
+                .then(|| self.find_folded(self.key(row)))
+                .flatten()
+                .filter(|&first| first != row);
+            if let Some(first) = same_but_for_case
+                .or(Some(first).filter(|&first| first != row && self.key(first) == self.key(row)))
+            {
+                self.duplicates.push((row, first));
+            } else if first != row {
+                self.collisions.push((row, first));
+            }
+        }
+        self.index = index;
+    }
+
+    #[inline]
+    fn key(&self, row: u32) -> &[u8] {
+        let start = row.checked_sub(1).map_or(0, |before| self.ends[before as usize]);
+        &self.bytes[start..self.ends[row as usize]]
+    }
+
+    /// The first row with this key.
+    #[inline]
+    pub fn find(&self, key: &KeyBytes, ignores_case: bool) -> Option<u32> {
+        let exact =
+            self.index.find(spread(hash_of(&key.0, &self.types)), |&row| self.key(row) == key.0).copied();
+        exact.or_else(|| (ignores_case || self.ignores_case).then(|| self.find_folded(&key.0))?)
+    }
+
+    fn find_folded(&self, key: &[u8]) -> Option<u32> {
+        let fold = |row| (KeyBytes::folded(self.key(row), &self.types), row);
+        self.folded
+            .get_or_init(|| (0..self.ends.len() as u32).rev().map(fold).collect())
+            .get(&KeyBytes::folded(key, &self.types))
+            .copied()
+    }
+
+    #[inline]
+    pub fn parts(&self, row: u32) -> impl Iterator<Item = KeyPart<'_>> {
+        KeyBytes::parts(self.key(row), &self.types)
+    }
+
+    /// The keys, if each is one string.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        (0..self.ends.len() as u32)
+            .filter(|_| self.types == [Type::String])
+            .filter_map(|row| self.parts(row).next()?.as_str())
+    }
+
+    pub fn suggester(&self) -> Suggester<'_> {
+        Suggester::new(self.names())
+    }
+}

@@ -1,0 +1,242 @@
+//! Lays rows over one another: a row over its parents, and a target's override over its row.
+
+use std::sync::Arc;
+
+use datac_schema::diagnostic::{Code, Diagnostic, quote};
+use datac_schema::model::{Schema, TableChunk, TableId};
+
+use crate::db::Db;
+use crate::project::schema;
+use crate::rows::{KeyBytes, Rows, Segment, Slot, State, row_key_text, show};
+use crate::tables::Keys;
+use crate::typing::{IS_ABSTRACT, Layer, Locator, Merger, PARENTS};
+
+fn layers_of(segments: &[Segment], first_layer: usize) -> impl Iterator<Item = Layer<'_>> {
+    let numbered = segments.iter().zip(first_layer as u32..);
+    numbered.flat_map(|(segment, number)| segment.rows().map(move |slot| Layer { number, slot }))
+}
+
+pub(super) fn inherited(db: &dyn Db, table: TableId, written: Rows) -> Rows {
+    let schema = schema(db);
+    let keys = Keys::new(schema, table, &written);
+    let (layers, mut diagnostics) = (Arc::new(written.segments), written.diagnostics);
+    let all: Vec<Layer<'_>> = layers_of(&layers, 0).collect();
+    let extra = |row: usize, slot: usize| all[row].slot.field(schema.row_fields(table).len() + slot);
+    let is_abstract = |row: usize| extra(row, IS_ABSTRACT).has_value() && extra(row, IS_ABSTRACT).bits() != 0;
+    let mut family = Family {
+        schema,
+        table,
+        rows: &all,
+        locator: Locator::new(db),
+        parents: Vec::new(),
+        diagnostics: &mut diagnostics,
+    };
+    let mut suggester = None;
+    family.parents =
+        (0..all.len()).map(|row| family.find_parents(extra(row, PARENTS), &keys, &mut suggester)).collect();
+    family.break_cycles();
+    // A duplicate among the rows that ship is reported with those of every other table.
+    for &(row, first) in
+        keys.duplicates.iter().filter(|pair| is_abstract(pair.0 as usize) || is_abstract(pair.1 as usize))
+    {
+        let error = crate::tables::duplicate_key(
+            &mut family.locator,
+            schema,
+            table,
+            all[row as usize].slot,
+            all[first as usize].slot,
+        );
+        family.diagnostics.push(error);
+    }
+    let (mut segments, mut abstract_keys) = (Vec::new(), Vec::new());
+    let mut rows = 0..all.len();
+    for segment in layers.iter() {
+        let merged = Merger::run(db, segment, &layers, |merger| {
+            for row in rows.by_ref().take(segment.rows().len()) {
+                match is_abstract(row) {
+                    true => abstract_keys.extend(row_key_text(schema, table, all[row].slot)),
+                    false => {
+                        let (lineage, is_whole) = family.lineage(row);
+                        merger.row(&lineage, is_whole);
+                    }
+                }
+            }
+        });
+        family.diagnostics.extend(merged.1);
+        segments.extend(Some(merged.0).filter(|segment| segment.rows().len() > 0));
+    }
+    Rows { segments, incomplete: written.incomplete, abstract_keys, diagnostics }
+}
+
+struct Family<'a, 'db> {
+    schema: &'db Schema,
+    table: TableId,
+    rows: &'a [Layer<'db>],
+    locator: Locator<'db>,
+    /// For each row, each parent's row and where it is named. `None` for one that has been reported.
+    parents: Vec<Vec<(Option<usize>, Slot<'db, Segment>)>>,
+    diagnostics: &'a mut Vec<Diagnostic>,
+}
+
+impl<'db> Family<'_, 'db> {
+    fn error(&mut self, code: Code, name: Slot<'db, Segment>, message: String) -> Diagnostic {
+        let field = self.schema[self.table].inherit.as_ref().map(|inherit| inherit.parent.clone());
+        Diagnostic { field, ..self.locator.error(code, name, message) }
+    }
+
+    fn find_parents<'k>(
+        &mut self,
+        names: Slot<'db, Segment>,
+        keys: &'k Keys,
+        suggester: &mut Option<datac_schema::suggest::Suggester<'k>>,
+    ) -> Vec<(Option<usize>, Slot<'db, Segment>)> {
+        let (schema, table) = (self.schema, &self.schema[self.table]);
+        let key_type = &schema.row_fields(self.table)[table.key[0]].ty;
+        let mut find = |name: Slot<'db, Segment>| {
+            let mut key = KeyBytes::default();
+            let row = key.push(schema, name, key_type).then(|| keys.find(&key, name.owner.ignores_case))?;
+            if row.is_none() && !keys.incomplete {
+                let text = show(schema, name, key_type);
+                let help = suggester
+                    .get_or_insert_with(|| keys.suggester())
+                    .nearest(&text)
+                    .map(datac_schema::suggest::suggestion);
+                let error = self.error(
+                    Code::UnknownReference,
+                    name,
+                    format!("no row {} in `{}` to inherit from", quote(&text), table.name),
+                );
+                self.diagnostics.push(error.maybe_help(help));
+            }
+            row.map(|row| row as usize)
+        };
+        names.elements().map(|name| (find(name), name)).collect()
+    }
+
+    /// Reports each cycle at the parent that closes it, and drops that parent.
+    fn break_cycles(&mut self) {
+        let (mut is_seen, mut is_open) = (vec![false; self.rows.len()], vec![false; self.rows.len()]);
+        for start in 0..self.rows.len() {
+            let mut path =
+                if std::mem::replace(&mut is_seen[start], true) { Vec::new() } else { vec![(start, 0)] };
+            while let Some(&(row, next)) = path.last() {
+                is_open[row] = next < self.parents[row].len();
+                path.pop();
+                let Some(&(parent, name)) = self.parents[row].get(next) else { continue };
+                path.push((row, next + 1));
+                match parent {
+                    Some(parent) if is_open[parent] => {
+                        self.parents[row][next].0 = None;
+                        self.report_cycle(
+                            name,
+                            path.iter()
+                                .map(|step| step.0)
+                                .skip_while(|&row| row != parent)
+                                .chain([parent])
+                                .collect(),
+                        );
+                    }
+                    Some(parent) if !std::mem::replace(&mut is_seen[parent], true) => path.push((parent, 0)),
+                    _ => {}
+                }
+            }
+        }
+    }
+
+    fn report_cycle(&mut self, name: Slot<'db, Segment>, cycle: Vec<usize>) {
+        let keys = cycle.iter().filter_map(|&row| row_key_text(self.schema, self.table, self.rows[row].slot));
+        let error = self.error(
+            Code::InheritanceCycle,
+            name,
+            format!("rows inherit from each other: {}", datac_schema::diagnostic::arrows(keys)),
+        );
+        self.diagnostics.push(error);
+    }
+
+    /// The row, then each parent with its own parents, each once. With whether none is missing.
+    fn lineage(&self, row: usize) -> (Vec<Layer<'db>>, bool) {
+        let (mut lineage, mut is_whole, mut seen) = (Vec::new(), true, foldhash::HashSet::default());
+        let mut pending = vec![row];
+        while let Some(row) = pending.pop() {
+            if seen.insert(row) {
+                lineage.push(self.rows[row]);
+                is_whole &= self.parents[row].iter().all(|parent| parent.0.is_some());
+                pending.extend(self.parents[row].iter().rev().filter_map(|parent| parent.0));
+            }
+        }
+        (lineage, is_whole)
+    }
+}
+
+pub(super) fn overridden(db: &dyn Db, table: TableId, plain: &Rows, overrides: Rows) -> Rows {
+    let schema = schema(db);
+    let keys = crate::tables::keys(db, table);
+    let layers = Arc::new([&plain.segments[..], &overrides.segments].concat());
+    let (mut diagnostics, mut locator, mut suggester) = (overrides.diagnostics, Locator::new(db), None);
+    let mut by_row = std::collections::BTreeMap::<usize, Layer<'_>>::new();
+    for layer in layers_of(&layers[plain.segments.len()..], plain.segments.len()) {
+        let mut key = KeyBytes::default();
+        let row = match key.set_row(schema, table, layer.slot) {
+            true if schema[table].key.is_empty() => Some(0),
+            true => keys.find(&key, layer.slot.owner.ignores_case),
+            false => continue,
+        };
+        if let TableChunk::FromField(position) = schema[table].chunk
+            && !schema[table].key.contains(&position)
+            && layer.slot.field(position).state() != State::Absent
+        {
+            diagnostics.push(locator.error(
+                Code::InvalidSetting,
+                layer.slot.field(position),
+                "an override cannot move a row to another chunk",
+            ));
+        }
+        match row.map(|row| *by_row.entry(row as usize).or_insert(layer)) {
+            Some(first) if (first.number, first.slot.index) != (layer.number, layer.slot.index) => {
+                diagnostics.push(crate::tables::duplicate_key(
+                    &mut locator,
+                    schema,
+                    table,
+                    layer.slot,
+                    first.slot,
+                ));
+            }
+            None if !keys.incomplete => {
+                let text = row_key_text(schema, table, layer.slot).unwrap_or_default();
+                let help = suggester
+                    .get_or_insert_with(|| keys.suggester())
+                    .nearest(&text)
+                    .map(datac_schema::suggest::suggestion);
+                let message = format!("no row {} in `{}` to override", quote(&text), schema[table].name);
+                diagnostics.push(
+                    locator
+                        .error(Code::UnknownReference, locator.row_mark(layer.slot), message)
+                        .maybe_help(help),
+                );
+            }
+            _ => {}
+        }
+    }
+    let (mut segments, mut first_row) = (Vec::new(), 0);
+    for (number, segment) in layers[..plain.segments.len()].iter().enumerate() {
+        let rows = first_row..first_row + segment.rows().len();
+        first_row = rows.end;
+        if by_row.range(rows.clone()).next().is_none() {
+            segments.push(segment.clone());
+            continue;
+        }
+        let merged = Merger::run(db, segment, &layers, |merger| {
+            for (row, own) in rows.zip(layers_of(std::slice::from_ref(segment), number)) {
+                merger.row(&by_row.get(&row).copied().into_iter().chain([own]).collect::<Vec<_>>(), true);
+            }
+        });
+        segments.push(merged.0);
+        diagnostics.extend(merged.1);
+    }
+    Rows {
+        segments,
+        incomplete: plain.incomplete || overrides.incomplete,
+        abstract_keys: Vec::new(),
+        diagnostics,
+    }
+}

@@ -1,0 +1,193 @@
+//! Reads a file once for all the sources that name it, in parts on several cores if it is large.
+
+mod grids;
+mod parts;
+
+use std::sync::Arc;
+
+use datac_read::tape::At;
+use datac_read::{Item, csv, cut_points, json, yaml};
+use datac_schema::diagnostic::{Code, Diagnostic, Span};
+use datac_schema::model::{Format, SourceId};
+use parts::{Medium, Outcome};
+
+use super::documents::RowTyper;
+use crate::db::timings::{Stage, timed};
+use crate::db::{Db, apply, query};
+use crate::project::{diagnose_read, read_text, readers_of, schema};
+use crate::rows::Segment;
+
+/// What one source makes of one file.
+#[derive(PartialEq, Eq)]
+pub struct SourceRows {
+    pub source: SourceId,
+    pub segments: Vec<Segment>,
+    pub diagnostics: Vec<Diagnostic>,
+    /// Some of the file could not be read.
+    pub incomplete: bool,
+}
+
+#[derive(Default, PartialEq, Eq)]
+pub struct FilePlaces {
+    segments: Vec<SegmentPlaces>,
+    /// For each source that reads the file as CSV, with its rows running down.
+    pub headers: Vec<HeaderPlaces>,
+}
+
+/// The header that the typer found, which an editor's completion goes by too.
+#[derive(PartialEq, Eq)]
+pub struct HeaderPlaces {
+    pub delimiter: u8,
+    /// Each column's headings from the top down, and the place of the lowest.
+    pub columns: Vec<(Vec<String>, At)>,
+    /// Where the rows start.
+    pub body: usize,
+}
+
+#[derive(PartialEq, Eq)]
+struct SegmentPlaces {
+    source: SourceId,
+    position: usize,
+    sheet: Option<Arc<str>>,
+    places: Vec<At>,
+}
+
+impl FilePlaces {
+    /// A file that has changed since its rows were read may lack the slot, and then its start stands in.
+    pub fn span(&self, segment: &Segment, slot: u32) -> Span {
+        let found = self
+            .segments
+            .iter()
+            .find(|places| (places.source, places.position) == (segment.source, segment.position));
+        let At(start, end) =
+            found.and_then(|found| found.places.get(slot as usize)).copied().unwrap_or_default();
+        Span { sheet: found.and_then(|found| found.sheet.clone()), ..Span::new(&segment.file, start, end) }
+    }
+}
+
+#[apply(query)]
+pub fn file_rows(db: &dyn Db, path: Arc<str>) -> Vec<SourceRows> {
+    timed(db, Stage::Read, &path, || FileReader::read(db, &path, false).rows)
+}
+
+#[apply(query)]
+pub fn file_places(db: &dyn Db, path: Arc<str>) -> FilePlaces {
+    timed(db, Stage::Locate, &path, || FileReader::read(db, &path, true).places)
+}
+
+/// What [`file_rows`] must equal: typing with places takes no shortcuts.
+pub fn file_rows_the_long_way(db: &dyn Db, path: &Arc<str>) -> Vec<SourceRows> {
+    FileReader::read(db, path, true).rows
+}
+
+struct FileReader<'a> {
+    db: &'a dyn Db,
+    path: &'a Arc<str>,
+    with_places: bool,
+    rows: Vec<SourceRows>,
+    places: FilePlaces,
+}
+
+impl<'a> FileReader<'a> {
+    fn read(db: &'a dyn Db, path: &'a Arc<str>, with_places: bool) -> Self {
+        let (schema, mut sources) = (schema(db), readers_of(db, path.clone()).clone());
+        let mut reader = Self { db, path, with_places, rows: Vec::new(), places: FilePlaces::default() };
+        let reading = |source: SourceId| {
+            (
+                schema[source].options.format.or_else(|| Format::of_path(path)),
+                schema[source].options.encoding.as_deref(),
+            )
+        };
+        while let Some((format, encoding)) = sources.first().map(|&first| reading(first)) {
+            let alike: Vec<SourceId> =
+                sources.extract_if(.., |source| reading(*source) == (format, encoding)).collect();
+            if let Err(error) = reader.read_as(format, encoding, &alike) {
+                alike.iter().for_each(|&source| reader.fail(source, (*error).clone()));
+            }
+        }
+        reader
+    }
+
+    fn fail(&mut self, source: SourceId, error: Diagnostic) {
+        self.rows.push(SourceRows {
+            source,
+            segments: Vec::new(),
+            diagnostics: vec![error],
+            incomplete: true,
+        });
+    }
+
+    fn read_as(
+        &mut self,
+        format: Option<Format>,
+        encoding: Option<&str>,
+        sources: &[SourceId],
+    ) -> Result<(), Box<Diagnostic>> {
+        let Some(format) = format else {
+            let error = Diagnostic::error(
+                Code::InvalidSetting,
+                schema(self.db)[sources[0]].span.clone(),
+                format!("cannot tell the format of `{}`", self.path),
+            );
+            return Err(Box::new(error.help(
+                "set `format` on the source: `csv`, `tsv`, `json`, `jsonl`, `yaml`, `xlsx`, `xls` or `ods`",
+            )));
+        };
+        if format.is_workbook() {
+            return self.read_workbook(format, sources);
+        }
+        let (text, jobs) = (read_text(self.db, self.path, encoding)?, self.db.jobs());
+        let to_all = |typers: &mut [RowTyper<'_>], item: Item<'_>| {
+            typers.iter_mut().for_each(|typer| typer.item(item))
+        };
+        match format {
+            Format::Json => {
+                let read = |part, typers: &mut [RowTyper<'_>]| {
+                    json::read(&text, part, &mut |item| to_all(typers, item)).into()
+                };
+                self.in_parts(
+                    Medium::Text(&text),
+                    sources,
+                    &cut_points(&text, 0, jobs, json::boundary(&text)),
+                    &read,
+                    &read,
+                );
+            }
+            Format::JsonLines => {
+                let read = |part, typers: &mut [RowTyper<'_>]| {
+                    Outcome::Whole(json::read_lines(&text, part, &mut |item| to_all(typers, item)))
+                };
+                self.in_parts(
+                    Medium::Text(&text),
+                    sources,
+                    &cut_points(&text, 0, jobs, csv::boundary),
+                    &read,
+                    &read,
+                );
+            }
+            Format::Yaml => {
+                let quick = |part, typers: &mut [RowTyper<'_>]| {
+                    Ok(yaml::read_plain(&text, part, &mut |item| to_all(typers, item))).into()
+                };
+                let sure = |_, typers: &mut [RowTyper<'_>]| {
+                    yaml::read(&text, &mut |item| to_all(typers, item)).map(|()| true).into()
+                };
+                self.in_parts(
+                    Medium::Text(&text),
+                    sources,
+                    &cut_points(&text, 0, jobs, yaml::boundary),
+                    &quick,
+                    &sure,
+                );
+            }
+            _ => {
+                for &source in sources {
+                    if let Err(error) = self.read_csv(&text, format, source) {
+                        self.fail(source, diagnose_read(self.path, *error));
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,231 @@
+//! Types the records of a CSV file or a sheet, under its header.
+
+use std::ops::Range;
+
+use datac_read::ReadResult;
+use datac_read::csv::{Cell, RecordSource, Records};
+use datac_read::sparse::Sparse;
+use datac_read::tape::{At, Kind, Tape};
+use datac_schema::diagnostic::{Code, Diagnostic, Severity, count_of};
+use datac_schema::model::{Format, Unknown};
+
+use super::documents::RowTyper;
+use super::flat_rows::FlatRows;
+use super::header::Header;
+use super::layout::{Layout, is_blank};
+use super::{Typer, other_rows};
+
+/// The text's records under each delimiter that it might have, the likeliest first.
+fn readings<'s>(text: &'s str, format: Format, rows: &RowTyper<'_>) -> Vec<Records<'s>> {
+    let (declared, start) = match text.as_bytes() {
+        [b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', delimiter, b'\n', ..] => (Some(*delimiter), 6),
+        [b'"', b's', b'e', b'p', b'=', delimiter, b'"', b'\n', ..] => (Some(*delimiter), 8),
+        _ => (None, 0),
+    };
+    let usual = if format == Format::Tsv { [b'\t', b',', b';', b'|'] } else { [b',', b';', b'\t', b'|'] };
+    let delimiters = rows.typer.input.options.delimiter.or(declared).map_or(usual.to_vec(), |one| vec![one]);
+    delimiters.into_iter().map(|delimiter| Records::new(text, delimiter, start)).collect()
+}
+
+/// The first of the results with the highest score. If none scores, the likeliest reading's own error.
+fn best<T>(
+    results: impl Iterator<Item = ReadResult<T>>,
+    score: impl Fn(&T) -> (usize, bool),
+) -> ReadResult<T> {
+    let rank = |result: &ReadResult<T>| result.as_ref().map_or((0, true), &score);
+    let best =
+        results.reduce(|best, next| if next.is_ok() && rank(&next) > rank(&best) { next } else { best });
+    best.expect("there is always a delimiter to try")
+}
+
+/// Picks the delimiter and the header under which the most headings name fields.
+pub(super) fn csv_layout<'s>(
+    text: &'s str,
+    format: Format,
+    rows: &RowTyper<'_>,
+) -> ReadResult<Layout<Records<'s>>> {
+    best(readings(text, format, rows).into_iter().map(|records| Layout::find(records, rows)), |layout| {
+        layout.score
+    })
+}
+
+/// The columns of CSV whose fields run down, and its delimiter.
+pub(super) fn csv_columns<'s>(
+    text: &'s str,
+    format: Format,
+    rows: &RowTyper<'_>,
+) -> ReadResult<(Sparse<'s>, u8)> {
+    let read = |records: Records<'s>| Ok((Sparse::transposed(records.clone())?, records.delimiter));
+    best(readings(text, format, rows).into_iter().map(read), |(grid, _)| {
+        let score = Layout::find(grid.records(), rows).map_or((0, false), |layout| layout.score);
+        (score.0, grid.has_several_records())
+    })
+}
+
+impl<'s> Layout<Records<'s>> {
+    /// Types the records that start in `part`. False if the last of them runs past its end.
+    pub(super) fn read_part(&self, part: Range<usize>, rows: &mut RowTyper<'_>) -> ReadResult<bool> {
+        let mut records = self.body.clone();
+        records.at = part.start;
+        rows.typer.has_semicolons = records.delimiter == b';';
+        let is_first = part.start == self.body.at;
+        self.read(&mut records, is_first, |records| records.at < part.end, rows)?;
+        Ok(records.at == part.end)
+    }
+}
+
+impl<'s, R: RecordSource<'s>> Layout<R> {
+    pub(super) fn read_all(&self, rows: &mut RowTyper<'_>) -> ReadResult {
+        self.read(&mut self.body.clone(), true, |_| true, rows)
+    }
+
+    /// How many cells a line of text has, where some programs end each with a delimiter.
+    fn usual_width(&self, typer: &Typer<'_>) -> usize {
+        const SAMPLE: usize = 20;
+        if typer.input.sheet.is_some() || typer.input.options.transpose {
+            return usize::MAX;
+        }
+        let (mut records, mut cells) = (self.body.clone(), Vec::new());
+        let widths = std::iter::from_fn(|| {
+            records.next(&mut cells).ok()?.then(|| (!is_blank(&cells)).then_some(cells.len()))
+        });
+        widths.flatten().take(SAMPLE).min().unwrap_or(0).max(self.headings.len())
+    }
+
+    #[inline]
+    fn read(
+        &self,
+        records: &mut R,
+        mut is_first: bool,
+        goes_on: impl Fn(&R) -> bool,
+        rows: &mut RowTyper<'_>,
+    ) -> ReadResult {
+        rows.typer.is_unreal = self.is_unreal;
+        let mut tape = Tape::new(rows.typer.input.text.unwrap_or_default());
+        let header = Header::new(rows, &self.headings, &mut tape);
+        rows.typer.header = Some(header.at);
+        let first_unheaded = header.is_headed.iter().take_while(|&&is_headed| is_headed).count();
+        let flat = FlatRows::new(&header, &rows.typer);
+        let usual_width = self.usual_width(&rows.typer);
+        let mut grid = Grid { header, tape, first_unheaded, usual_width, group: Vec::new() };
+        let (mut cells, is_continued) = (Vec::new(), rows.typer.input.options.continued);
+        while goes_on(records) && records.next(&mut cells)? {
+            if cells.is_empty()
+                || other_rows::repeats_header(&self.headings, &cells, &mut rows.typer)
+                || records.is_done() && other_rows::is_totals(self.body.clone(), &cells, &mut rows.typer)?
+            {
+                continue;
+            }
+            let reported = rows.typer.diagnostics.len();
+            if is_continued {
+                grid.continued(&cells, rows);
+            } else {
+                if !flat.as_ref().is_some_and(|flat| flat.type_row(&cells, &mut rows.typer)) {
+                    grid.record(&cells, rows);
+                }
+                if is_first && !is_blank(&cells) {
+                    is_first = false;
+                    other_rows::suggest_skip(&cells, reported, &mut rows.typer);
+                }
+            }
+        }
+        grid.finish_group(rows);
+        Ok(())
+    }
+}
+
+struct Grid<'s, 'c> {
+    header: Header,
+    tape: Tape<'s>,
+    /// The columns before this one all have headings.
+    first_unheaded: usize,
+    usual_width: usize,
+    /// A record, and those that continue it so far.
+    group: Vec<Vec<Cell<'c>>>,
+}
+
+impl<'c> Grid<'_, 'c> {
+    #[inline]
+    fn record(&mut self, cells: &[Cell<'_>], rows: &mut RowTyper<'_>) {
+        self.header.fill(cells, end_of(cells, rows), &mut self.tape);
+        self.check_strays(cells, rows);
+        self.type_row(rows);
+    }
+
+    #[inline]
+    fn type_row(&self, rows: &mut RowTyper<'_>) {
+        if self.tape.value(0).kind() == Kind::Map {
+            rows.row(self.tape.value(0), None);
+        }
+    }
+
+    fn continued(&mut self, cells: &[Cell<'c>], rows: &mut RowTyper<'_>) {
+        if is_blank(cells) {
+            return;
+        }
+        if !self.group.first().is_some_and(|first| self.header.continues(first, cells)) {
+            self.finish_group(rows);
+        }
+        self.group.push(cells.to_vec());
+    }
+
+    fn finish_group(&mut self, rows: &mut RowTyper<'_>) {
+        match &std::mem::take(&mut self.group)[..] {
+            [] => {}
+            [only] => self.record(only, rows),
+            group => {
+                self.header.fill_group(group, end_of(&group[0], rows), &mut self.tape, &mut rows.typer);
+                group.iter().for_each(|cells| self.check_strays(cells, rows));
+                self.type_row(rows);
+            }
+        }
+    }
+
+    #[inline]
+    fn check_strays(&mut self, cells: &[Cell<'_>], rows: &mut RowTyper<'_>) {
+        if cells.len() > self.usual_width
+            && let Some(slip) = rows.typer.pushed_along(cells, self.header.is_headed.len())
+        {
+            rows.typer.report(slip);
+        }
+        for (column, cell) in cells.iter().enumerate().skip(self.first_unheaded) {
+            if !cell.text.is_empty() && self.header.is_headed.get(column) != Some(&true) {
+                self.stray_cell(column, cell, rows);
+                if column >= self.header.is_headed.len() {
+                    break;
+                }
+            }
+        }
+    }
+
+    #[cold]
+    fn stray_cell(&mut self, column: usize, cell: &Cell<'_>, rows: &mut RowTyper<'_>) {
+        let (typer, width) = (&mut rows.typer, self.header.is_headed.len());
+        let (is_sheet, policy) = (typer.input.sheet.is_some(), typer.schema[typer.table].unknown);
+        if column >= width && !is_sheet {
+            let message = format!("this row has more cells than the header's {}", count_of(width, "column"));
+            let help = "put quotes around a value that has the delimiter in it";
+            typer.report(typer.error(Code::Syntax, cell.at, message).help(help));
+            // Its values may have slid sideways. The first cell cannot have, and is most often the key.
+            let first = self.tape.value(0).at();
+            let cells = self.tape.nodes.iter_mut().filter(|node| node.kind == Kind::Cell && node.at != first);
+            cells.for_each(|node| node.kind = Kind::Invalid);
+        } else if policy != Unknown::Ignore && typer.said.insert((At(column as u32, 1), String::new())) {
+            // Each part of a large text file must say the same, so there the place is the header.
+            let (at, message) = match is_sheet {
+                true => (cell.at, "this cell has a value but no heading".to_owned()),
+                false => (self.header.at, format!("column {} has values but no heading", column + 1)),
+            };
+            let severity = if policy == Unknown::Error { Severity::Error } else { Severity::Warning };
+            let help = "clear it, or give it a heading; one that starts with `#` marks a column of notes";
+            typer.report(Diagnostic { severity, ..typer.error(Code::UnknownField, at, message).help(help) });
+        }
+    }
+}
+
+/// The place of the cells that a short record lacks.
+#[inline]
+fn end_of(cells: &[Cell<'_>], rows: &RowTyper<'_>) -> At {
+    let last = cells.last().map(|cell| cell.at).unwrap_or_default();
+    if rows.typer.input.sheet.is_some() { last } else { At(last.1, last.1) }
+}

@@ -1,0 +1,137 @@
+//! Types numbers, strings and enums, and holds them to their field's limits.
+
+use datac_read::tape::{Kind, Value};
+use datac_schema::diagnostic::{Code, quote};
+use datac_schema::literal;
+use datac_schema::model::{Constant, EnumId, Limits, Plain, Type};
+use datac_schema::suggest::hint;
+
+use super::{Spec, Typer};
+use crate::rows::State;
+
+impl Typer<'_> {
+    /// The text of a value that is not a collection.
+    #[inline]
+    fn scalar<'t>(&mut self, slot: u32, value: Value<'t>, expected: &str) -> Option<&'t str> {
+        if matches!(value.kind(), Kind::List | Kind::Map) {
+            self.wrong_type(slot, value, expected);
+            return None;
+        }
+        Some(value.text())
+    }
+
+    #[inline]
+    pub(super) fn plain(&mut self, slot: u32, plain: Plain, value: Value<'_>, spec: Spec<'_>) {
+        let Some(text) = self.scalar(slot, value, literal::expectation(plain)) else { return };
+        let parsed = match literal::parse(plain, text) {
+            Ok(bits) if self.is_plain_number(plain, value.kind(), text) => Ok(bits),
+            _ => match self.plainly(plain, value, text.trim()) {
+                Ok(plainly) => literal::parse(plain, plainly.as_deref().unwrap_or(text.trim())),
+                Err(error) => return self.fail(slot, *error),
+            },
+        };
+        match parsed {
+            Ok(bits) => {
+                self.out.set(slot, bits);
+                if let Some(limits) = spec.limits {
+                    self.check_bounds(slot, plain, value, limits);
+                }
+            }
+            Err(error) => self.fail(slot, literal::diagnose(plain, text, error, self.span(value.at()))),
+        }
+    }
+
+    fn check_bounds(&mut self, slot: u32, plain: Plain, value: Value<'_>, limits: &Limits) {
+        let bits = self.out.slot(slot).bits();
+        let (relation, limit) = match (limits.min, limits.max, &limits.constant) {
+            (Some(least), ..) if plain.compare(bits, least).is_lt() => ("below the minimum of", least),
+            (_, Some(most), _) if plain.compare(bits, most).is_gt() => ("above the maximum of", most),
+            (.., &Some(Constant::Bits(only))) if plain.compare(bits, only).is_ne() => {
+                ("not allowed: the value must be", only)
+            }
+            _ => return,
+        };
+        let message = format!("{} is {relation} {}", quote(value.text()), literal::display(plain, limit));
+        self.fail(slot, self.error(Code::OutOfRange, value.at(), message));
+    }
+
+    #[inline]
+    pub(super) fn string(&mut self, slot: u32, ty: &Type, value: Value<'_>, spec: Spec<'_>) {
+        if matches!(value.kind(), Kind::List | Kind::Map) {
+            let error = self.error(
+                Code::WrongType,
+                value.at(),
+                format!("expected a `{}`, found {}", self.schema.type_name(ty), value.describe()),
+            );
+            return self.fail(
+                slot,
+                error.help("if it is meant as text, quote it: `[`, `{` and `: ` have a meaning in YAML"),
+            );
+        }
+        if !matches!(ty, Type::Text) || !self.engine_text(slot, value) {
+            self.out.set_text(slot, value.text());
+        }
+        if *ty == Type::Text
+            && let Some(slip) = self.cut_by_comment(value)
+        {
+            self.report(slip);
+        }
+        if let Some(limits) = spec.limits.filter(|_| self.out.slot(slot).has_value()) {
+            self.check_text(slot, value, limits);
+        }
+    }
+
+    fn check_text(&mut self, slot: u32, value: Value<'_>, limits: &Limits) {
+        let text = self.out.slot(slot).str();
+        let (code, message) = match (&limits.pattern, &limits.constant) {
+            (Some((pattern, regex)), _) if !regex.is_match(text) => {
+                (Code::PatternMismatch, format!("does not match the pattern {}", quote(pattern)))
+            }
+            (_, Some(Constant::Text(only))) if text != only => {
+                (Code::OutOfRange, format!("is not allowed: the value must be {}", quote(only)))
+            }
+            _ => return,
+        };
+        let error = self.error(code, value.at(), format!("{} {message}", quote(text)));
+        // A key with the wrong shape still names its row, so references to it add no noise.
+        self.report(error);
+    }
+
+    /// Unreal writes one asset in several ways: `Class'/Game/A.A'`, `Class'"/Game/A.A"'`, `/Game/A.A_C`.
+    pub(super) fn asset_path(&mut self, slot: u32, value: Value<'_>, spec: Spec<'_>) {
+        let Some(text) = self.scalar(slot, value, "an asset's path") else { return };
+        self.out.set_text(slot, &datac_read::unreal::asset_path(text));
+        if let Some(limits) = spec.limits {
+            self.check_text(slot, value, limits);
+        }
+    }
+
+    #[inline]
+    pub(super) fn enum_member(&mut self, slot: u32, id: EnumId, value: Value<'_>, spec: Spec<'_>) {
+        let members = &self.schema[id];
+        let Some(text) = self.scalar(slot, value, "the name of an enum's member") else { return };
+        let position = members.find(text).or_else(|| members.find(text.trim())).or_else(|| {
+            text.rsplit_once("::").filter(|_| self.is_unreal).and_then(|(_, name)| members.find(name))
+        });
+        match (position, spec.limits.and_then(|limits| limits.constant.as_ref())) {
+            (Some(position), Some(&Constant::Bits(only))) if position as u64 != only => {
+                let message = format!(
+                    "{} is not allowed: the value must be `{}`",
+                    quote(text),
+                    members.members[only as usize].name
+                );
+                self.fail(slot, self.error(Code::OutOfRange, value.at(), message));
+            }
+            (Some(position), _) => self.out.set(slot, position as u64),
+            (None, _) if members.broken => self.out.mark(slot, State::Failed),
+            (None, _) => {
+                let error = self.error(
+                    Code::UnknownVariant,
+                    value.at(),
+                    format!("{} is not a member of `{}`", quote(text), members.name),
+                );
+                self.fail(slot, error.maybe_help(hint(text, members.names())));
+            }
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! What is particular to workbooks: which sheet a source reads, and the values that a spreadsheet spoils.
+
+use datac_read::tape::{At, Value};
+use datac_read::workbook::{Form, Sheet, Workbook};
+use datac_read::{ReadError, ReadResult};
+use datac_schema::diagnostic::{Code, list_of, quote};
+use datac_schema::model::{Plain, Type};
+use datac_schema::names::loose;
+use datac_schema::suggest::hint;
+
+use super::Typer;
+use super::documents::RowTyper;
+use super::layout::Layout;
+
+/// A mistake, with the sheet that its place is on.
+pub(super) type SheetError = (Option<String>, Box<ReadError>);
+
+/// The sheet that the source names, or that is named after its table, or else the only one that looks like it.
+pub(super) fn pick_sheet(book: &mut Workbook<'_>, rows: &RowTyper<'_>) -> Result<Sheet, SheetError> {
+    let (typer, sheets) = (&rows.typer, book.names());
+    let (named, table) = (typer.input.options.sheet.as_ref(), &typer.schema[typer.table].name.text);
+    let (wanted, names) = (named.unwrap_or(table), sheets.iter().map(|sheet| sheet.name.as_str()));
+    let on_sheet = |name: &str, error| (Some(name.to_owned()), error);
+    let refuse = |message: String, help: Option<String>| {
+        Err((None, Box::new(ReadError { code: Code::InvalidSetting, at: At::default(), message, help })))
+    };
+    let exact = names.clone().find(|name| name == wanted);
+    if let Some(name) = exact.or_else(|| names.clone().find(|name| loose(name) == loose(wanted))) {
+        return book.sheet(name).map_err(|error| on_sheet(name, error));
+    }
+    if named.is_some() {
+        return refuse(format!("the workbook has no sheet {}", quote(wanted)), hint(wanted, names));
+    }
+    let mut scored = Vec::new();
+    for name in sheets.iter().filter(|sheet| sheet.is_visible).map(|sheet| &sheet.name) {
+        let sheet = book.sheet(name).map_err(|error| on_sheet(name, error))?;
+        scored.push((score(&sheet, rows).map_err(|error| on_sheet(name, error))?, sheet));
+    }
+    let best = scored.iter().map(|entry| entry.0).max().unwrap_or(0);
+    if scored.len() > 1 {
+        scored.retain(|(score, sheet)| !sheet.is_empty() && (score * 2 > best || best == 0));
+    }
+    match scored.len() {
+        1 => Ok(scored.remove(0).1),
+        0 => refuse("the workbook has no visible sheet with anything on it".to_owned(), None),
+        _ => {
+            let names = list_of(scored.iter().map(|entry| &*entry.1.name), "or");
+            let help = "set `sheet` on the source; to read several sheets, list a source for each";
+            refuse(format!("`{table}` could be on sheet {names}"), Some(help.to_owned()))
+        }
+    }
+}
+
+fn score(sheet: &Sheet, rows: &RowTyper<'_>) -> ReadResult<usize> {
+    let grid = sheet.records(rows.typer.input.options.transpose)?;
+    Ok(Layout::find(grid.records(), rows)?.score.0)
+}
+
+impl Typer<'_> {
+    /// Reports a cell whose value is not what the designer typed, or is no value at all.
+    pub(super) fn is_spoiled(&mut self, ty: &Type, cell: Value<'_>) -> bool {
+        const AS_TEXT: &str = "format the column as Text, then type the value again";
+        let Some(sheet) = self.input.sheet else { return false };
+        let found = || quote(cell.text());
+        let (code, message, help) = match (sheet.form(cell.at()), ty.leaf()) {
+            (Form::Text | Form::Number, _)
+            | (Form::LongNumber, Type::Plain(Plain::F32 | Plain::F64))
+            | (Form::Date | Form::Clock, Type::Json)
+            | (Form::Date | Form::Clock, Type::Plain(Plain::Date | Plain::DateTime))
+            | (Form::Date | Form::Clock, Type::Plain(Plain::Time | Plain::Duration)) => return false,
+            (Form::LongNumber, _) => (
+                Code::AmbiguousValue,
+                format!("{} is in a number cell, which keeps only 15 digits", found()),
+                "store it as text: format the column as Text, then type the value again",
+            ),
+            (form @ (Form::Date | Form::Clock), _) => {
+                let kind = if form == Form::Date { "date" } else { "time" };
+                let expected = self.schema.type_name(ty.leaf());
+                let message = format!(
+                    "expected a `{expected}`, but the spreadsheet has turned this cell into the {kind} {}",
+                    found()
+                );
+                (Code::WrongType, message, AS_TEXT)
+            }
+            (Form::Error, _) => {
+                (Code::WrongType, format!("the cell holds the error {}", found()), "mend its formula")
+            }
+            (Form::Unsaved, _) => (
+                Code::WrongType,
+                format!("the formula {} has no saved result", found()),
+                "open the workbook in a spreadsheet program and save it, which works the formulas out",
+            ),
+        };
+        self.report(self.error(code, cell.at(), message).help(help));
+        true
+    }
+}

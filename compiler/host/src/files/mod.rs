@@ -1,0 +1,50 @@
+//! The one way in which stages see files: the disk, an editor's buffers, or memory in tests.
+
+mod disk;
+mod glob;
+mod project_file;
+
+use std::io;
+
+pub use disk::Disk;
+pub use glob::{Matches, base_folder, expand, folders_that_matter, is_glob};
+pub use project_file::{PROJECT_FILE, find_project};
+
+/// No source is near this size, and offsets into one are 32 bits.
+pub const MAX_FILE_SIZE: u64 = 1 << 30;
+
+/// Paths are relative to the project, with `/` between folders.
+pub trait FileSystem: Send + Sync {
+    /// Fails with `FileTooLarge` past [`MAX_FILE_SIZE`].
+    fn read(&self, path: &str) -> io::Result<Vec<u8>>;
+
+    /// A stamp that any later change to the file will alter, if there can be such a guarantee.
+    fn stamp(&self, path: &str) -> Option<Stamp>;
+
+    fn is_file(&self, path: &str) -> bool;
+
+    /// A folder's entries, in any order. The project's own folder is the empty path.
+    fn list(&self, folder: &str) -> io::Result<Vec<Entry>>;
+}
+
+pub struct Entry {
+    pub name: String,
+    pub kind: EntryKind,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum EntryKind {
+    File,
+    Folder,
+    /// A link to a folder. `**` does not follow it, as it may lead back up.
+    LinkedFolder,
+}
+
+/// Times are in nanoseconds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Stamp {
+    size: u64,
+    modified: i128,
+    changed: i128,
+    inode: u64,
+}

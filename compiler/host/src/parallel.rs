@@ -1,0 +1,58 @@
+//! Spreads work over the cores with scoped threads. A work-stealing pool could run one query inside
+//! another that waits for it, which salsa takes for a cycle.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::thread;
+
+/// Room for the deepest value and expression that the limits allow, in any build profile.
+pub const STACK_SIZE: usize = 32 << 20;
+
+/// `work` on each item, in the items' order. It must call no query.
+pub fn map<T: Sync, R: Send>(jobs: usize, items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    map_with(&(), jobs, items, |(), item| work(item))
+}
+
+/// The same, with a clone of `context` for each thread.
+pub fn map_with<C: Clone + Send, T: Sync, R: Send>(
+    context: &C,
+    jobs: usize,
+    items: &[T],
+    work: impl Fn(&C, &T) -> R + Sync,
+) -> Vec<R> {
+    let next = AtomicUsize::new(0);
+    let run = |context: &C| {
+        let positions = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+        positions
+            .map_while(|position| Some((position, work(context, items.get(position)?))))
+            .collect::<Vec<_>>()
+    };
+    let mut results = thread::scope(|scope| {
+        // A thread that cannot be started leaves its share to the others.
+        let spawn = |_| {
+            let (context, run) = (context.clone(), &run);
+            thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, move || run(&context)).ok()
+        };
+        let threads: Vec<_> = (1..jobs.min(items.len())).filter_map(spawn).collect();
+        let mut results = run(context);
+        for thread in threads {
+            results.extend(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        }
+        results
+    });
+    results.sort_unstable_by_key(|result| result.0);
+    results.into_iter().map(|result| result.1).collect()
+}
+
+/// Runs `work` on a stack of [`STACK_SIZE`]. A main thread may have as little as one megabyte.
+pub fn on_large_stack<R: Send>(work: impl FnOnce() -> R + Send) -> std::io::Result<R> {
+    thread::scope(|scope| {
+        let thread = thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, work)?;
+        Ok(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    })
+}
+
+/// A panic is reported where it happens, and need not spread to every other user of the lock.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,9 @@
+//! The last stage: puts outputs on disk.
+
+mod folder;
+mod manifest;
+mod replace;
+
+pub use folder::{FolderLock, remove_leftovers, stale_packs};
+pub use manifest::{MANIFEST_FILE, manifest, manifest_of};
+pub use replace::{Output, replace_files, replace_files_durably, replace_files_on};

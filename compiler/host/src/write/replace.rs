@@ -1,0 +1,152 @@
+//! Replaces a set of files so that no reader ever sees a torn one.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+
+use datac_schema::archive::SharedBytes;
+
+use crate::failure::Failure;
+use crate::parallel;
+
+const BLOCK: usize = 128 << 10;
+
+pub(super) const TEMPORARY: &str = ".datac-tmp";
+
+/// A file to write, as pieces that it may share with others.
+#[derive(Clone)]
+pub struct Output {
+    pub path: PathBuf,
+    pub pieces: Vec<SharedBytes>,
+}
+
+impl Output {
+    pub fn new(path: PathBuf, bytes: impl Into<Vec<u8>>) -> Self {
+        Self { path, pieces: vec![bytes.into().into()] }
+    }
+
+    pub fn len(&self) -> usize {
+        self.pieces.iter().map(|piece| piece.len()).sum()
+    }
+
+    /// Whether the file holds these very bytes already.
+    pub fn is_current(&self) -> bool {
+        let same = |mut file: File| {
+            let mut buffer = vec![0; self.len().min(BLOCK)];
+            let mut holds = |file: &mut File, block: &[u8]| {
+                file.read_exact(&mut buffer[..block.len()]).map(|()| buffer[..block.len()] == *block)
+            };
+            // A pack ends in its digest, so its last bytes show a change anywhere in it.
+            let last = self.pieces.last().and_then(|piece| piece.rchunks(BLOCK).next()).unwrap_or_default();
+            if file.seek(SeekFrom::End(-(last.len() as i64)))? != (self.len() - last.len()) as u64
+                || !holds(&mut file, last)?
+            {
+                return io::Result::Ok(false);
+            }
+            file.rewind()?;
+            let mut blocks = self.pieces.iter().flat_map(|piece| piece.chunks(BLOCK));
+            Ok(blocks.all(|block| holds(&mut file, block).unwrap_or(false)))
+        };
+        File::open(&self.path).and_then(same).unwrap_or(false)
+    }
+}
+
+/// Writes every changed file under a temporary name, then renames them in order, so that a full disk
+/// changes nothing and a game's mapping of an old file stays valid. Gives how many changed.
+pub fn replace_files(outputs: &[Output]) -> Result<usize, Failure> {
+    replace_files_on(1, outputs).map(|changed| changed.len())
+}
+
+/// The same on several threads. Gives the paths that changed.
+pub fn replace_files_on(jobs: usize, outputs: &[Output]) -> Result<Vec<PathBuf>, Failure> {
+    replace(jobs, outputs, false)
+}
+
+/// The same for files that no build could make again: they outlast a power cut.
+pub fn replace_files_durably(outputs: &[Output]) -> Result<(), Failure> {
+    replace(1, outputs, true).map(drop)
+}
+
+fn replace(jobs: usize, outputs: &[Output], is_durable: bool) -> Result<Vec<PathBuf>, Failure> {
+    let is_current = parallel::map(jobs, outputs, Output::is_current);
+    let changed: Vec<&Output> = outputs
+        .iter()
+        .zip(is_current)
+        .filter(|(_, is_current)| !is_current)
+        .map(|(output, _)| output)
+        .collect();
+    changed.iter().try_for_each(|output| refuse_read_only(&output.path))?;
+    let staged: Vec<Staged> = parallel::map(jobs, &changed, |output| Staged::write(output, is_durable))
+        .into_iter()
+        .collect::<Result<_, _>>()?;
+    staged.iter().try_for_each(Staged::commit)?;
+    Ok(changed.into_iter().map(|output| output.path.clone()).collect())
+}
+
+/// A rename would replace it all the same, behind the back of the version control that locked it.
+fn refuse_read_only(path: &Path) -> Result<(), Failure> {
+    match fs::metadata(path) {
+        Ok(metadata) if metadata.is_dir() => {
+            Err(Failure::Usage(format!("{} is a folder, and a file has to go there", path.display())))
+        }
+        Ok(metadata) if metadata.permissions().readonly() => Err(Failure::Usage(format!(
+            "{} is read-only; check it out (`p4 edit`) or make it writable, then try again",
+            path.display()
+        ))),
+        _ => Ok(()),
+    }
+}
+
+/// A temporary file that is removed unless it has been renamed into place.
+struct Staged<'a> {
+    temporary: PathBuf,
+    path: &'a Path,
+    is_durable: bool,
+}
+
+impl<'a> Staged<'a> {
+    fn write(output: &'a Output, is_durable: bool) -> Result<Self, Failure> {
+        if let Some(folder) = output.path.parent().filter(|folder| !folder.as_os_str().is_empty()) {
+            fs::create_dir_all(folder).map_err(Failure::io("create", folder))?;
+        }
+        let staged = Self { temporary: temporary_beside(&output.path, ""), path: &output.path, is_durable };
+        let written = File::create(&staged.temporary).and_then(|file| {
+            let mut writer = io::BufWriter::new(file);
+            output.pieces.iter().try_for_each(|piece| writer.write_all(piece))?;
+            writer.flush()?;
+            // See `Stamp::of_own_file`. Where the time cannot be set, the file is right all the same.
+            let _ = writer.get_ref().set_modified(std::time::SystemTime::now());
+            if is_durable { writer.get_ref().sync_all() } else { Ok(()) }
+        });
+        written.map_err(Failure::io("write", &output.path)).map(|()| staged)
+    }
+
+    fn commit(&self) -> Result<(), Failure> {
+        let mut renamed = fs::rename(&self.temporary, self.path);
+        // Windows cannot replace a file that a game has mapped, but it can move that file aside.
+        if cfg!(windows) && renamed.is_err() {
+            let aside = temporary_beside(self.path, "-old");
+            renamed = fs::rename(self.path, &aside).and_then(|()| fs::rename(&self.temporary, self.path));
+            let _ = if renamed.is_ok() { fs::remove_file(&aside) } else { fs::rename(&aside, self.path) };
+        }
+        if let Some(folder) = self.path.parent().filter(|_| self.is_durable) {
+            // Not every system can flush a folder.
+            let _ = File::open(folder).and_then(|folder| folder.sync_all());
+        }
+        renamed.map_err(Failure::io("replace", self.path))
+    }
+}
+
+impl Drop for Staged<'_> {
+    fn drop(&mut self) {
+        let _ = fs::remove_file(&self.temporary);
+    }
+}
+
+fn temporary_beside(path: &Path, mark: &str) -> PathBuf {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    // Two threads may write one cached table at once.
+    static NEXT: std::sync::atomic::AtomicUsize = std::sync::atomic::AtomicUsize::new(0);
+    let number = NEXT.fetch_add(1, std::sync::atomic::Ordering::Relaxed);
+    path.with_file_name(format!(".{name}.{}-{number}{mark}{TEMPORARY}", std::process::id()))
+}

@@ -1,0 +1,160 @@
+//! Splits CSV into records of cells, with their places.
+
+use std::borrow::Cow;
+
+use super::scan::{self, Window};
+use super::tape::At;
+use super::{ReadError, ReadResult};
+
+/// One cell of a CSV file or a sheet.
+#[derive(Clone, Debug, Default)]
+pub struct Cell<'s> {
+    pub text: Cow<'s, str>,
+    pub at: At,
+}
+
+/// Hands out the records of a grid in order. A copy goes on from the same point.
+pub trait RecordSource<'s>: Clone {
+    /// Reads the next record into `cells`. False at the end.
+    fn next(&mut self, cells: &mut Vec<Cell<'s>>) -> ReadResult<bool>;
+
+    /// Whether all the records to come are blank.
+    fn is_done(&self) -> bool;
+}
+
+#[derive(Clone)]
+pub struct Records<'s> {
+    text: &'s str,
+    pub delimiter: u8,
+    /// Where the last value ends.
+    end: usize,
+    /// Where the next record starts.
+    pub at: usize,
+}
+
+/// The start of the next line, which is the start of a record unless it lies inside quotes.
+pub fn boundary(rest: &[u8]) -> Option<usize> {
+    memchr::memchr(b'\n', rest).map(|found| found + 1)
+}
+
+impl<'s> RecordSource<'s> for Records<'s> {
+    #[inline]
+    fn is_done(&self) -> bool {
+        self.at >= self.end
+    }
+
+    fn next(&mut self, cells: &mut Vec<Cell<'s>>) -> ReadResult<bool> {
+        cells.clear();
+        let bytes = self.text.as_bytes();
+        if self.at >= bytes.len() {
+            return Ok(false);
+        }
+        if self.unquoted_cells(cells) {
+            return Ok(true);
+        }
+        loop {
+            self.skip_padding();
+            cells.push(if bytes.get(self.at) == Some(&b'"') { self.quoted()? } else { self.unquoted() });
+            let is_last = bytes.get(self.at) != Some(&self.delimiter);
+            self.at = (self.at + 1).min(bytes.len());
+            if is_last {
+                return Ok(true);
+            }
+        }
+    }
+}
+
+impl<'s> Records<'s> {
+    pub fn new(text: &'s str, delimiter: u8, at: usize) -> Self {
+        let end = text.trim_end_matches([' ', '\t', '\n', char::from(delimiter)]).len();
+        Self { text, delimiter, end, at }
+    }
+
+    #[inline]
+    fn skip_padding(&mut self) {
+        while matches!(self.text.as_bytes().get(self.at), Some(&byte @ (b' ' | b'\t')) if byte != self.delimiter)
+        {
+            self.at += 1;
+        }
+    }
+
+    /// Reads cells up to the end of the record, or else up to the first with a quote in it: that is false.
+    #[inline]
+    fn unquoted_cells(&mut self, cells: &mut Vec<Cell<'s>>) -> bool {
+        let (bytes, mut from) = (self.text.as_bytes(), self.at);
+        loop {
+            // Most records end in the first two such steps, so the loops are easy to predict.
+            let (mut delimiters, mut stops) = (0, 0);
+            for offset in [0, 1, 2, 3].map(|window| window * Window::LEN) {
+                let window = Window::at(bytes, from + offset);
+                delimiters |= u64::from(window.any_of([self.delimiter])) << offset;
+                stops |= u64::from(window.any_of([b'\n', b'"'])) << offset;
+            }
+            delimiters &= stops.wrapping_sub(1) & !stops;
+            while delimiters != 0 {
+                let end = from + delimiters.trailing_zeros() as usize;
+                cells.push(self.trimmed(self.at, end));
+                (self.at, delimiters) = (end + 1, delimiters & (delimiters - 1));
+            }
+            from += stops.trailing_zeros() as usize;
+            match bytes.get(from) {
+                _ if stops == 0 => {}
+                Some(b'"') => return false,
+                _ => {
+                    cells.push(self.trimmed(self.at, from));
+                    self.at = (from + 1).min(bytes.len());
+                    return true;
+                }
+            }
+        }
+    }
+
+    #[inline]
+    fn unquoted(&mut self) -> Cell<'s> {
+        let start = self.at;
+        self.at = scan::first(self.text.as_bytes(), start, |window| window.any_of([self.delimiter, b'\n']));
+        self.trimmed(start, self.at)
+    }
+
+    #[inline(always)]
+    fn trimmed(&self, mut start: usize, mut end: usize) -> Cell<'s> {
+        let is_padding = |at: usize| matches!(self.text.as_bytes()[at], b' ' | b'\t');
+        while start < end && is_padding(start) {
+            start += 1;
+        }
+        while start < end && is_padding(end - 1) {
+            end -= 1;
+        }
+        Cell { text: Cow::Borrowed(&self.text[start..end]), at: At::bytes(start..end) }
+    }
+
+    fn quoted(&mut self) -> ReadResult<Cell<'s>> {
+        let (open, bytes) = (self.at, self.text.as_bytes());
+        let never_closed = || {
+            ReadError::syntax(At::bytes(open..open + 1), "this quote is never closed")
+                .help("close it, or write `\"\"` for a quote inside a quoted cell")
+        };
+        let (mut close, mut has_doubled_quotes) = (open + 1, false);
+        loop {
+            close += memchr::memchr(b'"', &bytes[close..]).ok_or_else(never_closed)?;
+            if bytes.get(close + 1) != Some(&b'"') {
+                break;
+            }
+            (close, has_doubled_quotes) = (close + 2, true);
+        }
+        let inside = &self.text[open + 1..close];
+        self.at = close + 1;
+        self.skip_padding();
+        if bytes.get(self.at).is_some_and(|&byte| byte != self.delimiter && byte != b'\n') {
+            // `"Big" Joe` is a value that happens to start with a quote. Across cells, it is a lost quote.
+            if inside.contains(['\n', char::from(self.delimiter)]) {
+                return Err(never_closed());
+            }
+            self.at = open;
+            return Ok(self.unquoted());
+        }
+        let text =
+            if has_doubled_quotes { Cow::Owned(inside.replace("\"\"", "\"")) } else { Cow::Borrowed(inside) };
+        Ok(Cell { text, at: At::bytes(open..close + 1) })
+    }
+}

@@ -1,0 +1,151 @@
+//! Turns a file's bytes into text with `\n` line ends, or says what the file is instead.
+
+use std::ops::Range;
+
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use datac_schema::diagnostic::Code;
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+
+use super::ReadError;
+use super::tape::At;
+
+/// With an error, the text is still good enough to show where the error is.
+pub fn decode(mut bytes: Vec<u8>, declared: Option<&str>) -> (String, Option<Box<ReadError>>) {
+    if let Some(error) = not_text(&bytes) {
+        return (String::new(), Some(error));
+    }
+    let (marked, mark_len) = Encoding::for_bom(&bytes).unzip();
+    let declared = declared.and_then(|label| Encoding::for_label(label.as_bytes()));
+    let encoding = marked.or(declared).or_else(|| unmarked_utf16(&bytes)).unwrap_or(UTF_8);
+    bytes.drain(..mark_len.unwrap_or(0));
+    if let Some((text, error)) = saved_as_utf8(&bytes, encoding) {
+        return (text, Some(error));
+    }
+    let decoded = if encoding == UTF_8 {
+        String::from_utf8(bytes).map_err(|error| error.into_bytes())
+    } else {
+        Err(bytes)
+    };
+    let (text, undecoded) = match decoded {
+        Ok(text) => (text, None),
+        Err(bytes) => {
+            let (text, had_errors) = encoding.decode_without_bom_handling(&bytes);
+            (text.into_owned(), had_errors.then_some(bytes))
+        }
+    };
+    let text = with_plain_line_ends(text);
+    let error = undecoded.map(|bytes| wrong_encoding(&bytes, encoding, &text));
+    (text, error)
+}
+
+/// A file that was saved again as UTF-8 would read as nonsense in the older encoding that its source names.
+/// In an encoding with several bytes to a character, a word or two can be valid UTF-8 by chance.
+fn saved_as_utf8(bytes: &[u8], declared: &'static Encoding) -> Option<(String, Box<ReadError>)> {
+    let is_legacy = declared != UTF_8 && declared.is_ascii_compatible();
+    let text = with_plain_line_ends(is_legacy.then(|| std::str::from_utf8(bytes).ok())??.to_owned());
+    let mut wide = text.char_indices().filter(|(_, character)| !character.is_ascii());
+    let (start, first) = wide.next()?;
+    if !declared.is_single_byte() && wide.nth(2).is_none() {
+        return None;
+    }
+    let message = format!("the file is UTF-8, but its source says {}", declared.name());
+    let error = ReadError::syntax(At::bytes(start..start + first.len_utf8()), message);
+    Some((
+        text,
+        Box::new(ReadError { code: Code::Encoding, ..*error }).help("remove `encoding` from the source"),
+    ))
+}
+
+fn not_text(bytes: &[u8]) -> Option<Box<ReadError>> {
+    let format = match bytes {
+        [0xD0, 0xCF, 0x11, 0xE0, ..] => "xls",
+        [b'P', b'K', 3, 4, ..] if bytes.get(30..38) == Some(b"mimetype") => "ods",
+        [b'P', b'K', 3, 4, ..] => "xlsx",
+        _ => return lfs_pointer(bytes),
+    };
+    let help = format!("rename it to end in `.{format}`, or set `format: {format}` on its source");
+    Some(ReadError::syntax(At::default(), "this file is a workbook, not text").help(help))
+}
+
+pub(super) fn lfs_pointer(bytes: &[u8]) -> Option<Box<ReadError>> {
+    bytes.starts_with(b"version https://git-lfs.").then(|| {
+        ReadError::syntax(At::default(), "this file is a Git LFS pointer, not the data")
+            .help("fetch the real file with `git lfs pull`")
+    })
+}
+
+/// Text has no zero bytes, but UTF-16 has one beside each ASCII character.
+fn unmarked_utf16(bytes: &[u8]) -> Option<&'static Encoding> {
+    let (pairs, _) = bytes[..bytes.len().min(4096)].as_chunks::<2>();
+    let zeros = |side: usize| pairs.iter().filter(|pair| pair[side] == 0).count();
+    let (low, high) = (zeros(0), zeros(1));
+    (bytes.len().is_multiple_of(2) && low.max(high) * 16 > pairs.len()).then_some(if high > low {
+        UTF_16LE
+    } else {
+        UTF_16BE
+    })
+}
+
+pub(super) fn with_plain_line_ends(text: String) -> String {
+    if memchr::memchr(b'\r', text.as_bytes()).is_none() {
+        return text;
+    }
+    let mut pieces = text.split('\r');
+    let mut plain = String::with_capacity(text.len()) + pieces.next().unwrap_or_default();
+    for piece in pieces {
+        plain.push('\n');
+        plain.push_str(piece.strip_prefix('\n').unwrap_or(piece));
+    }
+    plain
+}
+
+fn wrong_encoding(bytes: &[u8], encoding: &'static Encoding, text: &str) -> Box<ReadError> {
+    let start = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    let first_odd = bytes.iter().position(|byte| !byte.is_ascii()).unwrap_or(0).saturating_sub(16);
+    detector.feed(&bytes[first_odd..bytes.len().min(first_odd + (64 << 10))], false);
+    let likely = detector.guess(None, Utf8Detection::Allow).name().to_lowercase();
+    let error =
+        ReadError::syntax(At::bytes(start..start + 3), format!("the file is not valid {}", encoding.name()));
+    let help = format!("it looks like {likely}: save it as UTF-8, or set `encoding: {likely}` on its source");
+    Box::new(ReadError { code: Code::Encoding, help: Some(help), ..*error })
+}
+
+/// An unfinished merge, which in a CSV file would read as more rows.
+pub fn conflict_marker(text: &str) -> Option<Box<ReadError>> {
+    let line_starting = |marker: &'static str| {
+        memchr::memmem::find_iter(text.as_bytes(), marker)
+            .find(|&at| at == 0 || text.as_bytes()[at - 1] == b'\n')
+    };
+    let start = line_starting("<<<<<<< ").filter(|_| line_starting(">>>>>>> ").is_some())?;
+    let error = ReadError::syntax(At::bytes(start..start + 7), "the file has Git conflict markers");
+    Some(
+        error.help("finish the merge: keep one side and remove the `<<<<<<<`, `=======` and `>>>>>>>` lines"),
+    )
+}
+
+/// Where `part` of `value` lies in `written`, the same value with its quotes, escapes and indentation.
+pub fn align(written: &str, value: &str, part: Range<usize>) -> Range<usize> {
+    if let Some(start) = written.find(value) {
+        return start + part.start..start + part.end;
+    }
+    let has_escapes = written.starts_with('"') && written.contains('\\');
+    let mut rest = written.char_indices().skip(usize::from(written.starts_with(['"', '\''])));
+    let (mut start, mut end) = (None, 0);
+    for (offset, wanted) in
+        value.char_indices().take_while(|&(offset, _)| offset < part.end.max(part.start + 1))
+    {
+        let is_match = |found: char| {
+            found == wanted || found.is_whitespace() && wanted.is_whitespace() || has_escapes && found == '\\'
+        };
+        let Some((at, found)) = rest.find(|&(_, found)| is_match(found)) else { return 0..written.len() };
+        end = at + found.len_utf8();
+        if has_escapes && found == '\\' {
+            end = rest.next().map_or(end, |(at, escape)| at + escape.len_utf8());
+        }
+        if offset >= part.start {
+            start.get_or_insert(at);
+        }
+    }
+    start.unwrap_or(end)..end
+}

@@ -1,0 +1,201 @@
+//! Reads the sheets of xlsx, xls and ods workbooks as cells of text.
+
+mod archive;
+mod ods;
+mod values;
+
+use std::io::Cursor;
+use std::sync::Arc;
+
+use calamine::{
+    Data, DataRef, Dimensions, Range, Reader, SheetType, SheetVisible, Sheets, XlsxFormulaMetadata,
+};
+use datac_schema::model::Format;
+pub use values::Form;
+
+use super::csv::{Cell, RecordSource};
+use super::sparse::Sparse;
+use super::tape::At;
+use super::{ReadError, ReadResult};
+
+/// A sheet has no more cells with values, counting each that a merged cell covers.
+const MAX_CELLS: usize = 8_000_000;
+
+pub struct Workbook<'b> {
+    book: Sheets<Cursor<&'b [u8]>>,
+    /// For each sheet of an ods file, its merged cells.
+    ods_merges: Vec<Vec<Dimensions>>,
+}
+
+pub struct SheetName {
+    pub name: String,
+    pub is_visible: bool,
+}
+
+pub struct Sheet {
+    pub name: Arc<str>,
+    /// Those that are not blank, row by row.
+    cells: Vec<(At, Form, Box<str>)>,
+    merges: Vec<Dimensions>,
+}
+
+fn damaged(error: impl std::fmt::Display) -> Box<ReadError> {
+    ReadError::syntax(At::default(), format!("the workbook cannot be read: {error}"))
+        .help("open it in a spreadsheet program and save it again, with no password")
+}
+
+fn too_many_cells(at: At) -> Box<ReadError> {
+    ReadError::limit(at, format!("a sheet has more than {MAX_CELLS} cells"))
+}
+
+impl<'b> Workbook<'b> {
+    /// The contents say which kind of workbook it is. `format` only words the error for one that is none.
+    pub fn open(bytes: &'b [u8], format: Format) -> ReadResult<Self> {
+        let (reader, mut ods_merges) = (Cursor::new(bytes), Vec::new());
+        let book = if bytes.starts_with(b"\xD0\xCF\x11\xE0") {
+            Sheets::Xls(Reader::new(reader).map_err(damaged)?)
+        } else if !bytes.starts_with(b"PK") {
+            return Err(super::text::lfs_pointer(bytes).unwrap_or_else(|| {
+                let name = Format::NAMES.iter().find(|entry| entry.0 == format).map_or("", |entry| entry.1);
+                ReadError::syntax(At::default(), format!("this file is not an {name} workbook"))
+                    .help("if it is text, rename it or set `format: csv` on its source")
+            }));
+        } else if let Some(content) = archive::check(bytes, "content.xml")? {
+            ods_merges = ods::survey(&content)?;
+            Sheets::Ods(Reader::new(reader).map_err(damaged)?)
+        } else {
+            Sheets::Xlsx(Reader::new(reader).map_err(damaged)?)
+        };
+        Ok(Self { book, ods_merges })
+    }
+
+    /// The sheets that have cells, as opposed to a chart.
+    pub fn names(&self) -> Vec<SheetName> {
+        let sheets = self.book.sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet);
+        sheets
+            .map(|sheet| SheetName {
+                name: sheet.name.clone(),
+                is_visible: sheet.visible == SheetVisible::Visible,
+            })
+            .collect()
+    }
+
+    pub fn sheet(&mut self, name: &str) -> ReadResult<Sheet> {
+        let mut sheet = Sheet { name: name.into(), cells: Vec::new(), merges: Vec::new() };
+        let position = self.book.sheet_names().iter().position(|known| known == name);
+        match &mut self.book {
+            // As a range, a sheet with one stray cell could take hundreds of gigabytes.
+            Sheets::Xlsx(book) => {
+                sheet.merges = book.merge_cells_by_sheet_name(name).map_err(damaged)?;
+                let mut cells = book.worksheet_cells_reader(name).map_err(damaged)?;
+                while let Some(cell) = cells.next_cell_with_formula_metadata().map_err(damaged)? {
+                    let value = match (cell.value, cell.formula) {
+                        (DataRef::Empty, Some(XlsxFormulaMetadata::Normal { formula })) => {
+                            values::unsaved(&formula)
+                        }
+                        (DataRef::Empty, Some(_)) => values::unsaved("…"),
+                        (value, _) => values::text_of(&value.into()),
+                    };
+                    sheet.add(At(cell.pos.0, cell.pos.1), value)?;
+                }
+            }
+            Sheets::Xls(book) => {
+                sheet.merges = book.merge_cells_by_sheet_name(name).map_err(damaged)?;
+                sheet.add_range(&book.worksheet_range(name).map_err(damaged)?)?;
+            }
+            book => {
+                sheet.merges = position.and_then(|at| self.ods_merges.get(at)).cloned().unwrap_or_default();
+                let values = book.worksheet_range(name).map_err(damaged)?;
+                sheet.add_range(&values)?;
+                let formulas = book.worksheet_formula(name).map_err(damaged)?;
+                for (at, formula) in used_cells(&formulas) {
+                    if values.get_value((at.0, at.1)).is_none_or(|value| *value == Data::Empty) {
+                        sheet.add(at, values::unsaved(formula.trim_start_matches("of:=")))?;
+                    }
+                }
+            }
+        }
+        sheet.cells.sort_by_key(|cell| cell.0);
+        Ok(sheet)
+    }
+}
+
+fn used_cells<T: calamine::CellType>(range: &Range<T>) -> impl Iterator<Item = (At, &T)> {
+    let (top, left) = range.start().unwrap_or_default();
+    range.used_cells().map(move |(row, column, value)| (At(top + row as u32, left + column as u32), value))
+}
+
+impl Sheet {
+    fn add(&mut self, at: At, (form, text): (Form, String)) -> ReadResult {
+        if !text.is_empty() {
+            self.cells.push((at, form, text.into()));
+        }
+        if self.cells.len() > MAX_CELLS { Err(too_many_cells(at)) } else { Ok(()) }
+    }
+
+    fn add_range(&mut self, range: &Range<Data>) -> ReadResult {
+        used_cells(range).try_for_each(|(at, value)| self.add(at, values::text_of(value)))
+    }
+
+    fn cell(&self, at: At) -> Option<&(At, Form, Box<str>)> {
+        self.cells.binary_search_by_key(&at, |cell| cell.0).ok().map(|position| &self.cells[position])
+    }
+
+    /// What the spreadsheet takes a cell for.
+    pub fn form(&self, at: At) -> Form {
+        self.cell(at).map_or(Form::Text, |cell| cell.1)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.cells.is_empty()
+    }
+
+    /// Its rows, or its columns. Every cell that a merged cell covers is that cell, with its place.
+    pub fn records(&self, transpose: bool) -> ReadResult<Sparse<'_>> {
+        let mut areas = Vec::new();
+        let mut count = self.cells.len() as u64;
+        for &Dimensions { start, end } in &self.merges {
+            let Some(cell) = self.cell(At(start.0, start.1)) else { continue };
+            let extent = |start: u32, end: u32| u64::from(end.saturating_sub(start)) + 1;
+            count = count.saturating_add(extent(start.0, end.0).saturating_mul(extent(start.1, end.1)) - 1);
+            if count > MAX_CELLS as u64 {
+                return Err(too_many_cells(cell.0).help("this merged cell covers most of them: unmerge it"));
+            }
+            areas.push((cell, end));
+        }
+        let covered = areas.into_iter().flat_map(|(cell, end)| {
+            (cell.0.0..=end.0)
+                .flat_map(move |row| (cell.0.1..=end.1).map(move |column| (At(row, column), cell)))
+        });
+        let cells = covered.chain(self.cells.iter().map(|cell| (cell.0, cell)));
+        let cells =
+            cells.map(|(position, (at, _, text))| (position, Cell { text: (**text).into(), at: *at }));
+        Sparse::of_sheet(cells.collect(), transpose)
+    }
+}
+
+/// A sheet's name and its rows.
+pub type SheetText = (String, Vec<Vec<String>>);
+
+/// Each visible sheet as text, from row 1. A row ends with its last value, a date is
+/// in ISO form, and a long run of blank rows ends a sheet.
+pub fn sheet_texts(bytes: &[u8], format: Format) -> Result<Vec<SheetText>, String> {
+    const LONGEST_GAP: usize = 10_000;
+    let read = || {
+        let (mut book, mut sheets) = (Workbook::open(bytes, format)?, Vec::new());
+        for SheetName { name, .. } in book.names().into_iter().filter(|sheet| sheet.is_visible) {
+            let sheet = book.sheet(&name)?;
+            let grid = sheet.records(false)?;
+            let (mut records, mut cells, mut rows, mut gap) = (grid.records(), Vec::new(), Vec::new(), 0);
+            while gap < LONGEST_GAP && records.next(&mut cells)? {
+                let length = cells.iter().rposition(|cell| !cell.text.is_empty()).map_or(0, |last| last + 1);
+                gap = if length == 0 { gap + 1 } else { 0 };
+                rows.push(cells[..length].iter().map(|cell| cell.text.to_string()).collect());
+            }
+            rows.truncate(rows.len() - gap);
+            sheets.push((name, rows));
+        }
+        Ok(sheets)
+    };
+    read().map_err(|error: Box<ReadError>| error.message)
+}

@@ -1,9 +1,0 @@
-//! The last stage: puts outputs on disk.
-
-mod folder;
-mod manifest;
-mod replace;
-
-pub(crate) use folder::{FolderLock, remove_leftovers, stale_packs};
-pub(crate) use manifest::{MANIFEST_FILE, manifest, manifest_of};
-pub(crate) use replace::{Output, replace_files, replace_files_durably, replace_files_on};
