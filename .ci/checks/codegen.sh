@@ -11,4 +11,4 @@ for folder in compiler/core/embedded/codegen/csharp tests/tests/conformance/driv
     dotnet format whitespace "$folder" --folder --verify-no-changes
 done
 
-cargo test --workspace --test conformance -- --ignored
+cargo test --workspace --test all -- --ignored

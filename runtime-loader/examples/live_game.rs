@@ -22,16 +22,8 @@ const POLL_EVERY: Duration = Duration::from_millis(100);
 const MAX_HEADERS: usize = 16 << 10;
 
 fn main() -> Result<(), Box<dyn Error>> {
-    play(&env::args().skip(1).collect::<Vec<_>>(), io::stdin(), &mut io::stdout())
-}
-
-/// Runs until `input` ends.
-pub fn play(
-    arguments: &[String],
-    mut input: impl Read + Send + 'static,
-    screen: &mut dyn Write,
-) -> Result<(), Box<dyn Error>> {
-    let [base, store, host, channel, key, table, row, field] = arguments else {
+    let arguments: Vec<String> = env::args().skip(1).collect();
+    let [base, store, host, channel, key, table, row, field] = &arguments[..] else {
         return Err("usage: live_game BUILD STORE HOST:PORT CHANNEL KEY.pub TABLE KEY FIELD".into());
     };
     // A real game compiles its keys in, so that nobody can swap them on the disk.
@@ -39,6 +31,7 @@ pub fn play(
     let subscription = Subscription::new(channel, &keys, b"player one");
     let mut http = Http { host, channel };
 
+    let mut screen = io::stdout();
     let mut store = Store::open(store, base)?;
     let running_match = store.build()?;
     let handle = running_match.database().table(table).and_then(|table| table.get(&**row)?.handle());
@@ -47,7 +40,7 @@ pub fn play(
     writeln!(screen, "version {}: {field} is {}", store.version(), read(&running_match)?)?;
 
     let (quit, has_quit) = mpsc::channel();
-    thread::spawn(move || quit.send(io::copy(&mut input, &mut io::sink())));
+    thread::spawn(move || quit.send(io::copy(&mut io::stdin(), &mut io::sink())));
     while let Err(RecvTimeoutError::Timeout) = has_quit.recv_timeout(POLL_EVERY) {
         match store.update(&subscription, &mut http, Some(SystemTime::now())) {
             Ok(update) if update.changed => {

@@ -1,12 +1,19 @@
 //! What the end-to-end tests and benchmarks share: scratch projects, the binary, the manual and outside tools.
 
+mod client;
+pub mod edits;
 pub mod fuzzing;
+mod game;
 mod memory;
 mod needs;
 mod page;
 mod project;
+mod watching;
 
+pub use client::Client;
+pub use game::Game;
 pub use memory::Memory;
 pub use needs::{datac, repository, shared, tool};
 pub use page::Page;
 pub use project::{Project, Run, validate_packs};
+pub use watching::Watching;

@@ -1,7 +1,5 @@
 //! Builds the C interface as docs/c.md says to, and runs a C program against it under sanitizers.
 
-#![cfg(target_os = "linux")]
-
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use std::sync::OnceLock;

@@ -23,7 +23,7 @@ fn the_golden_packs_match_a_fresh_build() {
         assert!(
             fs::read(golden.join(file)).is_ok_and(|bytes| bytes == fresh),
             "{file} is not what it was. If games that have shipped can still read it, run \
-             `DATAC_BLESS=1 cargo test -p datac-tests --test golden_packs`; if not, it needs a new format version"
+             `DATAC_BLESS=1 cargo test -p datac-tests golden_packs`; if not, it needs a new format version"
         );
     }
 }

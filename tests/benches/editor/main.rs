@@ -1,17 +1,10 @@
 //! The designer's loop on a scratch copy of the PokeAPI project: from an edit to its diagnostics, and from a
 //! save to the rebuilt pack, beside whole runs of `datac check` and `datac build`.
 
-#[path = "../../tests/lsp/client.rs"]
-mod client;
-#[path = "../../tests/watch/watching.rs"]
-mod watching;
-
 use std::time::{Duration, Instant};
 
-use client::Client;
-use datac_tests::{Project, datac, shared};
+use datac_tests::{Client, Project, Watching, datac, shared};
 use serde_json::json;
-use watching::Watching;
 
 const ROUNDS: usize = 20;
 /// A file of about the median size, one that many tables refer to, and the largest.

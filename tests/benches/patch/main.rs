@@ -2,15 +2,13 @@
 //!
 //! `cargo bench -p datac-tests --bench patch [WORD]` runs the edits whose names have that word.
 
-mod workload;
-
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use datac_loader::PackSet;
 use datac_loader::hotfix::{Patch, PublicKey};
 use datac_tests::Project;
-use workload::{EDITS, Goal, Workload};
+use datac_tests::edits::{EDITS, Goal, Workload};
 
 fn main() -> ExitCode {
     let word = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();

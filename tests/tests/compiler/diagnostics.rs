@@ -3,7 +3,7 @@
 use datac_tests::Project;
 use serde_json::json;
 
-use crate::items;
+use super::items;
 
 #[test]
 fn json_has_the_documented_shape() {

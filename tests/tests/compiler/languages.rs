@@ -4,7 +4,7 @@ use std::process::Command;
 
 use datac_tests::{Project, tool};
 
-use crate::items;
+use super::items;
 
 fn translated() -> Project {
     let locales = "locales: { source: en, all: [en, es-ES, es-MX], fallback: { es-MX: es-ES } }\n";

@@ -7,7 +7,7 @@ use datac_loader::{Build, BuildError, Error};
 use datac_tests::{Project, datac, tool, validate_packs};
 use serde_json::Value;
 
-use crate::items;
+use super::items;
 
 const PACK: &str = "out/default/base.pack";
 

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use datac_tests::Project;
 use serde_json::json;
 
-use crate::items;
+use super::items;
 
 #[test]
 fn a_failure_points_at_the_values_that_decided_it() {

@@ -3,7 +3,7 @@
 use datac_tests::Project;
 use serde_json::json;
 
-use crate::items;
+use super::items;
 
 #[test]
 fn overrides_change_some_fields_of_some_rows_and_are_checked() {

@@ -2,7 +2,7 @@
 
 use datac_tests::Project;
 
-use crate::suite::{Suite, assert_same, fixture};
+use super::suite::{Suite, assert_same, fixture};
 
 const EVERYTHING: &str = "open base.pack mount dlc.pack mount sequel.pack rows queries";
 

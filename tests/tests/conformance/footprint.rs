@@ -5,8 +5,8 @@ use std::process::Command;
 
 use datac_tests::{Project, tool};
 
-use crate::suite::folder;
-use crate::toolchains;
+use super::suite::folder;
+use super::toolchains;
 
 const LIMIT: usize = 16 * 1024;
 

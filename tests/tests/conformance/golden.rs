@@ -3,7 +3,7 @@
 
 use datac_tests::Project;
 
-use crate::suite::{Suite, assert_same, compile_drivers, folder, run_drivers};
+use super::suite::{Suite, assert_same, compile_drivers, folder, run_drivers};
 
 const SCRIPT: &str = "open base.pack mount dlc.pack mount sequel.pack mount base.fr.pack \
     check packs.set dlc.pack rows queries constants";

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use datac_tests::{Page, Project, repository, tool};
 
-use crate::toolchains::{self, Dotnet};
+use super::toolchains::{self, Dotnet};
 
 /// A page's scaffold, built with the data that the three languages share.
 fn frontier(page: &Page, scaffold: &str) -> Project {

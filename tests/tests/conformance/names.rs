@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use datac_tests::{Project, repository};
 
-use crate::real_projects::{CODEGEN, compiles};
+use super::real_projects::{CODEGEN, compiles};
 
 /// In Pascal case, and without the words of comments.
 fn words() -> BTreeSet<String> {

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use datac_tests::{Project, shared, tool};
 
-use crate::toolchains;
+use super::toolchains;
 
 pub const CODEGEN: &str = "\ncodegen: { rust: gen/data.rs, cpp: gen/data.hpp, csharp: gen/Data.cs }\n";
 

@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 
 use datac_tests::{Project, repository, tool};
 
-use crate::toolchains;
+use super::toolchains;
 
 pub const ALL_PACKS: &str = "base.pack dlc.pack sequel.pack base.fr.pack";
 

@@ -1,4 +1,4 @@
-# What ships where. main.rs describes the form of a case.
+# What ships where. mod.rs describes the form of a case.
 data/combat/operators.yaml:
   no row refers to a prototype: { old: "sidearm: tern_pistol", new: "sidearm: harpoon_gun", fails: unshipped-reference }
   no row refers to a prototype softly: { old: "weapon: heron_rifle", new: "weapon: harpoon_gun", fails: unshipped-reference }

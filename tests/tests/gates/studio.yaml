@@ -1,4 +1,4 @@
-# The sample game's own gates. main.rs describes the form of a case.
+# The sample game's own gates. mod.rs describes the form of a case.
 data/combat/operators.yaml:
   an operator has a display name: { old: "    display_name: Bosun\n", new: "", fails: missing-field, at: "id: bosun" }
   an operator has a faction: { old: "faction: wreckers", new: "faction: pirates", fails: unknown-reference }

@@ -1,4 +1,4 @@
-# The gates of the built-in templates. main.rs describes the form of a case.
+# The gates of the built-in templates. mod.rs describes the form of a case.
 data/city/schedules.yaml:
   a routine has nodes:
     { old: "- id: market_day", new: "- { id: idle, start: nap, nodes: [] }\n- id: market_day", fails: out-of-range, also: [unknown-reference] }

@@ -3,7 +3,7 @@
 use datac_loader::hotfix::format::channel::ChannelIndex;
 use datac_loader::hotfix::format::{INDEX_MAGIC, Signed};
 
-use crate::studio::{Studio, says};
+use super::studio::{Studio, says};
 
 fn index(studio: &Studio, channel: &str) -> ChannelIndex {
     ChannelIndex::read(Signed::open(&studio.read(format!("{channel}/index")), INDEX_MAGIC).unwrap().body)

@@ -4,7 +4,7 @@
 use datac_loader::hotfix::Store;
 use datac_tests::{Project, repository};
 
-use crate::studio::{Studio, says};
+use super::studio::{Studio, says};
 
 const KEYS: &str = "--pub daily.pub --pub spare.pub";
 

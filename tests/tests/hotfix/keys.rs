@@ -2,7 +2,7 @@
 
 use datac_tests::datac;
 
-use crate::studio::{Studio, says};
+use super::studio::{Studio, says};
 
 #[test]
 fn a_key_is_its_owners_alone_and_is_never_overwritten() {

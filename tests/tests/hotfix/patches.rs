@@ -3,7 +3,7 @@
 use datac_loader::hotfix::{Error, Patch};
 use datac_loader::{Database, PackSet};
 
-use crate::studio::{Studio, damaged_forms, says};
+use super::studio::{Studio, damaged_forms, says};
 
 #[test]
 fn a_patch_shows_what_changes_and_has_parts_for_those_packs_alone() {

@@ -6,7 +6,7 @@ use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{Rng, SeedableRng};
 use serde_json::{Value, json};
 
-use crate::studio::Studio;
+use super::studio::Studio;
 
 const SCHEMA: &str = "\
 chunks: { far: { needs: [base], install: streamed } }

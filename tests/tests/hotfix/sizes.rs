@@ -1,9 +1,6 @@
 //! The sizes that patches must stay under. The benchmark holds them to the same goals at 100,000 rows.
 
-#[path = "../../benches/patch/workload.rs"]
-mod workload;
-
-use workload::{EDITS, Goal, Workload};
+use datac_tests::edits::{EDITS, Goal, Workload};
 
 #[test]
 fn patches_meet_their_goals() {

@@ -13,7 +13,7 @@ use datac_loader::hotfix::{
     Request, Response, SetAside, Store, Subscription, Transport, Update, UpdateError,
 };
 
-use crate::studio::{Studio, damaged_forms, says};
+use super::studio::{Studio, damaged_forms, says};
 
 /// A host that has these files.
 struct Host(BTreeMap<String, Vec<u8>>);

@@ -1,19 +1,14 @@
 //! Channels over HTTP: behind a real nginx, and behind hosts that misbehave. All are on loopback.
 
-#[path = "../../../runtime-loader/examples/live_game.rs"]
-#[allow(dead_code, reason = "the test calls `play`, as the example's `main` does")]
-mod live_game;
-
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{SocketAddr, TcpListener, TcpStream};
 use std::process::{Child, Command};
-use std::sync::mpsc;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use datac_tests::{Run, datac, repository, tool};
+use datac_tests::{Game, Run, datac, repository, tool};
 
-use crate::studio::{Studio, says};
+use super::studio::{Studio, says};
 
 const PATIENCE: Duration = Duration::from_secs(60);
 
@@ -100,27 +95,20 @@ fn a_running_game_sees_a_hotfix_and_then_its_rollback() {
     let Some(nginx) = Nginx::start(&studio) else { return };
     studio.publish("v0", "").exits(0);
 
-    let path = |name| studio.path(name).display().to_string();
-    let mut arguments =
-        vec![path("v0"), path("store"), nginx.address.to_string(), "live".into(), path("daily.pub")];
-    arguments.extend(["weapons", "rifle", "damage"].map(str::to_owned));
-    let ((input, keyboard), (player, mut screen)) = (io::pipe().unwrap(), io::pipe().unwrap());
-    let game = thread::spawn(move || live_game::play(&arguments, input, &mut screen).unwrap());
-    let (show, shown) = mpsc::channel();
-    thread::spawn(move || BufReader::new(player).lines().try_for_each(|line| show.send(line.unwrap())));
-    let next_line = || shown.recv_timeout(PATIENCE).unwrap();
+    let mut program = Command::new(env!("CARGO_BIN_EXE_live-game-under-test"));
+    program.args(["v0", "store", &nginx.address.to_string(), "live", "daily.pub"]);
+    let game = Game::start(program.args(["weapons", "rifle", "damage"]).current_dir(studio.path("")));
 
-    assert_eq!(next_line(), "version 0: damage is 30");
+    assert_eq!(game.next_line(), "version 0: damage is 30");
     wait_until(|| studio.text("access.log").contains("GET /live/index HTTP/1.0\" 304"));
     studio.edit("weapons.csv", "rifle,", "axe,Axe,12\nrifle,");
     studio.with_damage("v1", 9000);
     studio.publish("v1", "").exits(0);
-    assert_eq!(next_line(), "version 1: damage is 9000; the running match keeps 30");
+    assert_eq!(game.next_line(), "version 1: damage is 9000; the running match keeps 30");
     studio.hotfix("rollback --channel live --to 0 --key daily").exits(0);
-    assert_eq!(next_line(), "version 2: damage is 30; the running match keeps 30");
+    assert_eq!(game.next_line(), "version 2: damage is 30; the running match keeps 30");
 
-    drop(keyboard);
-    game.join().unwrap();
+    game.quit();
     assert_eq!(studio.text("access.log").matches("GET /live/patches/").count(), 1);
 }
 

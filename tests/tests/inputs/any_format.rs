@@ -2,7 +2,7 @@
 
 use datac_tests::Project;
 
-use crate::{column, pack, says, table};
+use super::{column, pack, says, table};
 
 const SAMPLES: [(&str, &str); 3] = [
     ("t.csv", "id,name\nwolf,\"Loup\ngris é\"\nrat,Rat\n"),
@@ -114,7 +114,7 @@ fn a_file_that_is_something_else_says_what() {
     says(&table("t.csv", "", conflict), "syntax", "2:1", "Git conflict markers");
     says(&table("t.csv", "", pointer), "syntax", "1:1", "Git LFS pointer");
     says(&table("t.xlsx", "", pointer), "syntax", "1:1", "Git LFS pointer");
-    says(&table("t.csv", "", crate::workbooks::xlsx(&["id", "a"], |_| {})), "syntax", "1:1", "is a workbook");
+    says(&table("t.csv", "", super::workbooks::xlsx(&["id", "a"], |_| {})), "syntax", "1:1", "is a workbook");
     says(&table("t.xlsx", "", "id\na\n"), "syntax", "1:1", "not an xlsx workbook");
 }
 

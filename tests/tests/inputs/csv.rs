@@ -1,6 +1,6 @@
 //! Delimiters, headers, and numbers and dates from other countries.
 
-use crate::{column, pack, says, table};
+use super::{column, pack, says, table};
 
 #[test]
 fn dialects_and_titles_give_the_same_pack() {

@@ -1,6 +1,6 @@
 //! Files that are cut across cores, and files past the limits.
 
-use crate::{says, table};
+use super::{says, table};
 
 /// Enough for four parts.
 const ROWS: usize = 9000;

@@ -1,6 +1,6 @@
 //! What is valid in its format, but most likely not what was meant.
 
-use crate::{column, says, table};
+use super::{column, says, table};
 
 #[test]
 fn an_unquoted_comma_before_a_blank_last_cell_is_noticed() {

@@ -3,7 +3,7 @@
 use datac_tests::Project;
 use serde_json::json;
 
-use crate::{column, pack, says, table};
+use super::{column, pack, says, table};
 
 /// A DataTable in CSV with one column, `V`, and rows named `r0`, `r1` and so on.
 fn cells(ty: &str, values: &[&str]) -> Project {

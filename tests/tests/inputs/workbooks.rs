@@ -2,7 +2,7 @@
 
 use rust_xlsxwriter::{Format, Formula, Workbook, Worksheet};
 
-use crate::{column, says, table};
+use super::{column, says, table};
 
 /// A workbook of one sheet: rows of text parted by commas, and then whatever `finish` adds.
 pub fn xlsx(rows: &[&str], finish: impl FnOnce(&mut Worksheet)) -> Vec<u8> {

@@ -3,7 +3,7 @@
 use datac_tests::Project;
 use serde_json::{Value, json};
 
-use crate::{Editor, edited, game};
+use super::{Editor, edited, game};
 
 const NEW: &str = "monsters/new.yaml";
 const ITEMS: &str = "sword potion kit";

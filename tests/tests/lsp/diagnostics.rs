@@ -1,9 +1,9 @@
 //! Diagnostics follow unsaved text and the disk.
 
-use datac_tests::{Project, datac};
+use datac_tests::{Client, Project, datac};
 use serde_json::json;
 
-use crate::{Client, Editor, WOLF, game};
+use super::{Editor, WOLF, game};
 
 #[test]
 fn an_unsaved_edit_shows_in_another_file_until_it_is_dropped() {

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::{Editor, WOLF, game};
+use super::{Editor, WOLF, game};
 
 /// Each location as `file:line:column`, from 0.
 fn places(editor: &mut Editor, method: &str, file: &str, near: &str, params: Value) -> Vec<String> {

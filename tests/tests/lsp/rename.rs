@@ -3,7 +3,7 @@
 use datac_tests::Project;
 use serde_json::{Value, json};
 
-use crate::{Editor, MONSTERS, WOLF, edited, game};
+use super::{Editor, MONSTERS, WOLF, edited, game};
 
 /// Saves the edits, and gives the project and the warnings.
 fn saved(project: Project, file: &str, near: &str, new: &str) -> (Project, Vec<Value>) {

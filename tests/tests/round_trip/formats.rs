@@ -4,8 +4,8 @@ use rand::Rng;
 use rand::rngs::SmallRng;
 use serde_json::Value as Json;
 
-use crate::rows::plain;
-use crate::schema::{Field, Schema, Table, Type};
+use super::rows::plain;
+use super::schema::{Field, Schema, Table, Type};
 
 #[derive(Clone, Copy)]
 pub enum Format {

@@ -8,8 +8,8 @@ use rand::rngs::SmallRng;
 use rand::seq::IndexedRandom;
 use serde_json::Value as Json;
 
-use crate::rows::plain;
-use crate::schema::Schema;
+use super::rows::plain;
+use super::schema::Schema;
 
 pub fn agree_with_a_scan(
     database: &Database<'_>,

@@ -6,7 +6,7 @@ use rand::rngs::SmallRng;
 use rand::seq::IndexedRandom;
 use serde_json::{Map, Value as Json, json};
 
-use crate::schema::{ASSETS, FLAGS, Field, MEMBERS, Schema, TAGS, Table, Type, VARIABLES};
+use super::schema::{ASSETS, FLAGS, Field, MEMBERS, Schema, TAGS, Table, Type, VARIABLES};
 
 /// Strings that some format would take for something else.
 const AWKWARD: [&str; 29] = [

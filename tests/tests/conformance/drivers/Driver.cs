@@ -1,4 +1,4 @@
-// The conformance driver for generated C#. `../main.rs` describes its commands and its output.
+// The conformance driver for generated C#. `../mod.rs` describes its commands and its output.
 
 using System;
 using System.Collections.Generic;

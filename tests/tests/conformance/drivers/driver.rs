@@ -1,4 +1,4 @@
-//! The conformance driver for generated Rust. `../main.rs` describes its commands and its output.
+//! The conformance driver for generated Rust. `../mod.rs` describes its commands and its output.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::fmt::{self, Write};

@@ -1,14 +1,12 @@
 //! `datac lsp`, over the protocol and in Neovim.
 
-mod client;
 mod completion;
 mod diagnostics;
 mod navigation;
 mod neovim;
 mod rename;
 
-use client::Client;
-use datac_tests::{Project, datac};
+use datac_tests::{Client, Project, datac};
 use serde_json::{Value, json};
 
 const PROJECT: &str = "\

@@ -1,7 +1,8 @@
 //! A game that reloads while `datac build --watch` runs, and prints one number whenever its data changes.
 //!
 //! ```text
-//! cargo run -p datac-tests --example reloading_game -- my-game/out/default items sword price
+//! cargo run -p datac-loader --features std --example reloading_game -- \
+//!     my-game/out/default items sword price
 //! ```
 
 use std::error::Error;
@@ -11,12 +12,8 @@ use std::time::Duration;
 use datac_loader::Build;
 
 fn main() -> Result<(), Box<dyn Error>> {
-    play(&std::env::args().skip(1).collect::<Vec<_>>(), &mut io::stdout())
-}
-
-/// Runs until the screen is closed.
-pub fn play(arguments: &[String], screen: &mut dyn Write) -> Result<(), Box<dyn Error>> {
-    let [folder, table, key, field] = arguments else {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let [folder, table, key, field] = &arguments[..] else {
         return Err("usage: reloading_game BUILD TABLE KEY FIELD".into());
     };
     let mut build = Build::open(folder)?;
@@ -29,8 +26,8 @@ pub fn play(arguments: &[String], screen: &mut dyn Write) -> Result<(), Box<dyn 
     loop {
         let database = build.database();
         match database.table(table).and_then(|table| table.resolve(handle)?.field(field)?.as_f64()) {
-            Some(value) => writeln!(screen, "{key}.{field} = {value}")?,
-            None => writeln!(screen, "{key}.{field} is gone, or is no number")?,
+            Some(value) => writeln!(io::stdout(), "{key}.{field} = {value}")?,
+            None => writeln!(io::stdout(), "{key}.{field} is gone, or is no number")?,
         }
         build = loop {
             std::thread::sleep(Duration::from_millis(100));

@@ -1,18 +1,11 @@
 //! `datac build --watch`, under the ways in which editors and version control change files.
 
-#[path = "../../examples/reloading_game.rs"]
-#[expect(dead_code, reason = "the example's `main`")]
-mod reloading_game;
-mod watching;
-
 use std::fs;
-use std::io::{BufRead, BufReader};
-use std::sync::mpsc;
+use std::process::Command;
 use std::time::Duration;
 
 use datac_loader::Build;
-use datac_tests::{Project, datac};
-use watching::Watching;
+use datac_tests::{Game, Project, Watching, datac};
 
 fn shop(source: &str) -> String {
     format!("tables:\n  items: {{ source: '{source}', key: id, fields: {{ id: string, price: u32 }} }}\n")
@@ -63,24 +56,18 @@ fn a_running_game_finds_its_row_again_after_a_rebuild() {
 fn the_example_game_reloads_each_good_save() {
     let project = Project::new(&shop("items.csv")).with("items.csv", "id,price\nsword,10\n");
     let watching = start(&project, "");
-    let build = project.path("out/default");
-    let arguments = [build.to_str().unwrap(), "items", "sword", "price"].map(str::to_owned);
-    let ((printed, mut screen), (sender, lines)) = (std::io::pipe().unwrap(), mpsc::channel());
-    std::thread::spawn(move || reloading_game::play(&arguments, &mut screen).unwrap());
-    std::thread::spawn(move || {
-        BufReader::new(printed).lines().try_for_each(|line| sender.send(line.unwrap()))
-    });
-    let next_line = || lines.recv_timeout(Duration::from_secs(30)).expect("the game reloads");
-    assert_eq!(next_line(), "sword.price = 10");
+    let mut program = Command::new(env!("CARGO_BIN_EXE_reloading-game-under-test"));
+    let game = Game::start(program.arg(project.path("out/default")).args(["items", "sword", "price"]));
+    assert_eq!(game.next_line(), "sword.price = 10");
 
     project.write("items.csv", "id,price\naxe,1\nsword,25\n");
-    assert_eq!(next_line(), "sword.price = 25");
+    assert_eq!(game.next_line(), "sword.price = 25");
     project.edit("items.csv", "25", "lots");
     while !watching.next_build().contains("`lots`") {}
     project.write("items.csv", "id,price\naxe,1\n");
-    assert_eq!(next_line(), "sword.price is gone, or is no number");
+    assert_eq!(game.next_line(), "sword.price is gone, or is no number");
     project.write("items.csv", "id,price\nsword,40\n");
-    assert_eq!(next_line(), "sword.price = 40");
+    assert_eq!(game.next_line(), "sword.price = 40");
 }
 
 /// A watch holds three file descriptors at once. Two are left here, which a build on one thread can do with.
@@ -88,7 +75,7 @@ fn the_example_game_reloads_each_good_save() {
 #[test]
 fn it_polls_where_the_system_refuses_a_watch() {
     let project = Project::new(&shop("data/*.csv")).with("data/a.csv", "id,price\na,1\n");
-    let mut limited = std::process::Command::new("sh");
+    let mut limited = Command::new("sh");
     let script = r#"exec 3>&- 4>&-; ulimit -n 5; exec "$@" --jobs 1 --no-cache"#;
     limited.args(["-c", script, "sh"]).arg(datac().get_program());
     let watching = Watching::start(limited, &project.path(""));

@@ -2,9 +2,10 @@
 
 use std::process::Command;
 
-use datac_tests::{Project, shared, tool};
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
+
+use crate::{Project, shared, tool};
 
 type Table = Vec<Vec<String>>;
 

@@ -1,0 +1,20 @@
+//! Every end-to-end test. They share one binary, because each binary links the whole compiler again.
+
+#[cfg(target_os = "linux")]
+mod c_interface;
+mod compiler;
+mod conformance;
+mod diff;
+mod gates;
+mod golden_packs;
+mod hotfix;
+mod infer;
+mod inputs;
+mod internals;
+mod json_schema;
+mod lsp;
+mod manual;
+mod report;
+mod round_trip;
+mod sample;
+mod watch;
