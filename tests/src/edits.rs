@@ -1,11 +1,12 @@
-//! The table of items, the edits that are made to it, and the size that each patch must meet.
+//! The hotfixes that are made to the workload's table of items, and the size that each patch must meet.
 
 use std::process::Command;
 
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 
-use crate::{Project, shared, tool};
+use crate::workload::{Format, Workload};
+use crate::{Project, tool};
 
 type Table = Vec<Vec<String>>;
 
@@ -90,23 +91,15 @@ fn mixed_edit(rows: &mut Table, number: usize, rng: &mut SmallRng) {
     }
 }
 
-pub struct Workload(pub Project);
+/// The workload with a signing key, and its first build in `old/default`.
+pub struct Shipped(pub Project);
 
-impl Workload {
-    pub fn new(rows: usize) -> Option<Self> {
-        let (python, script, project) = (tool("python3")?, shared("bench/workload.py")?, Project::empty());
-        assert!(
-            Command::new(python)
-                .arg(script)
-                .arg(project.path(""))
-                .arg(rows.to_string())
-                .status()
-                .unwrap()
-                .success()
-        );
+impl Shipped {
+    pub fn new(rows: usize) -> Self {
+        let project = Workload { rows, tables: 1 }.project(Format::Csv);
         project.run(&["hotfix", "keygen", "key"]).exits(0);
         project.run(&["build", "csv.yaml", "--out", "old"]).exits(0);
-        Some(Self(project))
+        Self(project)
     }
 
     /// Makes `fix`, from `old/default` to `new/default`, for one edit of the original data. Checks what

@@ -1,4 +1,5 @@
-//! What the end-to-end tests and benchmarks share: scratch projects, the binary, the manual and outside tools.
+//! What the end-to-end tests and benchmarks share: scratch projects, the binary, the manual,
+//! generated data and outside tools.
 
 mod client;
 pub mod edits;
@@ -9,6 +10,7 @@ mod needs;
 mod page;
 mod project;
 mod watching;
+pub mod workload;
 
 pub use client::Client;
 pub use game::Game;

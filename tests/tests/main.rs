@@ -18,3 +18,4 @@ mod report;
 mod round_trip;
 mod sample;
 mod watch;
+mod workload;

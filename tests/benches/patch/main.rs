@@ -8,25 +8,28 @@ use std::time::{Duration, Instant};
 use datac_loader::PackSet;
 use datac_loader::hotfix::{Patch, PublicKey};
 use datac_tests::Project;
-use datac_tests::edits::{EDITS, Goal, Workload};
+use datac_tests::edits::{EDITS, Goal, Shipped};
 
 fn main() -> ExitCode {
     let word = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
-    let Some(workload) = Workload::new(100_000) else { return ExitCode::FAILURE };
-    println!("base.pack has {} bytes\n", workload.0.read("old/default/base.pack").len());
+    let shipped = Shipped::new(100_000);
+    println!("base.pack has {} bytes\n", shipped.0.read("old/default/base.pack").len());
     println!("| Edit | datac | bsdiff | Ratio | Verify and apply | Goal |\n|---|--:|--:|--:|--:|---|");
     let mut outcome = ExitCode::SUCCESS;
     for edit in EDITS.iter().filter(|edit| edit.name.contains(&word)) {
-        let size = workload.patch(edit);
-        let Some(peer) = workload.bsdiff() else { return ExitCode::FAILURE };
-        let ratio = size as f64 / peer as f64;
-        let (goal, is_met) = match edit.goal {
-            Some(Goal::Bytes(most)) => (format!("{most} bytes"), size <= most),
-            Some(Goal::TimesBsdiff(most)) => (format!("{most}× bsdiff"), ratio <= most),
-            None => (String::new(), true),
+        let size = shipped.patch(edit);
+        let peer = shipped.bsdiff();
+        let ratio = peer.map(|peer| size as f64 / peer as f64);
+        let (goal, is_met) = match (edit.goal, ratio) {
+            (Some(Goal::Bytes(most)), _) => (format!("{most} bytes"), size <= most),
+            (Some(Goal::TimesBsdiff(most)), Some(ratio)) => (format!("{most}× bsdiff"), ratio <= most),
+            (Some(Goal::TimesBsdiff(most)), None) => (format!("{most}× bsdiff: skipped"), true),
+            (None, _) => (String::new(), true),
         };
-        let (time, verdict) = (time_to_apply(&workload.0).as_millis(), if is_met { "" } else { ": MISSED" });
-        println!("| {} | {size} | {peer} | {ratio:.3} | {time} ms | {goal}{verdict} |", edit.name);
+        let peer = peer.map_or("skipped".to_owned(), |peer| peer.to_string());
+        let ratio = ratio.map_or(String::new(), |ratio| format!("{ratio:.3}"));
+        let (time, verdict) = (time_to_apply(&shipped.0).as_millis(), if is_met { "" } else { ": MISSED" });
+        println!("| {} | {size} | {peer} | {ratio} | {time} ms | {goal}{verdict} |", edit.name);
         if !is_met {
             outcome = ExitCode::FAILURE;
         }

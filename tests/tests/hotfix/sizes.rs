@@ -1,17 +1,17 @@
 //! The sizes that patches must stay under. The benchmark holds them to the same goals at 100,000 rows.
 
-use datac_tests::edits::{EDITS, Goal, Workload};
+use datac_tests::edits::{EDITS, Goal, Shipped};
 
 #[test]
 fn patches_meet_their_goals() {
-    let Some(workload) = Workload::new(3000) else { return };
+    let shipped = Shipped::new(3000);
     for edit in EDITS {
-        let size = workload.patch(edit);
+        let size = shipped.patch(edit);
         let most = match edit.goal {
             Some(Goal::Bytes(most)) => Some(most),
             // A table this small leaves the signature and the digests a share that is out of proportion.
             Some(Goal::TimesBsdiff(times)) => {
-                workload.bsdiff().map(|peer| (times * peer as f64) as usize + 300)
+                shipped.bsdiff().map(|peer| (times * peer as f64) as usize + 300)
             }
             None => None,
         };
