@@ -1,14 +1,13 @@
-//! The designer's loop on a scratch copy of the PokeAPI project: from an edit to its diagnostics, and from a
-//! save to the rebuilt pack, beside whole runs of `datac check` and `datac build`.
+//! The designer's loop, on the workload and on a scratch copy of the PokeAPI project: from an edit to its
+//! diagnostics, and from a save to the rebuilt pack, beside whole runs of `datac check` and `datac build`.
 
 use std::time::{Duration, Instant};
 
+use datac_tests::workload::{Format, Workload};
 use datac_tests::{Client, Project, Watching, datac, shared};
 use serde_json::json;
 
 const ROUNDS: usize = 20;
-/// A file of about the median size, one that many tables refer to, and the largest.
-const FILES: [&str; 3] = ["conquest_pokemon_moves.csv", "moves.csv", "encounters.csv"];
 
 /// The median and the slowest, in milliseconds.
 fn measure(rounds: usize, mut work: impl FnMut(usize)) -> (f64, f64) {
@@ -30,11 +29,21 @@ fn print(what: &str, (median, slowest): (f64, f64), whole: f64) {
 }
 
 fn main() {
+    let rows = std::env::args().find_map(|argument| argument.parse().ok()).unwrap_or(100_000);
+    let generated = Workload { rows, tables: 20 }.project(Format::Csv);
+    generated.write("datac.yaml", generated.read("csv.yaml"));
+    run(&format!("{rows} rows in 20 tables"), &generated, &["data/factions.csv", "data/items_010.csv"]);
+
     let (Some(file), Some(tables)) = (shared("projects/pokeapi.yaml"), shared("data/pokeapi/csv")) else {
         return;
     };
     let settings = std::fs::read_to_string(file).unwrap().replace("../data/pokeapi/csv/", "");
-    let project = Project::copy_of(&tables).with("datac.yaml", settings);
+    // A file of about the median size, one that many tables refer to, and the largest.
+    let files = ["conquest_pokemon_moves.csv", "moves.csv", "encounters.csv"];
+    run("PokeAPI", &Project::copy_of(&tables).with("datac.yaml", settings), &files);
+}
+
+fn run(name: &str, project: &Project, files: &[&str]) {
     let whole = |command: &str| {
         let run = || datac().args([command, "--no-cache"]).current_dir(project.path("")).output().unwrap();
         let times = measure(5, |_| assert!(run().status.success()));
@@ -42,10 +51,10 @@ fn main() {
         times.0
     };
     let label = |what: &str, file: &str| format!("  {what}: {file}, {} KB", project.read(file).len() / 1000);
-    println!("{:<60}{:>9}{:>9}{:>10}", "milliseconds", "median", "slowest", "speed-up");
+    println!("\n{:<60}{:>9}{:>9}{:>10}", format!("{name}, in milliseconds"), "median", "slowest", "speed-up");
 
     let (checked, mut client) = (whole("check"), Client::start(datac(), &project.path(""), json!({})));
-    for file in FILES {
+    for &file in files {
         let text = project.text(file);
         client.open(file, &text);
         // The second cell of the first row is spoilt and mended in turn.
@@ -62,7 +71,7 @@ fn main() {
 
     let (built, watching) = (whole("build"), Watching::start(datac(), &project.path("")));
     watching.next_build();
-    for file in FILES {
+    for &file in files {
         // The first two rows change places, so every row number that names them changes too.
         let text = project.text(file);
         let mut lines: Vec<&str> = text.lines().collect();

@@ -1,7 +1,9 @@
 // The C++ side of the loader benchmark. `lookups.rs` does the same work.
 
+#include <algorithm>
 #include <chrono>
 #include <cstdio>
+#include <cstdlib>
 #include <fstream>
 #include <functional>
 #include <iterator>
@@ -10,7 +12,9 @@
 #include <vector>
 
 #include "data.hpp"
+#ifdef WITH_FLATBUFFERS
 #include "items_generated.h"
+#endif
 
 constexpr std::size_t lookups = 500000, rounds = 9;
 
@@ -56,13 +60,19 @@ static const T& opaque(const T& value) {
     return value;
 }
 
-// The least time that each contender takes for one of its steps. They take turns, and must agree.
-static std::vector<double> race(
-    std::vector<std::pair<std::size_t, std::function<std::uint64_t()>>> contenders) {
+struct Contender {
+    const char* name;
+    std::size_t steps;
+    std::function<std::uint64_t()> work;
+};
+
+// Prints the least time that each contender takes for a step, beside the first's. They take turns, and must
+// agree.
+static void race(const char* title, const std::vector<Contender>& contenders) {
     std::vector<double> best(contenders.size(), 1e18);
     std::optional<std::uint64_t> agreed;
     for (std::size_t turn = 0; turn < rounds * best.size(); ++turn) {
-        const auto& [steps, work] = contenders[turn % best.size()];
+        const auto& [name, steps, work] = contenders[turn % best.size()];
         const auto start = std::chrono::steady_clock::now();
         const std::uint64_t result = work();
         const std::chrono::duration<double, std::nano> took = std::chrono::steady_clock::now() - start;
@@ -71,7 +81,10 @@ static std::vector<double> race(
         if (agreed.value_or(result) != result) std::abort();
         agreed = result;
     }
-    return best;
+    std::printf("  %-12s %s %.0f ns", title, contenders[0].name, best[0]);
+    for (std::size_t at = 1; at < best.size(); ++at)
+        std::printf(", %s %.0f ns (%.2fx)", contenders[at].name, best[at], best[at] / best[0]);
+    std::printf("\n");
 }
 
 template <class LookUp>
@@ -89,7 +102,7 @@ static std::vector<std::uint8_t> read_file(const char* path) {
 }
 
 int main(int, char** arguments) {
-    const auto pack = read_file(arguments[1]), buffer = read_file(arguments[2]);
+    const auto pack = read_file(arguments[1]);
     const auto open = [&] {
         std::size_t rows = 0;
         for (int step = 0; step < 1000; ++step) {
@@ -98,32 +111,20 @@ int main(int, char** arguments) {
         }
         return rows;
     };
-    const auto verify = [&] {
-        flatbuffers::Verifier verifier(opaque(buffer).data(), buffer.size(), 64, UINT32_MAX);
-        return VerifyDbBuffer(verifier) ? GetDb(buffer.data())->items()->size() : 0;
-    };
-    const auto opens = race({{1000, open}, {1, verify}});
-    std::printf("  C++ open:    datac %.0f ns, FlatBuffers %.0f ns (%.0fx)\n", opens[0], opens[1],
-                opens[1] / opens[0]);
 
     bench::Data data;
     if (data.open(pack.data(), pack.size())) return 1;
-    const auto* flat = GetDb(buffer.data())->items();
     const auto map = deserialize(data);
     std::vector<std::string> keys;
     for (std::uint64_t state = 1; keys.size() < lookups;) {
         char key[32];
         state = state * 6364136223846793005 + 1;
-        std::snprintf(key, sizeof key, "item_%07u", static_cast<unsigned>((state >> 33) % flat->size()));
+        std::snprintf(key, sizeof key, "item_%07u", static_cast<unsigned>((state >> 33) % map.size()));
         keys.emplace_back(key);
     }
     const auto in_pack = [&](const std::string& key) {
         const auto row = data.items().get(key);
         return row ? total(row->level(), row->price(), row->weight(), row->name()) : 0;
-    };
-    const auto in_buffer = [&](const std::string& key) {
-        const Item* item = flat->LookupByKey(key.c_str());
-        return item ? total(item->level(), item->price(), item->weight(), item->name()->string_view()) : 0;
     };
     const auto in_map = [&](const std::string& key) {
         const auto found = map.find(key);
@@ -131,8 +132,25 @@ int main(int, char** arguments) {
                                   : total(found->second.level, found->second.price, found->second.weight,
                                           found->second.name);
     };
-    const auto times = race(
-        {{lookups, each(keys, in_pack)}, {lookups, each(keys, in_buffer)}, {lookups, each(keys, in_map)}});
-    std::printf("  C++ lookup:  datac %.0f ns, FlatBuffers %.0f ns (%.1fx), unordered_map %.0f ns (%.2fx)\n",
-                times[0], times[1], times[1] / times[0], times[2], times[2] / times[0]);
+    std::vector<Contender> opens = {{"datac", 1000, open}};
+    std::vector<Contender> finds = {{"datac", lookups, each(keys, in_pack)}};
+
+#ifdef WITH_FLATBUFFERS
+    const auto buffer = read_file(arguments[2]);
+    const auto* flat = GetDb(buffer.data())->items();
+    const auto verify = [&] {
+        flatbuffers::Verifier verifier(opaque(buffer).data(), buffer.size(), 64, UINT32_MAX);
+        return VerifyDbBuffer(verifier) ? GetDb(buffer.data())->items()->size() : 0;
+    };
+    const auto in_buffer = [&](const std::string& key) {
+        const Item* item = flat->LookupByKey(key.c_str());
+        return item ? total(item->level(), item->price(), item->weight(), item->name()->string_view()) : 0;
+    };
+    opens.push_back({"FlatBuffers", 1, verify});
+    finds.push_back({"FlatBuffers", lookups, each(keys, in_buffer)});
+#endif
+
+    finds.push_back({"unordered_map", lookups, each(keys, in_map)});
+    race("C++ open:", opens);
+    race("C++ lookup:", finds);
 }

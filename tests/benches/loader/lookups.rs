@@ -9,6 +9,7 @@ mod bench {
     include!(concat!(env!("GENERATED"), "/data.rs"));
 }
 
+#[cfg(feature = "flatbuffers")]
 #[allow(warnings)]
 mod flat {
     include!(concat!(env!("GENERATED"), "/items_generated.rs"));
@@ -55,19 +56,27 @@ fn total(level: i32, price: i32, weight: f32, name: &str) -> u64 {
     (level + price) as u64 + u64::from(weight.to_bits()) + u64::from(name.as_bytes()[0])
 }
 
-/// The least time that each contender takes for one of its `count` steps. They take turns, and must agree.
-fn race<const N: usize>(contenders: [(usize, &dyn Fn() -> u64); N]) -> [f64; N] {
-    let mut best = [f64::MAX; N];
+/// A name, a number of steps, and the work that takes them.
+type Contender<'a> = (&'a str, usize, &'a dyn Fn() -> u64);
+
+/// Prints the least time that each contender takes for a step, beside the first's. They take turns, and
+/// must agree.
+fn race(title: &str, contenders: &[Contender]) {
+    let mut best = vec![f64::MAX; contenders.len()];
     for _ in 0..ROUNDS {
         let mut results = Vec::new();
-        for ((count, work), best) in contenders.iter().zip(&mut best) {
+        for ((_, steps, work), best) in contenders.iter().zip(&mut best) {
             let start = Instant::now();
             results.push(work());
-            *best = best.min(start.elapsed().as_nanos() as f64 / *count as f64);
+            *best = best.min(start.elapsed().as_nanos() as f64 / *steps as f64);
         }
         assert!(results.iter().all(|&result| result == results[0]), "{results:?}");
     }
-    best
+    print!("  {title:<12} {} {:.0} ns", contenders[0].0, best[0]);
+    for ((name, ..), time) in contenders.iter().zip(&best).skip(1) {
+        print!(", {name} {time:.0} ns ({:.2}x)", time / best[0]);
+    }
+    println!();
 }
 
 #[inline(never)]
@@ -80,45 +89,54 @@ fn in_map<S: BuildHasher>(keys: &[String], map: &HashMap<String, Item, S>) -> u6
 }
 
 fn main() {
-    let [pack, buffer] = [1, 2].map(|at| std::fs::read(std::env::args().nth(at).unwrap()).unwrap());
-    let options = flatbuffers::VerifierOptions { max_tables: usize::MAX, ..Default::default() };
+    let read = |argument| std::fs::read(std::env::args().nth(argument).unwrap()).unwrap();
+    let pack = read(1);
     let open = || bench::Data::open(black_box(&pack)).unwrap();
-    let verify = || flat::root_as_db_with_opts(&options, black_box(&buffer)).unwrap().items().unwrap();
-    let (data, flat) = (open(), verify());
+    let data = open();
     let (standard, folded) =
         (deserialize::<std::hash::RandomState>(&data), deserialize::<foldhash::fast::RandomState>(&data));
-
-    let [ours, theirs] = race([
-        (1000, &|| (0..1000).fold(0, |_, _| black_box(&open()).items().len() as u64)),
-        (1, &|| verify().len() as u64),
-    ]);
-    println!("  Rust open:   datac {ours:.0} ns, FlatBuffers {theirs:.0} ns ({:.0}x)", theirs / ours);
 
     let mut state = 1u64;
     let keys: Vec<String> = (0..LOOKUPS)
         .map(|_| {
             state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-            format!("item_{:07}", (state >> 33) as usize % flat.len())
+            format!("item_{:07}", (state >> 33) as usize % standard.len())
         })
         .collect();
     let in_pack = |key: &str| {
         data.items().get(key).map_or(0, |row| total(row.level(), row.price(), row.weight(), row.name()))
     };
-    let in_buffer = |key: &str| {
-        let found = flat.lookup_by_key(key, |item, key| item.key_compare_with_value(key));
-        found.map_or(0, |item| total(item.level(), item.price(), item.weight(), item.name().unwrap()))
+
+    #[cfg(feature = "flatbuffers")]
+    let (buffer, options) =
+        (read(2), flatbuffers::VerifierOptions { max_tables: usize::MAX, ..Default::default() });
+    #[cfg(feature = "flatbuffers")]
+    let verify = || flat::root_as_db_with_opts(&options, black_box(&buffer)).unwrap().items().unwrap();
+    #[cfg(feature = "flatbuffers")]
+    let in_buffer = {
+        let flat = verify();
+        move |key: &str| {
+            let found = flat.lookup_by_key(key, |item, key| item.key_compare_with_value(key));
+            found.map_or(0, |item| total(item.level(), item.price(), item.weight(), item.name().unwrap()))
+        }
     };
-    let [ours, theirs, standard, folded] = race([
-        (LOOKUPS, &|| each(&keys, in_pack)),
-        (LOOKUPS, &|| each(&keys, in_buffer)),
-        (LOOKUPS, &|| in_map(&keys, &standard)),
-        (LOOKUPS, &|| in_map(&keys, &folded)),
-    ]);
-    println!(
-        "  Rust lookup: datac {ours:.0} ns, FlatBuffers {theirs:.0} ns ({:.1}x), HashMap {standard:.0} ns ({:.2}x), \
-         with foldhash {folded:.0} ns ({:.2}x)",
-        theirs / ours,
-        standard / ours,
-        folded / ours
+
+    race(
+        "Rust open:",
+        &[
+            ("datac", 1000, &|| (0..1000).fold(0, |_, _| black_box(&open()).items().len() as u64)),
+            #[cfg(feature = "flatbuffers")]
+            ("FlatBuffers", 1, &|| verify().len() as u64),
+        ],
+    );
+    race(
+        "Rust lookup:",
+        &[
+            ("datac", LOOKUPS, &|| each(&keys, in_pack)),
+            #[cfg(feature = "flatbuffers")]
+            ("FlatBuffers", LOOKUPS, &|| each(&keys, in_buffer)),
+            ("HashMap", LOOKUPS, &|| in_map(&keys, &standard)),
+            ("with foldhash", LOOKUPS, &|| in_map(&keys, &folded)),
+        ],
     );
 }
