@@ -90,8 +90,6 @@ fn sources() {
     let project = page.project("sources").with("Items.xlsx", book.save_to_buffer().unwrap());
     builds_cleanly(&project);
     assert_eq!(project.dump("items"), json!([{ "id": "axe", "mass": 3 }]));
-    // It needs cargo-fuzz, and runs until it is stopped.
-    page.example("cargo fuzz");
     page.assert_used(LANGUAGES);
 }
 
