@@ -10,6 +10,14 @@ pub fn loose(name: &str) -> String {
     normal_form(name).chars().filter(kept).flat_map(char::to_lowercase).collect()
 }
 
+/// A Blueprint struct's member without the suffix that the editor adds: `Damage_2_5C32…A950`.
+pub fn authored_name(name: &str) -> Option<&str> {
+    let (rest, id) = name.rsplit_once('_')?;
+    let (authored, number) = rest.rsplit_once('_')?;
+    let is_id = id.len() == 32 && id.bytes().all(|byte| byte.is_ascii_hexdigit());
+    (is_id && number.parse::<u32>().is_ok()).then_some(authored)
+}
+
 /// Unicode normal form C, in which an accent typed either way is the same bytes.
 #[inline]
 pub fn normal_form(text: &str) -> Cow<'_, str> {

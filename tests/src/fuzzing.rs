@@ -9,7 +9,8 @@ use datac_core::driver::Session;
 use datac_core::rows::{Segment, Slot, State};
 use datac_core::typing::{file_rows, file_rows_the_long_way};
 use datac_host::files::{Entry, FileSystem, Stamp};
-use datac_read::tape::{At, Kind, Value};
+use datac_read::At;
+use datac_read::tape::{Kind, Value};
 use datac_read::{self as read, Item};
 
 const TYPES: &str = "datac: 1
@@ -199,7 +200,7 @@ fn flatten(value: Value<'_>, nodes: &mut Vec<(Kind, At, String, usize)>) {
 }
 
 fn assert_place(text: &str, at: At) {
-    assert!(text.get(at.0 as usize..at.1 as usize).is_some(), "{at:?} is not a place in {text:?}");
+    assert!(text.get(at.range()).is_some(), "{at:?} is not a place in {text:?}");
 }
 
 fn assert_places(text: &str, value: Value<'_>) {

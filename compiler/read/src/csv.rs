@@ -3,8 +3,7 @@
 use std::borrow::Cow;
 
 use super::scan::{self, Window};
-use super::tape::At;
-use super::{ReadError, ReadResult};
+use super::{At, ReadError, ReadResult};
 
 /// One cell of a CSV file or a sheet.
 #[derive(Clone, Debug, Default)]
@@ -22,6 +21,26 @@ pub trait RecordSource<'s>: Clone {
     fn is_done(&self) -> bool;
 }
 
+/// Those that a file may have, the likeliest first.
+#[derive(Clone, Copy)]
+pub struct Delimiters([u8; 4]);
+
+impl Delimiters {
+    pub(crate) const COMMA_FIRST: Self = Self(*b",;\t|");
+    pub(crate) const TAB_FIRST: Self = Self(*b"\t,;|");
+
+    /// The text's records under each, or under the one that its source or a first line of `sep=;` names.
+    pub fn readings(self, text: &str, named: Option<u8>) -> Vec<Records<'_>> {
+        let (declared, start) = match text.as_bytes() {
+            [b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', delimiter, b'\n', ..] => (Some(*delimiter), 6),
+            [b'"', b's', b'e', b'p', b'=', delimiter, b'"', b'\n', ..] => (Some(*delimiter), 8),
+            _ => (None, 0),
+        };
+        let delimiters = named.or(declared).map_or(self.0.to_vec(), |one| vec![one]);
+        delimiters.into_iter().map(|delimiter| Records::new(text, delimiter, start)).collect()
+    }
+}
+
 #[derive(Clone)]
 pub struct Records<'s> {
     text: &'s str,
@@ -33,7 +52,7 @@ pub struct Records<'s> {
 }
 
 /// The start of the next line, which is the start of a record unless it lies inside quotes.
-pub fn boundary(rest: &[u8]) -> Option<usize> {
+pub(crate) fn next_line(rest: &[u8]) -> Option<usize> {
     memchr::memchr(b'\n', rest).map(|found| found + 1)
 }
 
@@ -68,6 +87,11 @@ impl<'s> Records<'s> {
     pub fn new(text: &'s str, delimiter: u8, at: usize) -> Self {
         let end = text.trim_end_matches([' ', '\t', '\n', char::from(delimiter)]).len();
         Self { text, delimiter, end, at }
+    }
+
+    /// Where the records to come might be cut for `jobs` threads, with their start and their end.
+    pub fn cut_points(&self, jobs: usize) -> Vec<usize> {
+        super::formats::cut_points(self.text, self.at, jobs, next_line)
     }
 
     #[inline]

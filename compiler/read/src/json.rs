@@ -2,9 +2,26 @@
 
 use std::ops::Range;
 
+use super::formats::cut_points;
 use super::scan::{self, Window};
-use super::tape::{At, Kind, Tape};
-use super::{Item, MAX_DEPTH, ReadError, ReadResult};
+use super::tape::{Kind, Tape};
+use super::{At, Documents, Item, MAX_DEPTH, Outcome, ReadError, ReadResult, Syntax};
+
+pub(crate) struct Json;
+
+impl Documents for Json {
+    fn read_part(&self, text: &str, part: Range<usize>, each: &mut dyn FnMut(Item<'_>)) -> Outcome {
+        read(text, part, each).into()
+    }
+
+    fn cut_points(&self, text: &str, jobs: usize) -> Vec<usize> {
+        cut_points(text, 0, jobs, boundary(text))
+    }
+
+    fn syntax(&self) -> Syntax {
+        Syntax::Json
+    }
+}
 
 /// Reads `text[part]`, which is all of it or lies between two of [`boundary`]'s guesses. False if the
 /// part does not end between two elements of the top list.
@@ -36,31 +53,47 @@ pub fn read(text: &str, part: Range<usize>, each: &mut dyn FnMut(Item<'_>)) -> R
 
 /// The start of what is likely an object in the top list: one that follows another's end and a comma.
 /// `indent` is the white space before the first of them.
-pub fn boundary(whole: &str) -> impl Fn(&[u8]) -> Option<usize> {
+fn boundary(whole: &str) -> impl Fn(&[u8]) -> Option<usize> {
     let body = whole.trim_start().strip_prefix('[').unwrap_or_default();
     let indent = &body[..body.len() - body.trim_start().len()];
     let needle = format!("}},{indent}{{");
     move |rest| memchr::memmem::find(rest, needle.as_bytes()).map(|found| found + needle.len() - 1)
 }
 
-/// Reads one value from each line of `text[part]`. A bad line does not stop the others from being read.
-pub fn read_lines(text: &str, part: Range<usize>, each: &mut dyn FnMut(Item<'_>)) -> Vec<ReadError> {
-    let mut parser = Parser { bytes: &[], at: part.start, tape: Tape::new(text) };
-    let mut errors = Vec::new();
-    while parser.at < part.end {
-        let end = memchr::memchr(b'\n', &text.as_bytes()[parser.at..part.end])
-            .map_or(part.end, |length| parser.at + length);
-        parser.bytes = &text.as_bytes()[..end];
-        parser.tape.clear();
-        if !matches!(parser.peek(), Ok(None)) {
-            match parser.value(0).and_then(|()| parser.end("one value on each line")) {
-                Ok(()) => each(Item::Document(parser.tape.value(0))),
-                Err(error) => errors.push(*error),
+pub(crate) struct JsonLines;
+
+impl Documents for JsonLines {
+    /// A bad line does not stop the others from being read.
+    fn read_part(&self, text: &str, part: Range<usize>, each: &mut dyn FnMut(Item<'_>)) -> Outcome {
+        let mut parser = Parser { bytes: &[], at: part.start, tape: Tape::new(text) };
+        let mut errors = Vec::new();
+        while parser.at < part.end {
+            let end = memchr::memchr(b'\n', &text.as_bytes()[parser.at..part.end])
+                .map_or(part.end, |length| parser.at + length);
+            parser.bytes = &text.as_bytes()[..end];
+            parser.tape.clear();
+            if !matches!(parser.peek(), Ok(None)) {
+                match parser.value(0).and_then(|()| parser.end("one value on each line")) {
+                    Ok(()) => each(Item::Document(parser.tape.value(0))),
+                    Err(error) => errors.push(*error),
+                }
             }
+            parser.at = end + 1;
         }
-        parser.at = end + 1;
+        Outcome::Whole(errors)
     }
-    errors
+
+    fn cut_points(&self, text: &str, jobs: usize) -> Vec<usize> {
+        cut_points(text, 0, jobs, super::csv::next_line)
+    }
+
+    fn syntax(&self) -> Syntax {
+        Syntax::Json
+    }
+
+    fn has_row_per_line(&self) -> bool {
+        true
+    }
 }
 
 /// Reads text that is one value.
@@ -166,7 +199,7 @@ impl Parser<'_> {
         }
         self.at += 1;
         self.tape.close(position, children);
-        self.tape.nodes[position].at.1 = self.at as u32;
+        self.tape.end_at(position, self.at);
         Ok(())
     }
 

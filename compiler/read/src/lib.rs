@@ -1,7 +1,9 @@
 //! Reads bytes into values with places. It knows formats and nothing of the schema.
 
 pub mod csv;
+mod formats;
 pub mod json;
+mod place;
 mod scan;
 pub mod sparse;
 pub mod tape;
@@ -9,10 +11,13 @@ pub mod text;
 pub mod unreal;
 pub mod workbook;
 pub mod yaml;
-mod yaml_plain;
+
+use std::sync::Arc;
 
 use datac_schema::diagnostic::{Code, Diagnostic, Span};
-use tape::{At, Value};
+pub use formats::{Documents, Outcome, Reader, Syntax};
+pub use place::{At, Position};
+use tape::Value;
 
 /// Values nest no deeper, so every later stage may recurse over them.
 pub const MAX_DEPTH: usize = 128;
@@ -52,33 +57,15 @@ impl ReadError {
         self
     }
 
+    /// For an error in a text, or about a whole file.
+    pub fn in_file(self, file: &Arc<str>) -> Diagnostic {
+        let span = self.at.span(file, None);
+        self.diagnose(span)
+    }
+
     pub fn diagnose(self, span: Span) -> Diagnostic {
         Diagnostic::error(self.code, span, self.message).maybe_help(self.help)
     }
 }
 
 pub type ReadResult<T = ()> = Result<T, Box<ReadError>>;
-
-/// Where a large file might be cut for `jobs` threads, with its start and its end. `boundary` finds the
-/// next likely start of a row in some text. A reader proves each guess by ending exactly there.
-pub fn cut_points(
-    text: &str,
-    start: usize,
-    jobs: usize,
-    boundary: impl Fn(&[u8]) -> Option<usize>,
-) -> Vec<usize> {
-    const SMALLEST_PART: usize = 512 << 10;
-    /// A fast core then takes more parts than a slow one.
-    const PARTS_A_THREAD: usize = 12;
-    let parts = if jobs > 1 { jobs * PARTS_A_THREAD } else { 1 };
-    let parts = parts.min((text.len() - start) / SMALLEST_PART).max(1);
-    let guesses = (1..parts).map(|part| start + (text.len() - start) / parts * part);
-    let cuts = guesses
-        .filter_map(|guess| Some(guess + boundary(&text.as_bytes()[guess..])?))
-        .filter(|&cut| cut < text.len());
-    let mut points: Vec<usize> = std::iter::once(start).chain(cuts).collect();
-    points.sort_unstable();
-    points.dedup();
-    points.push(text.len());
-    points
-}

@@ -2,16 +2,7 @@
 
 use std::ops::Range;
 
-/// A place in a file: a range of bytes, or a workbook cell's row and column.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct At(pub u32, pub u32);
-
-impl At {
-    #[inline]
-    pub fn bytes(range: Range<usize>) -> Self {
-        Self(range.start as u32, range.end as u32)
-    }
-}
+use crate::At;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -113,6 +104,12 @@ impl<'s> Tape<'s> {
     pub fn open(&mut self, kind: Kind, at: At) -> usize {
         self.nodes.push(Node { kind, is_copied: false, at, extent: (0, 0), tag: 0 });
         self.nodes.len() - 1
+    }
+
+    /// Stretches a collection's place to its closing bracket.
+    #[inline]
+    pub(crate) fn end_at(&mut self, position: usize, end: usize) {
+        self.nodes[position].at = self.nodes[position].at.until(end);
     }
 
     /// `children` counts a list's elements or a map's entries.

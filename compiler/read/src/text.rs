@@ -6,8 +6,7 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use datac_schema::diagnostic::Code;
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
-use super::ReadError;
-use super::tape::At;
+use super::{At, ReadError};
 
 /// With an error, the text is still good enough to show where the error is.
 pub fn decode(mut bytes: Vec<u8>, declared: Option<&str>) -> (String, Option<Box<ReadError>>) {

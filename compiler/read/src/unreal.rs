@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use datac_schema::names::normal_form;
 
-use super::tape::{At, Kind, Tape};
-use super::{MAX_DEPTH, ReadError, ReadResult};
+use super::tape::{Kind, Tape};
+use super::{At, MAX_DEPTH, ReadError, ReadResult};
 
 /// `(a=1)` is a map and `(1,2)` a list, as is `()`. A member with nothing after its `=` is a blank cell.
 pub fn parse(text: &str) -> ReadResult<Tape<'_>> {
@@ -15,6 +15,16 @@ pub fn parse(text: &str) -> ReadResult<Tape<'_>> {
         None => Ok(parser.tape),
         Some(_) => Err(parser.error("expected nothing after the closing `)`")),
     }
+}
+
+/// The value of `name` in an ini file's `(Name="value",Other=word)`. What follows that value may be anything.
+pub fn ini_member(entry: &str, name: &str) -> Option<String> {
+    let mut parser = Parser { text: entry, at: 0, tape: Tape::new(entry) };
+    let _ = parser.value(0);
+    let text = |position| parser.tape.value(position).text().trim();
+    let value =
+        (2..parser.tape.nodes.len()).step_by(2).find(|value| text(value - 1).eq_ignore_ascii_case(name))?;
+    Some(text(value).to_owned())
 }
 
 /// An `FText`.
@@ -48,14 +58,6 @@ fn text_macro(name: &str, arguments: &str) -> ReadResult<EngineText> {
         }
     };
     Ok(EngineText { source: super::text::with_plain_line_ends(source.to_owned()), key, is_translated })
-}
-
-/// A Blueprint struct's member without the suffix that the editor adds: `Damage_2_5C32…A950`.
-pub fn authored_name(name: &str) -> Option<&str> {
-    let (rest, id) = name.rsplit_once('_')?;
-    let (authored, number) = rest.rsplit_once('_')?;
-    let is_id = id.len() == 32 && id.bytes().all(|byte| byte.is_ascii_hexdigit());
-    (is_id && number.parse::<u32>().is_ok()).then_some(authored)
 }
 
 struct Parser<'s> {
@@ -113,7 +115,7 @@ impl Parser<'_> {
         }
         self.at += 1;
         self.tape.close(position, children);
-        self.tape.nodes[position].at.1 = self.at as u32;
+        self.tape.end_at(position, self.at);
         Ok(())
     }
 

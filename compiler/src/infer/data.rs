@@ -3,7 +3,8 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use datac_read::tape::{At, Kind, Value};
+use datac_read::At;
+use datac_read::tape::{Kind, Value};
 use datac_schema::diagnostic::{Diagnostic, Span};
 use datac_schema::names::loose;
 
@@ -61,7 +62,7 @@ impl Node {
     }
 
     pub(super) fn span(&self) -> Span {
-        Span { sheet: self.origin.sheet.clone(), ..Span::new(&self.origin.file, self.at.0, self.at.1) }
+        self.at.span(&self.origin.file, self.origin.sheet.as_ref())
     }
 
     pub(super) fn is_null(&self) -> bool {

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use datac_read::text::{conflict_marker, decode};
-use datac_read::{Item, ReadError, ReadResult, json, yaml};
-use datac_schema::diagnostic::{Code, Diagnostic, Span};
+use datac_read::{Documents, Item, ReadError, ReadResult, Reader};
+use datac_schema::diagnostic::{Code, Diagnostic};
 use datac_schema::model::Format;
 
 use super::data::{Datum, Layout, Node, Origin, Sample};
@@ -17,20 +17,18 @@ use super::words::{likeness, mean, member_names, scalar};
 const ABOUT_THE_FILE: [&str; 3] = ["$schema", "version", "comment"];
 
 pub(super) fn read(file: &Arc<str>, format: Format, bytes: Vec<u8>) -> Result<Vec<Sample>, Box<Diagnostic>> {
-    let diagnose = |error: Box<ReadError>| {
-        let span = Span::new(file, error.at.0, error.at.1);
-        Box::new(error.diagnose(span))
-    };
-    if format.is_workbook() {
-        return grids::sheets(file, format, &bytes);
-    }
-    let (text, encoding) = text_of(bytes).map_err(diagnose)?;
+    let diagnose = |error: Box<ReadError>| Box::new(error.in_file(file));
     let origin = Rc::new(Origin { file: file.clone(), sheet: None });
-    let mut parts = match format {
-        Format::Csv | Format::Tsv => {
-            grids::csv(&text, format, &origin).map_err(diagnose)?.into_iter().collect()
+    let (mut parts, encoding) = match Reader::of(format) {
+        Reader::Workbook => return grids::sheets(file, format, &bytes),
+        Reader::Delimited(delimiters) => {
+            let (text, encoding) = text_of(bytes).map_err(diagnose)?;
+            (Vec::from_iter(grids::csv(&text, delimiters, &origin).map_err(diagnose)?), encoding)
         }
-        _ => parts(file, values(&text, format, &origin).map_err(diagnose)?)?,
+        Reader::Documents(documents) => {
+            let (text, encoding) = text_of(bytes).map_err(diagnose)?;
+            (parts(file, values(&text, documents, &origin).map_err(diagnose)?)?, encoding)
+        }
     };
     for part in &mut parts {
         if let Some(encoding) = &encoding {
@@ -55,8 +53,8 @@ fn text_of(bytes: Vec<u8>) -> ReadResult<(String, Option<String>)> {
 }
 
 /// The file's top values, and whether they came in a list.
-fn values(text: &str, format: Format, origin: &Rc<Origin>) -> ReadResult<(Vec<Node>, bool)> {
-    let (mut values, mut is_list) = (Vec::new(), format == Format::JsonLines);
+fn values(text: &str, documents: &dyn Documents, origin: &Rc<Origin>) -> ReadResult<(Vec<Node>, bool)> {
+    let (mut values, mut is_list) = (Vec::new(), documents.has_row_per_line());
     let mut keep = |item: Item<'_>| {
         let (Item::Element(value) | Item::Document(value)) = item;
         let node = Node::of(value, origin, None);
@@ -67,14 +65,8 @@ fn values(text: &str, format: Format, origin: &Rc<Origin>) -> ReadResult<(Vec<No
             _ => values.push(node),
         }
     };
-    match format {
-        Format::Json => drop(json::read(text, 0..text.len(), &mut keep)?),
-        Format::JsonLines => {
-            json::read_lines(text, 0..text.len(), &mut keep).into_iter().next().map_or(Ok(()), Err)?
-        }
-        _ => yaml::read(text, &mut keep)?,
-    }
-    Ok((values, is_list))
+    let error = documents.read(text, &mut keep).errors().into_iter().next();
+    error.map_or(Ok((values, is_list)), |error| Err(Box::new(error)))
 }
 
 fn parts(file: &Arc<str>, (values, is_list): (Vec<Node>, bool)) -> Result<Vec<Sample>, Box<Diagnostic>> {

@@ -3,9 +3,9 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use datac_read::csv::{Cell, RecordSource, Records};
-use datac_read::tape::{At, Tape};
-use datac_read::{MAX_DEPTH, ReadResult, json, unreal, workbook, yaml};
+use datac_read::csv::{Cell, Delimiters, RecordSource, Records};
+use datac_read::tape::Tape;
+use datac_read::{At, MAX_DEPTH, ReadResult, json, unreal, workbook, yaml};
 use datac_schema::diagnostic::{Code, Diagnostic, Span};
 use datac_schema::model::Format;
 use datac_schema::names::loose;
@@ -25,12 +25,9 @@ const TYPE_WORDS: [&str; 13] = [
 
 type Record<'s> = Vec<Cell<'s>>;
 
-pub(super) fn csv(text: &str, format: Format, origin: &Rc<Origin>) -> ReadResult<Option<Sample>> {
-    let (delimiter, start) = match text.as_bytes() {
-        [b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', delimiter, b'\n', ..] => (*delimiter, 6),
-        _ => (delimiter(text, format), 0),
-    };
-    let (mut reader, mut records, mut cells) = (Records::new(text, delimiter, start), Vec::new(), Vec::new());
+pub(super) fn csv(text: &str, delimiters: Delimiters, origin: &Rc<Origin>) -> ReadResult<Option<Sample>> {
+    let mut reader = likeliest(text, delimiters.readings(text, None));
+    let (delimiter, mut records, mut cells) = (reader.delimiter, Vec::new(), Vec::new());
     while reader.next(&mut cells)? {
         records.push(cells.clone());
     }
@@ -50,7 +47,10 @@ pub(super) fn sheets(file: &Arc<str>, format: Format, bytes: &[u8]) -> Result<Ve
     for (name, rows) in workbook::sheet_texts(bytes, format).map_err(unreadable)? {
         let mut records: Vec<Record<'_>> = Vec::new();
         for (texts, row) in rows.into_iter().zip(0..) {
-            let cell = |(text, column): (String, u32)| Cell { text: text.into(), at: At(row, column) };
+            let cell = |(text, column): (String, u32)| Cell {
+                text: text.into(),
+                at: At::cell((row, column).into()),
+            };
             records.push(texts.into_iter().zip(0..).map(cell).collect());
         }
         let origin = Rc::new(Origin { file: file.clone(), sheet: Some(name.as_str().into()) });
@@ -66,20 +66,20 @@ pub(super) fn sheets(file: &Arc<str>, format: Format, bytes: &[u8]) -> Result<Ve
     Ok(parts)
 }
 
-/// The delimiter that splits the most of the first records into one number of cells.
-fn delimiter(text: &str, format: Format) -> u8 {
-    let score = |&delimiter: &u8| {
-        let (mut reader, mut cells, mut widths) = (Records::new(text, delimiter, 0), Vec::new(), Vec::new());
+/// The first reading that splits the most of the first records into one number of cells.
+fn likeliest<'s>(text: &str, readings: Vec<Records<'s>>) -> Records<'s> {
+    // A bar is more often a list's separator, so it has to split the first line.
+    let is_barred = text.lines().next().is_some_and(|line| line.contains('|'));
+    let score = |reading: &Records<'_>| {
+        let (mut reader, mut cells, mut widths) =
+            ((is_barred || reading.delimiter != b'|').then(|| reading.clone())?, Vec::new(), Vec::new());
         while widths.len() < 2 * HEADER_SEARCH && reader.next(&mut cells).unwrap_or(false) {
             widths.push(cells.len());
         }
         let split = widths.iter().filter(|&&width| width > 1);
         split.map(|&width| (widths.iter().filter(|&&other| other == width).count(), width)).max()
     };
-    // Of equals, the last wins. A bar is more often a list's separator, so it has to split the first line.
-    let usual = if format == Format::Tsv { [b',', b';', b'\t'] } else { [b'\t', b';', b','] };
-    let bar = text.lines().next().is_some_and(|line| line.contains('|')).then_some(b'|');
-    bar.into_iter().chain(usual).max_by_key(score).unwrap_or(b',')
+    readings.into_iter().rev().max_by_key(score).expect("there is always a delimiter to try")
 }
 
 fn filled(record: &Record<'_>) -> usize {

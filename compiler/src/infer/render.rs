@@ -3,8 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
-use datac_read::unreal::authored_name;
-use datac_schema::names::loose;
+use datac_schema::names::{authored_name, loose};
 use heck::ToUpperCamelCase;
 
 use super::draft::{Field, Form, Shape, Table};

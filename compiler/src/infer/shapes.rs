@@ -2,9 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use datac_read::unreal::authored_name;
 use datac_schema::diagnostic::{Code, Diagnostic, quote};
-use datac_schema::names::loose;
+use datac_schema::names::{authored_name, loose};
 use datac_schema::suggest::suggestion;
 use foldhash::HashMap;
 

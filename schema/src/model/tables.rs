@@ -29,6 +29,15 @@ pub struct Table {
     pub broken: bool,
 }
 
+impl Table {
+    /// The members that need no field, in the rows of a source with these options.
+    pub fn reserved_members<'a>(&'a self, options: &'a SourceOptions) -> impl Iterator<Item = &'a str> {
+        let inherit =
+            self.inherit.iter().flat_map(|inherit| inherit.is_abstract.iter().chain([&inherit.parent]));
+        options.filter.iter().map(|entry| &entry.0).chain(inherit).map(String::as_str)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Inherit {
     pub parent: String,

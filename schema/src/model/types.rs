@@ -5,7 +5,11 @@ use regex::Regex;
 
 use super::{EnumId, LinkId, Name, Plain, Rule, Schema, StructId, TableId, UnionId};
 use crate::diagnostic::Span;
+use crate::names::{authored_name, loose};
 use crate::node::NodeId;
+
+/// A search for the header tries cells of data as names, and those can be very long.
+pub const LONGEST_NAME: usize = 1024;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Type {
@@ -225,6 +229,32 @@ impl Struct {
     pub fn field_names(&self) -> impl Iterator<Item = &str> + Clone {
         self.fields.iter().map(|field| field.name.text.as_str())
     }
+
+    /// The fields that read a source's member or heading: those with exactly this name, or else with this
+    /// name spelled another way.
+    pub fn fields_reading(&self, name: &str) -> Vec<usize> {
+        let with = |names: fn(&Field) -> &[String], name: &str| -> Vec<usize> {
+            (0..self.fields.len())
+                .filter(|&at| names(&self.fields[at]).iter().any(|known| known == name))
+                .collect()
+        };
+        let exact = with(Field::source_names, name);
+        if !exact.is_empty() || name.starts_with('#') || name.len() > LONGEST_NAME {
+            return exact;
+        }
+        with(|field| &field.loose_names, &loose(authored_name(name).unwrap_or(name)))
+    }
+
+    pub fn field_reading(&self, name: &str) -> Option<&Field> {
+        self.fields_reading(name).first().map(|&position| &self.fields[position])
+    }
+}
+
+impl Field {
+    /// The names that a source may give it. None, if it is not read from a member.
+    pub fn source_names(&self) -> &[String] {
+        if let FieldSource::Names(names) = &self.from { names } else { &[] }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -233,6 +263,8 @@ pub struct Field {
     pub ty: Type,
     pub default: Option<NodeId>,
     pub from: FieldSource,
+    /// Its source names, as they are matched.
+    pub(crate) loose_names: Vec<String>,
     /// The members to read through to reach the value.
     pub via: Vec<String>,
     pub limits: Option<Box<Limits>>,

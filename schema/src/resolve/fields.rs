@@ -53,6 +53,10 @@ impl Resolver<'_> {
     /// A field with any mistake gets the invalid type, so that its values add no more reports.
     fn field(&mut self, draft: &FieldDraft, is_row: bool) -> Field {
         let (field, is_clean) = self.cleanly(|resolver| resolver.field_as_written(draft, is_row));
+        let field = Field {
+            loose_names: field.source_names().iter().map(|name| crate::names::loose(name)).collect(),
+            ..field
+        };
         if is_clean && draft.is_clean {
             field
         } else {
@@ -107,6 +111,7 @@ impl Resolver<'_> {
             self.refuse(node, "only a table's own fields can have an `index`");
         }
         Field {
+            loose_names: Vec::new(),
             from: self.field_source(&name, &ty, syntax),
             via: self
                 .text(syntax.via)

@@ -5,14 +5,14 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use datac_read::tape::{Kind, Value};
-use datac_read::yaml;
+use datac_read::{unreal, yaml};
 use datac_schema::diagnostic::{Code, Diagnostic, Span, quote};
 use datac_schema::model::{ChunkId, Type};
 use foldhash::HashMap;
 
 use super::Referent;
 use crate::db::{Db, apply, boundary_query};
-use crate::project::{diagnose_read, find_files, read_text, schema};
+use crate::project::{find_files, read_text, schema};
 use crate::rows::{Edition, for_each_value};
 use crate::tables::{placement, rows};
 use crate::typing::Locator;
@@ -148,11 +148,7 @@ impl Registry {
         if path.to_lowercase().ends_with(".ini") {
             self.read_ini(path, text);
         } else {
-            self.read_yaml(
-                path,
-                yaml::parse(text).map_err(|error| diagnose_read(path, *error))?.value(0),
-                "",
-            );
+            self.read_yaml(path, yaml::parse(text).map_err(|error| error.in_file(path))?.value(0), "");
         }
         Ok(())
     }
@@ -165,7 +161,7 @@ impl Registry {
             let Some((setting, entry)) = line.trim().trim_start_matches(['+', '.']).split_once('=') else {
                 continue;
             };
-            let part = |name| ini_member(entry, name);
+            let part = |name| unreal::ini_member(entry, name);
             match (setting.trim(), part("Tag"), part("OldTagName").zip(part("NewTagName"))) {
                 ("GameplayTagList" | "RestrictedGameplayTagList", Some(tag), _) => {
                     self.declare_everywhere(&tag, &part("DevComment").unwrap_or_default(), span)
@@ -192,7 +188,7 @@ impl Registry {
 
     /// A list of tags, or a mapping from a parent to those under it.
     fn read_yaml(&mut self, path: &Arc<str>, value: Value<'_>, prefix: &str) {
-        let span = |value: Value<'_>| Span::new(path, value.at().0, value.at().1);
+        let span = |value: Value<'_>| value.at().span(path, None);
         value.elements().for_each(|element| self.read_yaml(path, element, prefix));
         for (parent, children) in value.entries() {
             self.declare_everywhere(&format!("{prefix}{}", parent.text()), "", span(parent));
@@ -219,26 +215,5 @@ impl Registry {
             diagnostics: self.diagnostics,
             incomplete: self.incomplete,
         }
-    }
-}
-
-/// The value of `name` in `(Name="value",Other=word)`.
-fn ini_member(entry: &str, name: &str) -> Option<String> {
-    let mut rest = entry.trim().strip_prefix('(')?;
-    loop {
-        let (key, after) = rest.split_once('=')?;
-        let (mut value, mut characters, mut is_quoted) = (String::new(), after.trim_start().chars(), false);
-        while let Some(character) = characters.next() {
-            match character {
-                '"' => is_quoted = !is_quoted,
-                '\\' if is_quoted => value.extend(characters.next()),
-                ',' | ')' if !is_quoted => break,
-                _ => value.push(character),
-            }
-        }
-        if key.trim().eq_ignore_ascii_case(name) {
-            return Some(value.trim().to_owned());
-        }
-        rest = characters.as_str();
     }
 }

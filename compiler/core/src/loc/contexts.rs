@@ -34,7 +34,7 @@ pub fn contexts(db: &dyn Db) -> Result<Vec<Context<'_>>, Arc<str>> {
             return Err(catalog.path.clone());
         }
         found.extend(catalog.entries.iter().filter_map(|entry| {
-            let span = Span::new(&catalog.path, entry.context_at.0, entry.context_at.1);
+            let span = entry.context_at.span(&catalog.path, None);
             Some(Context { key: entry.context.as_deref()?, span, is_obsolete: entry.is_obsolete })
         }));
     }

@@ -23,7 +23,7 @@ use crate::db::timings::{Stage, timed};
 use crate::db::{Db, apply, kept_query, query};
 use crate::encode::{for_each_text, has_text};
 use crate::link::linked;
-use crate::project::{diagnose_read, read_text, schema, sound_tables};
+use crate::project::{read_text, schema, sound_tables};
 use crate::rows::Edition;
 use crate::tables::placement;
 
@@ -110,7 +110,7 @@ enum Translation<'a> {
 
 impl Catalog {
     fn span(&self, entry: &po::Entry) -> Span {
-        Span::new(&self.path, entry.at.0, entry.at.1)
+        entry.at.span(&self.path, None)
     }
 
     fn find(&self, text: &Text) -> Translation<'_> {
@@ -135,8 +135,7 @@ fn catalog(db: &dyn Db, locale: String) -> Catalog {
     let mut catalog =
         Catalog { exists: matches!(db.glob(&path), Matches::Files(_)), path, ..Catalog::default() };
     timed(db, Stage::Translate, "", || {
-        let parse =
-            |text: String| po::parse(&text).map_err(|error| Box::new(diagnose_read(&catalog.path, *error)));
+        let parse = |text: String| po::parse(&text).map_err(|error| Box::new(error.in_file(&catalog.path)));
         match catalog.exists.then(|| read_text(db, &catalog.path, None).and_then(parse)) {
             Some(Ok(entries)) => catalog.entries = entries,
             failure => catalog.diagnostics.extend(failure.and_then(Result::err).map(|error| *error)),

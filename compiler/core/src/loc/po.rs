@@ -2,8 +2,7 @@
 
 use std::fmt::Write;
 
-use datac_read::tape::At;
-use datac_read::{ReadError, ReadResult};
+use datac_read::{At, ReadError, ReadResult};
 
 #[derive(Clone, Default, PartialEq, Eq)]
 pub(super) struct Entry {
@@ -93,7 +92,7 @@ pub(super) fn parse(text: &str) -> ReadResult<Vec<Entry>> {
             entry.part(keyword).push_str(&unquote(quoted, at)?);
             entry.is_obsolete = is_obsolete;
             if keyword == "msgctxt" {
-                entry.context_at = At(if word.is_empty() { entry.context_at.0 } else { at.0 }, at.1);
+                entry.context_at = if word.is_empty() { entry.context_at.until(at.range().end) } else { at };
             }
             entry.at = if word.starts_with("msgstr") { at } else { entry.at };
         }

@@ -5,7 +5,7 @@ mod nodes;
 use std::sync::Arc;
 
 use datac_host::files::{MAX_FILE_SIZE, Matches, is_glob};
-use datac_read::{ReadError, text, yaml};
+use datac_read::{text, yaml};
 use datac_schema::diagnostic::{Code, Diagnostic, Span, quote};
 use datac_schema::model::{Schema, SourceId, TableId};
 use datac_schema::node::{NodeId, Nodes};
@@ -62,14 +62,9 @@ impl ProjectFiles for Loader<'_> {
                 read_text(self.db, path, None).map_err(|error| diagnostics.push(*error)).ok()?
             }
         };
-        let tape = yaml::parse(&text).map_err(|error| diagnostics.push(diagnose_read(path, *error))).ok()?;
+        let tape = yaml::parse(&text).map_err(|error| diagnostics.push(error.in_file(path))).ok()?;
         Some(nodes::from_tape(tape.value(0), path, nodes, diagnostics))
     }
-}
-
-pub fn diagnose_read(path: &Arc<str>, error: ReadError) -> Diagnostic {
-    let span = Span::new(path, error.at.0, error.at.1);
-    error.diagnose(span)
 }
 
 pub fn read_bytes(db: &dyn Db, path: &Arc<str>) -> Result<Vec<u8>, Box<Diagnostic>> {
@@ -87,7 +82,7 @@ pub fn read_bytes(db: &dyn Db, path: &Arc<str>) -> Result<Vec<u8>, Box<Diagnosti
 pub fn read_text(db: &dyn Db, path: &Arc<str>, encoding: Option<&str>) -> Result<String, Box<Diagnostic>> {
     let (text, error) = text::decode(read_bytes(db, path)?, encoding);
     match error.or_else(|| text::conflict_marker(&text)) {
-        Some(error) => Err(Box::new(diagnose_read(path, *error))),
+        Some(error) => Err(Box::new(error.in_file(path))),
         None => Ok(text),
     }
 }

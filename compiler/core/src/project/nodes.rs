@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use datac_read::tape::{At, Kind, Tape, Value};
+use datac_read::At;
+use datac_read::tape::{Kind, Tape, Value};
 use datac_read::yaml::lost_value;
-use datac_schema::diagnostic::{Diagnostic, Span};
+use datac_schema::diagnostic::Diagnostic;
 use datac_schema::node::{Node, NodeId, NodeValue, Nodes};
 
 pub(super) fn from_tape(
@@ -13,7 +14,7 @@ pub(super) fn from_tape(
     nodes: &mut Nodes,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> NodeId {
-    let span = |at: At| Span::new(file, at.0, at.1);
+    let span = |at: At| at.span(file, None);
     let mut convert = |value| from_tape(value, file, nodes, diagnostics);
     let converted = match value.kind() {
         Kind::List => NodeValue::List(value.elements().map(convert).collect()),
@@ -39,7 +40,7 @@ pub fn to_tape(nodes: &Nodes, id: NodeId) -> Tape<'static> {
 
 fn append(nodes: &Nodes, id: NodeId, tape: &mut Tape<'_>) {
     let (node, position) = (&nodes[id], tape.nodes.len());
-    let at = At(node.span.start, node.span.end);
+    let at = At::of(&node.span);
     match &node.value {
         NodeValue::Scalar { text, quoted } => {
             tape.copy(if *quoted { Kind::Quoted } else { Kind::Plain }, text, at)
@@ -57,6 +58,6 @@ fn append(nodes: &Nodes, id: NodeId, tape: &mut Tape<'_>) {
         }
     }
     if let Some((tag, span)) = &node.tag {
-        tape.set_tag(position, tag.clone(), At(span.start, span.end));
+        tape.set_tag(position, tag.clone(), At::of(span));
     }
 }

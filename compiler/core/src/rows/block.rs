@@ -9,7 +9,6 @@
 //! | a struct; a union | its first field's slot; the same, with the variant's position |
 //! | a link | a position in `links` |
 
-use datac_read::tape::At;
 use datac_schema::model::{LinkId, Schema, StructId, Type, UnionId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,9 +29,9 @@ pub enum State {
 /// Where a row's values were written is kept apart, so that moving a row about changes nothing here.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Block {
-    bits: Vec<u64>,
-    states: Vec<State>,
-    text: String,
+    pub(super) bits: Vec<u64>,
+    pub(super) states: Vec<State>,
+    pub(super) text: String,
     /// Each row's slot, which holds a struct. The row's other slots lie between it and the next row's.
     pub rows: Vec<u32>,
     /// In row order.
@@ -71,141 +70,6 @@ impl AsRef<Block> for Block {
     #[inline]
     fn as_ref(&self) -> &Block {
         self
-    }
-}
-
-#[derive(Default)]
-pub struct BlockBuilder {
-    pub block: Block,
-    /// The place of each slot, if places are wanted.
-    pub places: Option<Vec<At>>,
-}
-
-/// How much a block held at some moment.
-#[derive(Clone, Copy)]
-pub struct Extent {
-    slots: usize,
-    text: usize,
-    rows: usize,
-    links: usize,
-}
-
-impl BlockBuilder {
-    pub fn new(with_places: bool) -> Self {
-        Self { block: Block::default(), places: with_places.then(Vec::new) }
-    }
-
-    /// Makes room for what this much text is likely to hold, as growing copies and touches twice the memory.
-    pub fn expect_text(&mut self, bytes: usize) {
-        let bytes = bytes.min(16 << 20);
-        // Without the room, the arrays grow as they need to.
-        let _ = (
-            self.block.bits.try_reserve(bytes / 6),
-            self.block.states.try_reserve(bytes / 6),
-            self.block.text.try_reserve(bytes),
-        );
-    }
-
-    /// Adds absent slots and gives the first.
-    #[inline]
-    pub fn reserve(&mut self, count: usize, at: At) -> u32 {
-        let first = self.block.bits.len();
-        self.block.bits.resize(first + count, 0);
-        self.block.states.resize(first + count, State::Absent);
-        if let Some(places) = &mut self.places {
-            places.resize(first + count, at);
-        }
-        first as u32
-    }
-
-    #[inline]
-    pub fn place(&mut self, slot: u32, at: At) {
-        if let Some(places) = &mut self.places {
-            places[slot as usize] = at;
-        }
-    }
-
-    #[inline]
-    pub fn set(&mut self, slot: u32, bits: u64) {
-        self.block.bits[slot as usize] = bits;
-        self.mark(slot, State::Given);
-    }
-
-    #[inline]
-    pub fn mark(&mut self, slot: u32, state: State) {
-        self.block.states[slot as usize] = state;
-    }
-
-    #[inline]
-    pub fn set_text(&mut self, slot: u32, text: &str) {
-        let bits = self.add_text(text);
-        self.set(slot, bits);
-    }
-
-    /// Gives the bits of a slot that is to hold it.
-    #[inline]
-    pub fn add_text(&mut self, text: &str) -> u64 {
-        let start = self.block.text.len();
-        self.block.text.push_str(text);
-        pair(start as u32, text.len())
-    }
-
-    /// Adds a slot with a value, where places are not wanted.
-    #[inline]
-    pub fn push(&mut self, bits: u64) -> u32 {
-        self.block.bits.push(bits);
-        self.block.states.push(State::Given);
-        self.block.bits.len() as u32 - 1
-    }
-
-    /// Adds a row with absent fields, and gives the first field's slot.
-    #[inline]
-    pub fn start_row(&mut self, fields: usize, at: At) -> u32 {
-        let slot = self.reserve(1 + fields, at);
-        self.set(slot, u64::from(slot) + 1);
-        self.block.rows.push(slot);
-        slot + 1
-    }
-
-    #[inline]
-    pub fn extent(&self) -> Extent {
-        let Block { bits, text, rows, links, .. } = &self.block;
-        Extent { slots: bits.len(), text: text.len(), rows: rows.len(), links: links.len() }
-    }
-
-    /// Takes back all that has been added since, where places are not wanted.
-    #[cold]
-    pub fn shrink_to(&mut self, extent: Extent) {
-        self.block.bits.truncate(extent.slots);
-        self.block.states.truncate(extent.slots);
-        self.block.text.truncate(extent.text);
-        self.block.rows.truncate(extent.rows);
-        self.block.links.truncate(extent.links);
-    }
-
-    #[inline]
-    pub fn set_link(&mut self, slot: u32, link: LinkId, key: u32) {
-        self.set(slot, self.block.links.len() as u64);
-        self.block.links.push(LinkUse { link, slot, key });
-    }
-
-    #[inline]
-    pub fn slot(&self, index: u32) -> Slot<'_> {
-        Slot { owner: &self.block, index }
-    }
-
-    /// Whether offsets still fit in 32 bits, with room for the largest row.
-    pub fn has_room(&self) -> bool {
-        self.block.bits.len().max(self.block.text.len()) < i32::MAX as usize
-    }
-
-    pub fn finish(mut self) -> (Block, Vec<At>) {
-        self.block.bits.shrink_to_fit();
-        self.block.states.shrink_to_fit();
-        self.block.text.shrink_to_fit();
-        self.block.rows.shrink_to_fit();
-        self.block.links.shrink_to_fit();
-        (self.block, self.places.unwrap_or_default())
     }
 }
 

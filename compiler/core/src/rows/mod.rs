@@ -1,14 +1,15 @@
 //! A table's typed rows, and how to get from a value back to where it was written.
 
 mod block;
+mod builder;
 mod key;
 mod show;
 mod walk;
 
 use std::sync::Arc;
 
-pub use block::{Block, BlockBuilder, LinkUse, Slot, State, pair};
-use datac_read::tape::At;
+pub use block::{Block, LinkUse, Slot, State, pair};
+pub use builder::BlockBuilder;
 use datac_schema::diagnostic::Diagnostic;
 use datac_schema::model::{ChunkId, Schema, SourceId, TableId, TargetId};
 pub use key::KeyBytes;
@@ -64,8 +65,13 @@ pub struct Segment {
 #[derive(PartialEq, Eq)]
 pub struct Merged {
     pub layers: Arc<Vec<Segment>>,
-    /// For each slot, a layer and a slot in it.
-    pub origins: Vec<At>,
+    pub origins: Vec<LayerSlot>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct LayerSlot {
+    pub layer: u32,
+    pub slot: u32,
 }
 
 impl AsRef<Block> for Segment {
@@ -84,7 +90,7 @@ impl Segment {
     pub fn origin(&self, slot: u32) -> (&Self, u32) {
         match &self.merged {
             Some(merged) => {
-                let At(layer, slot) = merged.origins[slot as usize];
+                let LayerSlot { layer, slot } = merged.origins[slot as usize];
                 merged.layers[layer as usize].origin(slot)
             }
             None => (self, slot),

@@ -5,11 +5,12 @@ use std::sync::Arc;
 use datac_schema::diagnostic::{Code, Diagnostic, quote};
 use datac_schema::model::{Schema, TableChunk, TableId};
 
+use super::layers::{Layer, Merger};
 use crate::db::Db;
 use crate::project::schema;
 use crate::rows::{KeyBytes, Rows, Segment, Slot, State, row_key_text, show};
 use crate::tables::Keys;
-use crate::typing::{IS_ABSTRACT, Layer, Locator, Merger, PARENTS};
+use crate::typing::{IS_ABSTRACT, Locator, PARENTS};
 
 fn layers_of(segments: &[Segment], first_layer: usize) -> impl Iterator<Item = Layer<'_>> {
     let numbered = segments.iter().zip(first_layer as u32..);

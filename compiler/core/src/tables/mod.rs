@@ -2,6 +2,7 @@
 
 mod chunks;
 mod keys;
+mod layers;
 mod merge;
 
 pub use chunks::{Placement, placement};

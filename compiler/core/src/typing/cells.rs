@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use datac_read::tape::{At, Kind, Tape, Value};
+use datac_read::tape::{Kind, Tape, Value};
 use datac_read::text::align;
-use datac_read::{ReadResult, json, unreal, yaml};
+use datac_read::{At, ReadResult, json, unreal, yaml};
 use datac_schema::model::Type;
 
 use super::{Spec, Typer};
@@ -26,7 +26,7 @@ impl<'a> Typer<'a> {
     }
 
     fn collection_in_cell(&mut self, slot: u32, ty: &'a Type, cell: Value<'_>, spec: Spec<'a>) -> bool {
-        let (text, separator) = (cell.text().trim(), self.input.options.separator());
+        let (text, separator) = (cell.text().trim(), self.reading.options.separator());
         let is_list = matches!(ty.present(), Type::List(_) | Type::Flags(_));
         if text.starts_with('(')
             && pieces(text, separator).nth(1).is_none()
@@ -46,7 +46,7 @@ impl<'a> Typer<'a> {
             self.split(cell, separator, |typer, list| typer.value(slot, ty, list, spec));
             return true;
         }
-        if let Some(slip) = is_list.then(|| self.split_decimals(ty, cell)).flatten() {
+        if let Some(slip) = is_list.then(|| self.regional.split_decimals(ty, cell)).flatten() {
             self.fail(slot, slip);
             return true;
         }
@@ -71,9 +71,9 @@ impl<'a> Typer<'a> {
                 text.ends_with(')')
                     && ["tagname=", "rowname=", "assetpathname="].iter().any(|member| lower.contains(member))
             }
-            Type::Json => self.is_unreal && value.kind() == Kind::Cell && text.ends_with(')'),
+            Type::Json => self.reading.is_unreal && value.kind() == Kind::Cell && text.ends_with(')'),
             // Elsewhere than in Unreal's files, `(optional)` is a list of one string.
-            Type::List(_) if !self.is_unreal && matches!(ty.leaf(), Type::String | Type::Text) => {
+            Type::List(_) if !self.reading.is_unreal && matches!(ty.leaf(), Type::String | Type::Text) => {
                 let inside = text[1..].strip_suffix(')').filter(|_| value.kind() == Kind::Cell);
                 inside.is_some_and(|inside| {
                     inside.is_empty()
@@ -99,13 +99,13 @@ impl<'a> Typer<'a> {
         parsed: ReadResult<Tape<'_>>,
         spec: Spec<'a>,
     ) {
-        let place = |at: At| self.place_in_cell(cell, at.0 as usize..at.1 as usize);
+        let place = |at: At| self.place_in_cell(cell, at.range());
         match parsed {
             Ok(mut tape) => {
                 tape.map_places(place);
-                let header = self.header.take();
+                let header = self.findings.header.take();
                 self.value(slot, ty, tape.value(0), spec);
-                self.header = header;
+                self.findings.header = header;
             }
             Err(error) => {
                 let span = self.span(place(error.at));
@@ -155,8 +155,8 @@ impl<'a> Typer<'a> {
     fn place_in_cell(&self, cell: Value<'_>, part: Range<usize>) -> At {
         /// Aligning costs the length of the cell for each part of it.
         const LONGEST_ALIGNED: usize = 4096;
-        let At(start, end) = cell.at();
-        let Some(written) = self.input.text.and_then(|text| text.get(start as usize..end as usize)) else {
+        let start = cell.at().range().start;
+        let Some(written) = self.reading.text().and_then(|text| text.get(cell.at().range())) else {
             return cell.at();
         };
         let part = match written.len().checked_sub(cell.text().len()) {
@@ -165,7 +165,7 @@ impl<'a> Typer<'a> {
             Some(_) if written.len() <= LONGEST_ALIGNED => align(written, cell.text(), part),
             _ => return cell.at(),
         };
-        At(start + part.start as u32, start + part.end as u32)
+        At::bytes(start + part.start..start + part.end)
     }
 }
 

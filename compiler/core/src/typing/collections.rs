@@ -5,7 +5,7 @@ use datac_schema::diagnostic::{Code, quote};
 use datac_schema::model::{EnumId, Field, Plain, Type};
 use foldhash::HashMap;
 
-use super::{Spec, Typer, lost_value};
+use super::{Spec, Typer};
 use crate::rows::{KeyBytes, State, Step, pair};
 
 const COORDINATE: Type = Type::Plain(Plain::F64);
@@ -23,7 +23,7 @@ impl<'a> Typer<'a> {
         let first = self.out.reserve(len, value.at());
         self.out.set(slot, pair(first, len));
         if matches!(element.present(), Type::Plain(_))
-            && let Some(slip) = self.split_thousands(value)
+            && let Some(slip) = self.reading.split_thousands(value)
         {
             self.report(slip);
         }
@@ -51,7 +51,7 @@ impl<'a> Typer<'a> {
         {
             return self.wrong_type(slot, value, "a mapping, written as `{key: value}`");
         }
-        if let Some(slip) = value.entries().find_map(|(key, item)| self.lacks_a_space(key, item)) {
+        if let Some(slip) = value.entries().find_map(|(key, item)| self.reading.lacks_a_space(key, item)) {
             return self.fail(slot, slip);
         }
         // A map that is spread over columns has no entry for a blank cell.
@@ -92,7 +92,7 @@ impl<'a> Typer<'a> {
     pub(super) fn flags(&mut self, slot: u32, id: EnumId, value: Value<'_>) {
         let (mut bits, mut is_sound) = (0, true);
         for (position, item) in elements(value).1.enumerate() {
-            self.within(Step::Element(position), |typer| match lost_value(item, typer.input.span) {
+            self.within(Step::Element(position), |typer| match typer.reading.lost_value(item) {
                 Some(error) => typer.fail(slot, error),
                 None => typer.enum_member(slot, id, item, Spec::default()),
             });

@@ -6,7 +6,7 @@ use datac_schema::diagnostic::{Code, Diagnostic, quote};
 use datac_schema::model::Type;
 use datac_schema::names::loose;
 
-use super::{Spec, Typer};
+use super::{Reading, Spec, Typer};
 use crate::rows::{State, pair, row_key_text};
 
 /// A row that may inherit has two more slots after its fields.
@@ -21,34 +21,18 @@ pub(super) struct RowTyper<'a> {
 }
 
 impl<'a> RowTyper<'a> {
-    pub(super) fn new(typer: Typer<'a>) -> Self {
-        let inherit = typer.schema[typer.table]
-            .inherit
-            .iter()
-            .flat_map(|inherit| inherit.is_abstract.iter().chain([&inherit.parent]));
-        let reserved = typer
-            .input
-            .options
-            .filter
-            .iter()
-            .map(|entry| &entry.0)
-            .chain(inherit)
-            .map(|name| loose(name))
-            .collect();
-        Self { typer, reserved }
-    }
-
-    pub(super) fn reserves(&self, name: &str) -> bool {
-        name.len() <= super::members::LONGEST_NAME && self.reserved.contains(&loose(name))
+    pub(super) fn new(reading: Reading<'a>) -> Self {
+        let reserved = reading.schema[reading.table].reserved_members(reading.options).map(loose).collect();
+        Self { typer: Typer::new(reading), reserved }
     }
 
     pub(super) fn item(&mut self, item: Item<'_>) {
         match item {
-            Item::Element(element) if self.typer.input.options.at.is_empty() => self.element(element),
+            Item::Element(element) if self.typer.reading.options.at.is_empty() => self.element(element),
             Item::Element(_) => {}
             Item::Document(document) => {
                 let found =
-                    self.typer.input.options.at.iter().try_fold(document, |value, name| value.member(name));
+                    self.typer.reading.options.at.iter().try_fold(document, |value, name| value.member(name));
                 match found.filter(|rows| !rows.is_null()) {
                     Some(rows) if rows.kind() == Kind::List => {
                         rows.elements().for_each(|element| self.element(element))
@@ -61,7 +45,7 @@ impl<'a> RowTyper<'a> {
 
     #[inline]
     fn element(&mut self, element: Value<'_>) {
-        if self.typer.input.options.keyed && element.kind() == Kind::Map {
+        if self.typer.reading.options.keyed && element.kind() == Kind::Map {
             element
                 .entries()
                 .filter(|(key, _)| key.text() != "$schema")
@@ -76,7 +60,7 @@ impl<'a> RowTyper<'a> {
         let is_same = |given: &str, wanted: &String| {
             given == wanted || (ignores_case || is_flag(wanted)) && given.eq_ignore_ascii_case(wanted)
         };
-        let filter = &self.typer.input.options.filter;
+        let filter = &self.typer.reading.options.filter;
         filter.iter().all(|(name, wanted)| {
             row.member(name).is_some_and(|value| wanted.iter().any(|wanted| is_same(value.text(), wanted)))
         })
@@ -90,13 +74,18 @@ impl<'a> RowTyper<'a> {
                 self.typer.report(warning.help("correct the case, or list both spellings under `where`"));
             }
             // A broken formula must not drop a row unnoticed.
-            for cell in self.typer.input.options.filter.iter().filter_map(|(name, _)| row.member(name)) {
-                self.typer.is_spoiled(&Type::Json, cell);
+            for cell in self.typer.reading.options.filter.iter().filter_map(|(name, _)| row.member(name)) {
+                self.typer
+                    .reading
+                    .spoiled(&Type::Json, cell)
+                    .into_iter()
+                    .for_each(|error| self.typer.report(error));
             }
             return;
         }
         let typer = &mut self.typer;
-        let (table, fields) = (&typer.schema[typer.table], typer.schema.row_fields(typer.table));
+        let (table, fields) =
+            (&typer.schema[typer.reading.table], typer.schema.row_fields(typer.reading.table));
         if row.kind() != Kind::Map && !(key.is_some() && row.is_null()) {
             let error = typer.error(
                 Code::WrongType,
@@ -107,23 +96,23 @@ impl<'a> RowTyper<'a> {
         }
         if !typer.out.has_room() {
             let error = typer.error(Code::Limit, row.at(), "the file holds more values than a pack can");
-            return if typer.said.insert(Default::default()) {
+            return if typer.findings.is_news(Default::default(), "") {
                 typer.report(error)
             };
         }
-        let key = if typer.is_unreal && key.is_none() { typer.row_name(row) } else { key };
-        let reported = typer.diagnostics.len();
+        let key = if typer.reading.is_unreal && key.is_none() { typer.row_name(row) } else { key };
+        let reported = typer.findings.diagnostics.len();
         let slots = fields.len() + if table.inherit.is_some() { 2 } else { 0 };
         let first = typer.out.start_row(slots, key.unwrap_or(row).at());
         if let (Some(key), &[position]) = (key, table.key.as_slice()) {
             typer.field(first + position as u32, &fields[position], key, false);
             typer.check_repeated_key(key, row, position);
         }
-        typer.members(first, table.row, row, &self.reserved, typer.input.is_partial);
+        typer.members(first, table.row, row, &self.reserved, typer.reading.is_partial());
         for &position in &table.key {
             typer.normalize(first + position as u32, &fields[position].ty);
             if typer.out.slot(first + position as u32).state() == State::Absent
-                && !typer.fill_absent(first + position as u32, table.row, position)
+                && !typer.defaults.fill(&mut typer.out, first + position as u32, table.row, position)
             {
                 let error = typer.error(
                     Code::MissingField,
@@ -134,7 +123,7 @@ impl<'a> RowTyper<'a> {
             }
         }
         typer.heritage(first + fields.len() as u32, row);
-        if typer.diagnostics.len() > reported {
+        if typer.findings.diagnostics.len() > reported {
             typer.name_row(first - 1, reported, row);
         }
     }
@@ -143,8 +132,8 @@ impl<'a> RowTyper<'a> {
 impl Typer<'_> {
     /// A keyed row may repeat its key as a member, but not contradict it.
     fn check_repeated_key(&mut self, key: Value<'_>, row: Value<'_>, position: usize) {
-        let id = self.schema[self.table].row;
-        let names = super::members::source_names(self.schema, id, position);
+        let id = self.schema[self.reading.table].row;
+        let names = self.schema[id].fields[position].source_names();
         if let Some(inner) =
             names.iter().find_map(|name| row.member(name)).filter(|inner| inner.text() != key.text())
         {
@@ -159,11 +148,11 @@ impl Typer<'_> {
 
     #[inline]
     fn heritage(&mut self, first: u32, row: Value<'_>) {
-        let table = &self.schema[self.table];
+        let table = &self.schema[self.reading.table];
         let (Some(inherit), &[key]) = (&table.inherit, table.key.as_slice()) else { return };
         let given =
             |name: &String| row.member(name).filter(|value| !value.is_null() && !value.is_blank_cell());
-        let (slot, key_type) = (first + PARENTS as u32, &self.schema.row_fields(self.table)[key].ty);
+        let (slot, key_type) = (first + PARENTS as u32, &self.schema.row_fields(self.reading.table)[key].ty);
         let parents = |typer: &mut Self, list: Value<'_>| {
             typer.list(slot, key_type, list, Spec::default());
             (0..typer.out.slot(slot).len())
@@ -171,7 +160,7 @@ impl Typer<'_> {
         };
         match given(&inherit.parent) {
             Some(cell) if cell.kind() == Kind::Cell => {
-                self.split(cell, self.input.options.separator(), parents)
+                self.split(cell, self.reading.options.separator(), parents)
             }
             Some(value) => parents(self, value),
             None => self.out.set(slot, pair(0, 0)),
@@ -190,17 +179,19 @@ impl Typer<'_> {
     /// Adds the row's key to what was reported about it. What is said of a header belongs to no row.
     #[cold]
     fn name_row(&mut self, slot: u32, reported: usize, row: Value<'_>) {
-        let key = row_key_text(self.schema, self.table, self.out.slot(slot));
+        let key = row_key_text(self.schema, self.reading.table, self.out.slot(slot));
         let headings: Vec<_> = self
+            .findings
             .header
             .iter()
             .copied()
             .chain(row.entries().map(|(key, _)| key.at()))
             .map(|at| self.span(at))
             .collect();
-        for diagnostic in &mut self.diagnostics[reported..] {
-            diagnostic.row =
-                key.clone().filter(|_| self.header.is_none() || !headings.contains(&diagnostic.span));
+        for diagnostic in &mut self.findings.diagnostics[reported..] {
+            diagnostic.row = key
+                .clone()
+                .filter(|_| self.findings.header.is_none() || !headings.contains(&diagnostic.span));
         }
     }
 }

@@ -1,13 +1,13 @@
 //! Types a record under a header with one column for each field, without building a mapping of it first.
 //! It gives up on a record with any mistake, which is then typed in the general way and reported.
 
+use datac_read::At;
 use datac_read::csv::Cell;
-use datac_read::tape::{At, Kind};
+use datac_read::tape::Kind;
 use datac_schema::model::{Field, FieldSource, Unknown};
 
 use super::Typer;
 use super::header::Header;
-use super::members::fields_reading;
 use super::shortcuts::Shortcut;
 use crate::rows::State;
 
@@ -28,21 +28,21 @@ struct Column<'a> {
 
 impl<'a> FlatRows<'a> {
     pub(super) fn new(header: &Header, typer: &Typer<'a>) -> Option<Self> {
-        let (schema, input) = (typer.schema, typer.input);
-        let (table, fields) = (&schema[typer.table], schema.row_fields(typer.table));
-        let is_plain = typer.takes_shortcuts
-            && !(typer.is_unreal || input.is_partial)
-            && input.options.filter.is_empty()
+        let (schema, reading) = (typer.schema, typer.reading);
+        let (table, fields) = (&schema[typer.reading.table], schema.row_fields(typer.reading.table));
+        let is_plain = typer.reading.takes_shortcuts()
+            && !(typer.reading.is_unreal || reading.is_partial())
+            && reading.options.filter.is_empty()
             && header.is_headed.iter().all(|&is_headed| is_headed)
             && fields.iter().all(|field| matches!(field.from, FieldSource::Names(_)));
         let ignores_unknown = schema[table.row].unknown.unwrap_or(table.unknown) == Unknown::Ignore;
         let (mut columns, mut is_given) = (Vec::new(), vec![false; fields.len()]);
         for (name, number) in header.flat_columns().filter(|_| is_plain)? {
-            let readers = fields_reading(schema, typer.plan, table.row, name);
+            let readers = schema[table.row].fields_reading(name);
             (ignores_unknown || !readers.is_empty()).then_some(())?;
             for position in readers {
                 (!std::mem::replace(&mut is_given[position], true)).then_some(())?;
-                let shortcut = typer.plan.fields(table.row)[position].shortcut;
+                let shortcut = reading.plan.shortcut(table.row, position);
                 columns.push(Column { number, position, field: &fields[position], shortcut });
             }
         }
@@ -53,21 +53,22 @@ impl<'a> FlatRows<'a> {
     /// False if it gave up, and then the typer is as it was.
     #[inline]
     pub(super) fn type_row(&self, cells: &[Cell<'_>], typer: &mut Typer<'a>) -> bool {
-        let (before, reported) = (typer.out.extent(), typer.diagnostics.len());
+        let (before, reported) = (typer.out.extent(), typer.findings.diagnostics.len());
         let is_typed = cells.len() == self.width
             && typer.out.has_room()
             && self.fill(cells, typer)
-            && typer.diagnostics.len() == reported;
+            && typer.findings.diagnostics.len() == reported;
         if !is_typed {
             typer.out.shrink_to(before);
-            typer.diagnostics.truncate(reported);
+            typer.findings.diagnostics.truncate(reported);
         }
         is_typed
     }
 
     #[inline]
     fn fill(&self, cells: &[Cell<'_>], typer: &mut Typer<'a>) -> bool {
-        let (table, fields) = (&typer.schema[typer.table], typer.schema.row_fields(typer.table));
+        let (table, fields) =
+            (&typer.schema[typer.reading.table], typer.schema.row_fields(typer.reading.table));
         let first = typer.out.start_row(fields.len(), At::default());
         let mut blanks = 0;
         for column in &self.columns {
@@ -80,7 +81,8 @@ impl<'a> FlatRows<'a> {
         }
         let mut is_filled = |position: usize| {
             let slot = first + position as u32;
-            typer.out.slot(slot).state() != State::Absent || typer.fill_absent(slot, table.row, position)
+            typer.out.slot(slot).state() != State::Absent
+                || typer.defaults.fill(&mut typer.out, slot, table.row, position)
         };
         let is_whole = match blanks {
             _ if blanks == self.columns.len() => false,

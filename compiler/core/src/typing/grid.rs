@@ -2,30 +2,18 @@
 
 use std::ops::Range;
 
-use datac_read::ReadResult;
-use datac_read::csv::{Cell, RecordSource, Records};
+use datac_read::csv::{Cell, Delimiters, RecordSource, Records};
 use datac_read::sparse::Sparse;
-use datac_read::tape::{At, Kind, Tape};
+use datac_read::tape::{Kind, Tape};
+use datac_read::{At, ReadResult};
 use datac_schema::diagnostic::{Code, Diagnostic, Severity, count_of};
-use datac_schema::model::{Format, Unknown};
+use datac_schema::model::Unknown;
 
 use super::documents::RowTyper;
 use super::flat_rows::FlatRows;
 use super::header::Header;
 use super::layout::{Layout, is_blank};
-use super::{Typer, other_rows};
-
-/// The text's records under each delimiter that it might have, the likeliest first.
-fn readings<'s>(text: &'s str, format: Format, rows: &RowTyper<'_>) -> Vec<Records<'s>> {
-    let (declared, start) = match text.as_bytes() {
-        [b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', delimiter, b'\n', ..] => (Some(*delimiter), 6),
-        [b'"', b's', b'e', b'p', b'=', delimiter, b'"', b'\n', ..] => (Some(*delimiter), 8),
-        _ => (None, 0),
-    };
-    let usual = if format == Format::Tsv { [b'\t', b',', b';', b'|'] } else { [b',', b';', b'\t', b'|'] };
-    let delimiters = rows.typer.input.options.delimiter.or(declared).map_or(usual.to_vec(), |one| vec![one]);
-    delimiters.into_iter().map(|delimiter| Records::new(text, delimiter, start)).collect()
-}
+use super::{Reading, Typer, other_rows};
 
 /// The first of the results with the highest score. If none scores, the likeliest reading's own error.
 fn best<T>(
@@ -41,23 +29,27 @@ fn best<T>(
 /// Picks the delimiter and the header under which the most headings name fields.
 pub(super) fn csv_layout<'s>(
     text: &'s str,
-    format: Format,
-    rows: &RowTyper<'_>,
+    delimiters: Delimiters,
+    reading: &Reading<'_>,
 ) -> ReadResult<Layout<Records<'s>>> {
-    best(readings(text, format, rows).into_iter().map(|records| Layout::find(records, rows)), |layout| {
-        layout.score
-    })
+    best(
+        delimiters
+            .readings(text, reading.options.delimiter)
+            .into_iter()
+            .map(|records| Layout::find(records, reading)),
+        |layout| layout.score,
+    )
 }
 
 /// The columns of CSV whose fields run down, and its delimiter.
 pub(super) fn csv_columns<'s>(
     text: &'s str,
-    format: Format,
-    rows: &RowTyper<'_>,
+    delimiters: Delimiters,
+    reading: &Reading<'_>,
 ) -> ReadResult<(Sparse<'s>, u8)> {
     let read = |records: Records<'s>| Ok((Sparse::transposed(records.clone())?, records.delimiter));
-    best(readings(text, format, rows).into_iter().map(read), |(grid, _)| {
-        let score = Layout::find(grid.records(), rows).map_or((0, false), |layout| layout.score);
+    best(delimiters.readings(text, reading.options.delimiter).into_iter().map(read), |(grid, _)| {
+        let score = Layout::find(grid.records(), reading).map_or((0, false), |layout| layout.score);
         (score.0, grid.has_several_records())
     })
 }
@@ -67,7 +59,7 @@ impl<'s> Layout<Records<'s>> {
     pub(super) fn read_part(&self, part: Range<usize>, rows: &mut RowTyper<'_>) -> ReadResult<bool> {
         let mut records = self.body.clone();
         records.at = part.start;
-        rows.typer.has_semicolons = records.delimiter == b';';
+        rows.typer.regional.has_semicolons = records.delimiter == b';';
         let is_first = part.start == self.body.at;
         self.read(&mut records, is_first, |records| records.at < part.end, rows)?;
         Ok(records.at == part.end)
@@ -82,7 +74,7 @@ impl<'s, R: RecordSource<'s>> Layout<R> {
     /// How many cells a line of text has, where some programs end each with a delimiter.
     fn usual_width(&self, typer: &Typer<'_>) -> usize {
         const SAMPLE: usize = 20;
-        if typer.input.sheet.is_some() || typer.input.options.transpose {
+        if typer.reading.sheet().is_some() || typer.reading.options.transpose {
             return usize::MAX;
         }
         let (mut records, mut cells) = (self.body.clone(), Vec::new());
@@ -100,15 +92,15 @@ impl<'s, R: RecordSource<'s>> Layout<R> {
         goes_on: impl Fn(&R) -> bool,
         rows: &mut RowTyper<'_>,
     ) -> ReadResult {
-        rows.typer.is_unreal = self.is_unreal;
-        let mut tape = Tape::new(rows.typer.input.text.unwrap_or_default());
-        let header = Header::new(rows, &self.headings, &mut tape);
-        rows.typer.header = Some(header.at);
+        rows.typer.reading.is_unreal = self.is_unreal;
+        let mut tape = Tape::new(rows.typer.reading.text().unwrap_or_default());
+        let header = Header::new(&rows.typer.reading, &self.headings, &mut tape);
+        rows.typer.findings.header = Some(header.at);
         let first_unheaded = header.is_headed.iter().take_while(|&&is_headed| is_headed).count();
         let flat = FlatRows::new(&header, &rows.typer);
         let usual_width = self.usual_width(&rows.typer);
         let mut grid = Grid { header, tape, first_unheaded, usual_width, group: Vec::new() };
-        let (mut cells, is_continued) = (Vec::new(), rows.typer.input.options.continued);
+        let (mut cells, is_continued) = (Vec::new(), rows.typer.reading.options.continued);
         while goes_on(records) && records.next(&mut cells)? {
             if cells.is_empty()
                 || other_rows::repeats_header(&self.headings, &cells, &mut rows.typer)
@@ -116,7 +108,7 @@ impl<'s, R: RecordSource<'s>> Layout<R> {
             {
                 continue;
             }
-            let reported = rows.typer.diagnostics.len();
+            let reported = rows.typer.findings.diagnostics.len();
             if is_continued {
                 grid.continued(&cells, rows);
             } else {
@@ -184,7 +176,7 @@ impl<'c> Grid<'_, 'c> {
     #[inline]
     fn check_strays(&mut self, cells: &[Cell<'_>], rows: &mut RowTyper<'_>) {
         if cells.len() > self.usual_width
-            && let Some(slip) = rows.typer.pushed_along(cells, self.header.is_headed.len())
+            && let Some(slip) = rows.typer.reading.pushed_along(cells, self.header.is_headed.len())
         {
             rows.typer.report(slip);
         }
@@ -201,7 +193,7 @@ impl<'c> Grid<'_, 'c> {
     #[cold]
     fn stray_cell(&mut self, column: usize, cell: &Cell<'_>, rows: &mut RowTyper<'_>) {
         let (typer, width) = (&mut rows.typer, self.header.is_headed.len());
-        let (is_sheet, policy) = (typer.input.sheet.is_some(), typer.schema[typer.table].unknown);
+        let (is_sheet, policy) = (typer.reading.sheet().is_some(), typer.schema[typer.reading.table].unknown);
         if column >= width && !is_sheet {
             let message = format!("this row has more cells than the header's {}", count_of(width, "column"));
             let help = "put quotes around a value that has the delimiter in it";
@@ -210,7 +202,9 @@ impl<'c> Grid<'_, 'c> {
             let first = self.tape.value(0).at();
             let cells = self.tape.nodes.iter_mut().filter(|node| node.kind == Kind::Cell && node.at != first);
             cells.for_each(|node| node.kind = Kind::Invalid);
-        } else if policy != Unknown::Ignore && typer.said.insert((At(column as u32, 1), String::new())) {
+        } else if policy != Unknown::Ignore
+            && typer.findings.is_news(self.header.at, &format!("column {column}"))
+        {
             // Each part of a large text file must say the same, so there the place is the header.
             let (at, message) = match is_sheet {
                 true => (cell.at, "this cell has a value but no heading".to_owned()),
@@ -227,5 +221,5 @@ impl<'c> Grid<'_, 'c> {
 #[inline]
 fn end_of(cells: &[Cell<'_>], rows: &RowTyper<'_>) -> At {
     let last = cells.last().map(|cell| cell.at).unwrap_or_default();
-    if rows.typer.input.sheet.is_some() { last } else { At(last.1, last.1) }
+    if rows.typer.reading.sheet().is_some() { last } else { At::bytes(last.range().end..last.range().end) }
 }

@@ -1,14 +1,14 @@
 //! Turns a grid's headings into the shape of a row: `stats.hp` and `drops[0].item` nest.
 
+use datac_read::At;
 use datac_read::csv::Cell;
-use datac_read::tape::{At, Kind, Node, Tape};
+use datac_read::tape::{Kind, Node, Tape};
 use datac_schema::diagnostic::{Code, quote};
 use datac_schema::names::loose;
 use foldhash::HashMap;
 
-use super::Typer;
-use super::documents::RowTyper;
 use super::headings::{Heading, HeadingStep, Role, field_under, steps};
+use super::{Reading, Typer};
 
 /// What some columns add up to.
 enum Shape {
@@ -35,8 +35,8 @@ pub(super) struct Header {
 }
 
 impl Header {
-    pub(super) fn new(rows: &RowTyper<'_>, headings: &[Heading], tape: &mut Tape<'_>) -> Self {
-        let (typer, mut row) = (&rows.typer, Shape::Map(Vec::new()));
+    pub(super) fn new(reading: &Reading<'_>, headings: &[Heading], tape: &mut Tape<'_>) -> Self {
+        let mut row = Shape::Map(Vec::new());
         let name = |heading: &Heading| loose(&heading.levels.join("."));
         let mut namesakes: HashMap<String, Vec<usize>> = HashMap::default();
         for (column, heading) in headings.iter().enumerate() {
@@ -45,15 +45,15 @@ impl Header {
         let (mut keys, mut singles) = (Vec::new(), Vec::new());
         for (column, heading) in headings.iter().enumerate().filter(|(_, heading)| !heading.levels.is_empty())
         {
-            let field = field_under(typer, heading.top());
+            let field = field_under(reading, heading.top());
             let is_note =
                 heading.levels.iter().skip(usize::from(field.is_some())).any(|level| level.starts_with('#'));
-            if is_note && !rows.reserves(heading.top()) {
+            if is_note && !reading.reserves(heading.top()) {
                 continue;
             }
-            let steps = steps(typer, heading, column, &namesakes[&name(heading)]);
+            let steps = steps(reading, heading, column, &namesakes[&name(heading)]);
             keys.extend(
-                field.filter(|field| typer.schema[typer.table].key.contains(&field.0)).map(|_| column),
+                field.filter(|field| reading.schema[reading.table].key.contains(&field.0)).map(|_| column),
             );
             singles.extend(
                 steps.iter().all(|step| matches!(step, HeadingStep::Member(_, Role::One))).then_some(column),
@@ -226,7 +226,7 @@ impl Shape {
                     }
                     typer.with_tape(|typer, scratch| {
                         scratch.copy(Kind::Cell, &cell.text, cell.at);
-                        typer.add_pieces(scratch.value(0), typer.input.options.separator(), tape);
+                        typer.add_pieces(scratch.value(0), typer.reading.options.separator(), tape);
                     });
                 }
                 close(tape, position, tape.nodes.len() - position - 1, true)

@@ -1,11 +1,9 @@
 //! Reads one column's heading as a way into a row: `stats.hp`, `drops[0].item`, `drops:1`.
 
-use datac_read::MAX_DEPTH;
-use datac_read::tape::At;
+use datac_read::{At, MAX_DEPTH};
 use datac_schema::model::{Field, Type};
 
-use super::Typer;
-use super::members::fields_reading;
+use super::Reading;
 
 pub(super) struct Heading {
     /// What each of the header's rows says of the column. A column with no heading has none.
@@ -36,25 +34,22 @@ pub(super) enum Role {
     },
 }
 
-pub(super) fn row_type(typer: &Typer<'_>) -> Type {
-    Type::Struct(typer.schema[typer.table].row)
+pub(super) fn row_type(reading: &Reading<'_>) -> Type {
+    Type::Struct(reading.schema[reading.table].row)
 }
 
 /// The field of a struct, or of one of a union's variants, that reads this name.
-pub(super) fn member_type<'a>(typer: &Typer<'a>, ty: &Type, name: &str) -> Option<&'a Field> {
-    typer.schema.structs_of(ty.present()).into_iter().find_map(|id| {
-        fields_reading(typer.schema, typer.plan, id, name.trim())
-            .first()
-            .map(|&at| &typer.schema[id].fields[at])
+pub(super) fn member_type<'a>(reading: &Reading<'a>, ty: &Type, name: &str) -> Option<&'a Field> {
+    reading.schema.structs_of(ty.present()).into_iter().find_map(|id| {
+        reading.schema[id].fields_reading(name.trim()).first().map(|&at| &reading.schema[id].fields[at])
     })
 }
 
 /// The row's field that a heading names or leads into, with its position.
-pub(super) fn field_under<'a>(typer: &Typer<'a>, heading: &str) -> Option<(usize, &'a Field)> {
+pub(super) fn field_under<'a>(reading: &Reading<'a>, heading: &str) -> Option<(usize, &'a Field)> {
     let reader = |name: &str| {
-        let position =
-            *fields_reading(typer.schema, typer.plan, typer.schema[typer.table].row, name).first()?;
-        Some((position, &typer.schema.row_fields(typer.table)[position]))
+        let position = *reading.schema[reading.schema[reading.table].row].fields_reading(name).first()?;
+        Some((position, &reading.schema.row_fields(reading.table)[position]))
     };
     let has_parts = |(_, field): &(usize, &Field)| {
         is_nested(&field.ty) || !field.via.is_empty() || matches!(field.ty.present(), Type::Link(_))
@@ -79,14 +74,14 @@ fn cut(text: &str) -> (&str, &str) {
 
 /// `namesakes` are the columns with this same heading, `column` among them. They are a list's elements.
 pub(super) fn steps(
-    typer: &Typer<'_>,
+    reading: &Reading<'_>,
     heading: &Heading,
     column: usize,
     mut namesakes: &[usize],
 ) -> Vec<HeadingStep> {
     let whole = || vec![HeadingStep::Member(heading.levels.join("."), Role::Unread)];
-    let Some((_, top)) = field_under(typer, heading.top()) else { return whole() };
-    let row = row_type(typer);
+    let Some((_, top)) = field_under(reading, heading.top()) else { return whole() };
+    let row = row_type(reading);
     let (mut steps, mut ty, mut has_via) = (Vec::new(), Some(&row), !top.via.is_empty());
     for level in &heading.levels {
         let mut rest = level.as_str();
@@ -95,7 +90,7 @@ pub(super) fn steps(
             let is_one_name = match within {
                 Some(Type::Curve(_)) => !is_index,
                 Some(Type::Map(_, item)) => !is_index && !is_nested(item),
-                _ => within.is_some_and(|ty| member_type(typer, ty, rest).is_some()),
+                _ => within.is_some_and(|ty| member_type(reading, ty, rest).is_some()),
             };
             let (name, after) = if is_one_name { (rest, "") } else { cut(rest) };
             let element = if let Some(Type::List(element)) = within { Some(&**element) } else { None };
@@ -110,7 +105,7 @@ pub(super) fn steps(
                 }
                 (Err(_), _) if is_list && (has_via || element.is_some_and(is_nested)) => {
                     // Side by side, namesakes are the elements of an inner list, or one merged heading.
-                    let member = element.and_then(|element| member_type(typer, element, name));
+                    let member = element.and_then(|element| member_type(reading, element, name));
                     let is_single = has_via || member.is_some_and(|field| role(Some(&field.ty)) == Role::One);
                     let mut runs = namesakes.chunk_by(|a, b| !is_single && a + 1 == *b).enumerate();
                     let (position, run) = runs.find(|(_, run)| run.contains(&column)).unwrap_or_default();
@@ -129,7 +124,7 @@ pub(super) fn steps(
                     ty = Some(item);
                 }
                 _ => {
-                    let field = within.and_then(|ty| member_type(typer, ty, name));
+                    let field = within.and_then(|ty| member_type(reading, ty, name));
                     (ty, has_via) =
                         (field.map(|field| &field.ty), field.is_some_and(|field| !field.via.is_empty()));
                     steps.push(HeadingStep::Member(name.to_owned(), role(ty)));

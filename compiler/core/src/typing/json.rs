@@ -2,27 +2,27 @@
 
 use datac_read::json::is_number;
 use datac_read::tape::{Kind, Value};
-use datac_schema::diagnostic::{Code, quote};
+use datac_schema::diagnostic::{Code, Diagnostic, quote};
 use foldhash::HashMap;
 
-use super::{Typer, lost_value};
-use crate::rows::State;
+use super::Reading;
 
-impl Typer<'_> {
-    pub(super) fn json(&mut self, slot: u32, value: Value<'_>) {
-        let mut text = String::new();
-        if self.write_json(value, &mut text) {
-            self.out.set_text(slot, &text)
-        } else {
-            self.out.mark(slot, State::Failed)
-        }
-    }
+/// A value as JSON text, or else all that is wrong with it.
+pub(super) fn json_text(reading: &Reading<'_>, value: Value<'_>) -> Result<String, Vec<Diagnostic>> {
+    let (mut writer, mut text) = (Writer { reading, errors: Vec::new() }, String::new());
+    writer.write_json(value, &mut text);
+    if writer.errors.is_empty() { Ok(text) } else { Err(writer.errors) }
+}
 
-    /// False if something was reported.
-    fn write_json(&mut self, value: Value<'_>, out: &mut String) -> bool {
-        if let Some(error) = lost_value(value, self.input.span) {
-            self.report(error);
-            return false;
+struct Writer<'a> {
+    reading: &'a Reading<'a>,
+    errors: Vec<Diagnostic>,
+}
+
+impl Writer<'_> {
+    fn write_json(&mut self, value: Value<'_>, out: &mut String) {
+        if let Some(error) = self.reading.lost_value(value) {
+            return self.errors.push(error);
         }
         // JSON has no tags, so a tagged collection goes under a member that is named for its tag.
         if let Some((tag, _)) = value.tag() {
@@ -30,17 +30,16 @@ impl Typer<'_> {
             write_string(&format!("!{tag}"), out);
             out.push(':');
         }
-        let mut is_sound = true;
         match (value.kind(), value.text()) {
             (Kind::List, _) => {
                 out.push('[');
                 for (position, element) in value.elements().enumerate() {
                     out.push_str(if position == 0 { "" } else { "," });
-                    is_sound &= self.write_json(element, out);
+                    self.write_json(element, out);
                 }
                 out.push(']');
             }
-            (Kind::Map, _) => is_sound = self.write_object(value, out),
+            (Kind::Map, _) => self.write_object(value, out),
             (Kind::Quoted, text) => write_string(text, out),
             (_, text) if datac_schema::node::is_null(text) => out.push_str("null"),
             (_, "true" | "True" | "TRUE") => out.push_str("true"),
@@ -49,36 +48,32 @@ impl Typer<'_> {
             (_, text) => write_string(text, out),
         }
         out.push_str(if value.tag().is_some() { "}" } else { "" });
-        is_sound
     }
 
-    fn write_object(&mut self, value: Value<'_>, out: &mut String) -> bool {
-        let (mut seen, mut is_sound) = (HashMap::default(), true);
+    fn write_object(&mut self, value: Value<'_>, out: &mut String) {
+        let mut seen = HashMap::default();
         out.push('{');
         for (key, item) in value.entries() {
             out.push_str(if seen.is_empty() { "" } else { "," });
             if matches!(key.kind(), Kind::List | Kind::Map) {
-                self.report(self.error(
+                self.errors.push(self.reading.error(
                     Code::WrongType,
                     key.at(),
                     format!("a JSON key is text, but this is {}", key.describe()),
                 ));
-                is_sound = false;
             } else if let Some(first) = seen.insert(key.text(), key.at()) {
-                let error = self.error(
+                let error = self.reading.error(
                     Code::DuplicateField,
                     key.at(),
                     format!("{} is given twice", quote(key.text())),
                 );
-                self.report(error.related(self.span(first), "first given here"));
-                is_sound = false;
+                self.errors.push(error.related(self.reading.span(first), "first given here"));
             }
             write_string(key.text(), out);
             out.push(':');
-            is_sound &= self.write_json(item, out);
+            self.write_json(item, out);
         }
         out.push('}');
-        is_sound
     }
 }
 

@@ -5,10 +5,8 @@ use datac_read::csv::{Cell, RecordSource};
 use datac_schema::model::{FieldSource, Type};
 use foldhash::HashSet;
 
-use super::Typer;
-use super::documents::RowTyper;
+use super::Reading;
 use super::headings::{Heading, field_under, member_type, row_type};
-use super::members::source_names;
 use super::unreal::ROW_NAMES;
 
 /// A title and notes above the header take no more rows than this, blank ones aside.
@@ -29,28 +27,28 @@ pub(super) fn is_blank(cells: &[Cell<'_>]) -> bool {
 
 impl<'s, R: RecordSource<'s>> Layout<R> {
     /// The header is where the source says, or else the first row in which the most headings name fields.
-    pub(super) fn find(mut records: R, rows: &RowTyper<'_>) -> ReadResult<Self> {
-        let options = rows.typer.input.options;
+    pub(super) fn find(mut records: R, reading: &Reading<'_>) -> ReadResult<Self> {
+        let options = reading.options;
         let mut layout = match options.header.last() {
-            None => Self::search(records, rows)?,
+            None => Self::search(records, reading)?,
             Some(&last) => {
                 let (mut levels, mut cells, mut number) = (Vec::new(), Vec::new(), 0);
                 while number < last && records.next(&mut cells)? {
                     number += 1;
                     levels.extend(options.header.contains(&number).then(|| cells.clone()));
                 }
-                Self::new(&levels, records, rows)
+                Self::new(&levels, records, reading)
             }
         };
         let (mut cells, mut skipped) = (Vec::new(), 0);
         while skipped < options.skip && layout.body.next(&mut cells)? {
             skipped += 1;
         }
-        layout.name_the_key_column(&rows.typer);
+        layout.name_the_key_column(reading);
         Ok(layout)
     }
 
-    fn search(mut records: R, rows: &RowTyper<'_>) -> ReadResult<Self> {
+    fn search(mut records: R, reading: &Reading<'_>) -> ReadResult<Self> {
         let (mut best, mut upper, mut tried): (Option<Self>, _, _) = (None, Vec::new(), 0);
         while tried < HEADER_SEARCH {
             match records.next(&mut upper) {
@@ -61,47 +59,46 @@ impl<'s, R: RecordSource<'s>> Layout<R> {
             }
             let (mut below, mut lower) = (records.clone(), Vec::new());
             let found = match below.next(&mut lower) {
-                Ok(true) if are_sub_headings(&rows.typer, &upper, &lower) => {
-                    Self::new(&[upper.clone(), lower], below, rows)
+                Ok(true) if are_sub_headings(reading, &upper, &lower) => {
+                    Self::new(&[upper.clone(), lower], below, reading)
                 }
-                _ => Self::new(std::slice::from_ref(&upper), records.clone(), rows),
+                _ => Self::new(std::slice::from_ref(&upper), records.clone(), reading),
             };
             if best.as_ref().is_none_or(|best| found.score > best.score) {
                 best = Some(found);
             }
         }
-        Ok(best.unwrap_or_else(|| Self::new(&[], records, rows)))
+        Ok(best.unwrap_or_else(|| Self::new(&[], records, reading)))
     }
 
-    fn new(levels: &[Vec<Cell<'_>>], body: R, rows: &RowTyper<'_>) -> Self {
-        let headings = stack(&rows.typer, levels);
+    fn new(levels: &[Vec<Cell<'_>>], body: R, reading: &Reading<'_>) -> Self {
+        let headings = stack(reading, levels);
         let distinct: HashSet<&[String]> =
             headings.iter().map(|heading| &heading.levels[..]).filter(|levels| !levels.is_empty()).collect();
         let is_read =
-            |name: &str| name == ROW_NAMES || field_under(&rows.typer, name).is_some() || rows.reserves(name);
+            |name: &str| name == ROW_NAMES || field_under(reading, name).is_some() || reading.reserves(name);
         let score = (distinct.iter().filter(|levels| is_read(&levels[0])).count(), distinct.len() > 1);
-        let is_unreal =
-            rows.typer.input.options.unreal || headings.first().is_some_and(|first| first.top() == ROW_NAMES);
+        let is_unreal = reading.is_unreal || headings.first().is_some_and(|first| first.top() == ROW_NAMES);
         Self { headings, body, score, is_unreal }
     }
 
     /// Unreal's tables have their row names first, under a heading that says nothing.
-    fn name_the_key_column(&mut self, typer: &Typer<'_>) {
-        let table = &typer.schema[typer.table];
+    fn name_the_key_column(&mut self, reading: &Reading<'_>) {
+        let table = &reading.schema[reading.table];
         let (&[key], Some((first, others))) = (table.key.as_slice(), self.headings.split_first_mut()) else {
             return;
         };
-        let fields = typer.schema.row_fields(typer.table);
-        let is_key = |heading: &Heading| field_under(typer, heading.top()).is_some_and(|(at, _)| at == key);
-        let Some(name) = source_names(typer.schema, table.row, key).first() else { return };
-        if field_under(typer, first.top()).is_some() || others.iter().any(is_key) {
+        let fields = reading.schema.row_fields(reading.table);
+        let is_key = |heading: &Heading| field_under(reading, heading.top()).is_some_and(|(at, _)| at == key);
+        let Some(name) = reading.schema[table.row].fields[key].source_names().first() else { return };
+        if field_under(reading, first.top()).is_some() || others.iter().any(is_key) {
             return;
         }
         let mut is_curves = fields.iter().any(|field| field.from == FieldSource::Numbered);
         let is_number = |heading: &Heading| heading.top().parse().is_ok_and(f64::is_finite);
         match others {
             // Unreal reads a heading that is no number as 0, so that `Stat,Value` is a table of constants.
-            [only] if is_curves && !is_number(only) && field_under(typer, only.top()).is_none() => {
+            [only] if is_curves && !is_number(only) && field_under(reading, only.top()).is_none() => {
                 only.levels = vec!["0".to_owned()];
             }
             _ => {
@@ -117,16 +114,16 @@ impl<'s, R: RecordSource<'s>> Layout<R> {
 }
 
 /// Whether `lower` names the members of nested fields that `upper` heads, and has nothing else in it.
-fn are_sub_headings(typer: &Typer<'_>, upper: &[Cell<'_>], lower: &[Cell<'_>]) -> bool {
+fn are_sub_headings(reading: &Reading<'_>, upper: &[Cell<'_>], lower: &[Cell<'_>]) -> bool {
     let mut names_a_member = false;
     for (column, (above, below)) in upper.iter().zip(lower).enumerate() {
         if above.text.is_empty() || below.text.is_empty() || above.at == below.at {
             continue;
         }
         let is_merged = upper.get(column + 1).is_some_and(|next| next.at == above.at);
-        match member_type(typer, &row_type(typer), &above.text).map(|field| field.ty.present()) {
+        match member_type(reading, &row_type(reading), &above.text).map(|field| field.ty.present()) {
             Some(Type::Map(..) | Type::Curve(_)) if is_merged => names_a_member = true,
-            Some(ty) if member_type(typer, ty.leaf(), &below.text).is_some() => names_a_member = true,
+            Some(ty) if member_type(reading, ty.leaf(), &below.text).is_some() => names_a_member = true,
             Some(Type::List(_) | Type::Map(..) | Type::Struct(_) | Type::Union(_)) => {}
             _ => return false,
         }
@@ -136,7 +133,7 @@ fn are_sub_headings(typer: &Typer<'_>, upper: &[Cell<'_>], lower: &[Cell<'_>]) -
 
 /// Each column's headings, from the top down. Where cells are not merged, a heading still stands over the
 /// blank ones to its right that have sub-headings.
-fn stack(typer: &Typer<'_>, levels: &[Vec<Cell<'_>>]) -> Vec<Heading> {
+fn stack(reading: &Reading<'_>, levels: &[Vec<Cell<'_>>]) -> Vec<Heading> {
     let mut headings = Vec::new();
     let mut to_the_left: Vec<Option<&Cell<'_>>> = Vec::new();
     for column in 0..levels.iter().map(Vec::len).max().unwrap_or(0) {
@@ -147,9 +144,9 @@ fn stack(typer: &Typer<'_>, levels: &[Vec<Cell<'_>>]) -> Vec<Heading> {
         if let Some((level, own)) = cells.iter().enumerate().find_map(|(level, cell)| Some((level, (*cell)?)))
             && let Some(Some(group)) = to_the_left.first().filter(|_| level > 0)
         {
-            let group = field_under(typer, &group.text).map(|(_, field)| field.ty.leaf());
-            let is_member = group.is_some_and(|ty| member_type(typer, ty, &own.text).is_some());
-            if is_member || field_under(typer, &own.text).is_none() && !own.text.starts_with('#') {
+            let group = field_under(reading, &group.text).map(|(_, field)| field.ty.leaf());
+            let is_member = group.is_some_and(|ty| member_type(reading, ty, &own.text).is_some());
+            if is_member || field_under(reading, &own.text).is_none() && !own.text.starts_with('#') {
                 cells[..level].copy_from_slice(&to_the_left[..level]);
             }
         }

@@ -1,16 +1,14 @@
 //! Matches a source's names to fields. Rows mostly repeat one order of names, so each name remembers the
 //! one that followed it.
 
-use datac_schema::model::{FieldSource, Schema, StructId};
+use datac_read::At;
+use datac_schema::model::{Schema, StructId};
 use datac_schema::names::loose;
 use datac_schema::suggest::nearest;
 use foldhash::HashMap;
 
-use super::field_plans::Plan;
+use super::Reading;
 use super::shortcuts::Shortcut;
-
-/// A search for the header tries cells of data as names, and those can be very long.
-pub(super) const LONGEST_NAME: usize = 1024;
 
 /// A name that a source has used in some struct.
 pub(super) struct Member {
@@ -29,6 +27,10 @@ pub(super) struct Members {
     all: Vec<Member>,
     starts: Vec<Option<usize>>,
     by_name: HashMap<(StructId, String), usize>,
+    /// Which fields have been given, for each record that is open.
+    pub(super) given: Vec<bool>,
+    /// The place of the member that holds Unreal's name for the row in hand, if no field is to read it.
+    pub(super) passed_over: Option<At>,
 }
 
 impl Members {
@@ -55,24 +57,23 @@ impl Members {
         &mut self,
         previous: usize,
         name: &str,
-        schema: &Schema,
-        plan: &Plan,
+        reading: &Reading<'_>,
         id: StructId,
     ) -> usize {
         let guess = self.all[previous].next;
         if self.all.get(guess).is_none_or(|member| !is_same_name(&member.name, name)) {
-            self.all[previous].next = self.find(name, schema, plan, id);
+            self.all[previous].next = self.find(name, reading, id);
             return self.all[previous].next;
         }
         guess
     }
 
     #[cold]
-    fn find(&mut self, name: &str, schema: &Schema, plan: &Plan, id: StructId) -> usize {
+    fn find(&mut self, name: &str, reading: &Reading<'_>, id: StructId) -> usize {
         *self.by_name.entry((id, name.to_owned())).or_insert_with(|| {
-            let fields = fields_reading(schema, plan, id, name);
+            let fields = reading.schema[id].fields_reading(name);
             let shortcut = if let [only] = fields[..] {
-                plan.fields(id)[only].shortcut.map(|shortcut| (only, shortcut))
+                reading.plan.shortcut(id, only).map(|shortcut| (only, shortcut))
             } else {
                 None
             };
@@ -113,24 +114,6 @@ fn is_same_name(known: &str, name: &str) -> bool {
         }
 }
 
-pub(super) fn source_names(schema: &Schema, id: StructId, position: usize) -> &[String] {
-    if let FieldSource::Names(names) = &schema[id].fields[position].from { names } else { &[] }
-}
-
-/// The fields with exactly this name, or else with this name spelled another way.
-pub(super) fn fields_reading(schema: &Schema, plan: &Plan, id: StructId, name: &str) -> Vec<usize> {
-    let positions = 0..schema[id].fields.len();
-    let exact: Vec<usize> = positions
-        .clone()
-        .filter(|&position| source_names(schema, id, position).iter().any(|known| known == name))
-        .collect();
-    if !exact.is_empty() || name.starts_with('#') || name.len() > LONGEST_NAME {
-        return exact;
-    }
-    let name = loose(datac_read::unreal::authored_name(name).unwrap_or(name));
-    positions.filter(|&position| plan.fields(id)[position].loose_names.contains(&name)).collect()
-}
-
 /// The field among `candidates` that a name is a slip for.
 pub(super) fn near_field(
     schema: &Schema,
@@ -138,10 +121,12 @@ pub(super) fn near_field(
     name: &str,
     candidates: impl Iterator<Item = usize> + Clone,
 ) -> Option<usize> {
-    let names =
-        candidates.clone().flat_map(|position| source_names(schema, id, position)).map(String::as_str);
+    let names = candidates
+        .clone()
+        .flat_map(|position| schema[id].fields[position].source_names())
+        .map(String::as_str);
     let near = nearest(name, names)?;
     candidates
         .into_iter()
-        .find(|&position| source_names(schema, id, position).iter().any(|known| known == near))
+        .find(|&position| schema[id].fields[position].source_names().iter().any(|known| known == near))
 }

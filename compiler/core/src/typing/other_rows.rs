@@ -87,8 +87,10 @@ pub(super) fn suggest_skip(cells: &[Cell<'_>], reported: usize, typer: &mut Type
     if cells.iter().any(|cell| number(cell).is_some()) {
         return;
     }
-    let skip = typer.input.options.skip + 1;
-    for diagnostic in typer.diagnostics[reported..].iter_mut().filter(|found| found.code == Code::WrongType) {
+    let skip = typer.reading.options.skip + 1;
+    for diagnostic in
+        typer.findings.diagnostics[reported..].iter_mut().filter(|found| found.code == Code::WrongType)
+    {
         diagnostic.help.get_or_insert_with(|| {
             format!("if this row holds units, types or notes, set `skip: {skip}` on the source")
         });

@@ -1,13 +1,14 @@
 //! Types a mapping as a struct: matches its members to fields and fills in what it leaves out.
 
-use datac_read::tape::{At, Kind, Value};
+use datac_read::At;
+use datac_read::tape::{Kind, Value};
 use datac_schema::diagnostic::{Code, Diagnostic, Severity, count_of, quote};
 use datac_schema::model::{Field, FieldSource, StructId, Type, Unknown};
 use datac_schema::names::loose;
 use datac_schema::suggest::suggestion;
 
-use super::members::{fields_reading, near_field, source_names};
-use super::{Spec, Typer};
+use super::members::near_field;
+use super::{Spec, Typer, missing_help};
 use crate::rows::{State, Step};
 
 /// A record that is being filled.
@@ -15,7 +16,7 @@ use crate::rows::{State, Step};
 struct Open {
     first: u32,
     id: StructId,
-    /// Where its fields start in [`Typer::given`].
+    /// Where its fields start in `Members::given`.
     base: usize,
     is_partial: bool,
 }
@@ -30,29 +31,27 @@ impl<'a> Typer<'a> {
         reserved: &[String],
         is_partial: bool,
     ) {
-        let (fields, base) = (&self.schema[id].fields, self.given.len());
-        self.given.resize(base + fields.len(), false);
-        let policy = self.schema[id]
-            .unknown
-            .or(self.schema.tables.get(self.table.index()).map(|table| table.unknown))
-            .unwrap_or_default();
+        let (fields, base) = (&self.schema[id].fields, self.members.given.len());
+        self.members.given.resize(base + fields.len(), false);
+        let policy =
+            self.schema[id].unknown.or(self.reading.owner().map(|table| table.unknown)).unwrap_or_default();
         let (mut unknown, mut is_garbled, mut filled) = (Vec::new(), false, 0);
         let mut member = self.members.start(id);
         for (key, value) in map.entries() {
-            if self.row_name_at == Some(key.at()) {
-                self.row_name_at = None;
+            if self.members.passed_over == Some(key.at()) {
+                self.members.passed_over = None;
                 continue;
             }
-            member = self.members.after(member, key.text(), self.schema, self.plan, id);
+            member = self.members.after(member, key.text(), &self.reading, id);
             if let Some((position, shortcut)) = self.members[member].shortcut
-                && self.takes_shortcuts
-                && !self.given[base + position]
+                && self.reading.takes_shortcuts()
+                && !self.members.given[base + position]
                 && self.short_value(first + position as u32, &shortcut, value)
             {
-                (self.given[base + position], filled) = (true, filled + 1);
+                (self.members.given[base + position], filled) = (true, filled + 1);
             } else if !self.members[member].fields.is_empty() {
                 self.read_member(Open { first, id, base, is_partial }, member, map, (key, value));
-            } else if let Some(slip) = self.lacks_a_space(key, value) {
+            } else if let Some(slip) = self.reading.lacks_a_space(key, value) {
                 self.report(slip);
                 is_garbled = true;
             } else if policy != Unknown::Ignore && !reserved.contains(&self.members[member].loose) {
@@ -70,11 +69,11 @@ impl<'a> Typer<'a> {
             }
             if is_garbled {
                 self.out.mark(slot, State::Failed);
-            } else if !self.fill_absent(slot, id, position) {
-                self.missing(slot, id, position, map, self.given[base + position]);
+            } else if !self.defaults.fill(&mut self.out, slot, id, position) {
+                self.missing(slot, id, position, map, self.members.given[base + position]);
             }
         }
-        self.given.truncate(base);
+        self.members.given.truncate(base);
     }
 
     /// Gives a member's value to each field that reads it.
@@ -89,7 +88,7 @@ impl<'a> Typer<'a> {
         for reader in 0..self.members[member].fields.len() {
             let position = self.members[member].fields[reader];
             let slot = open.first + position as u32;
-            if std::mem::replace(&mut self.given[open.base + position], true) {
+            if std::mem::replace(&mut self.members.given[open.base + position], true) {
                 self.given_twice(slot, open.id, position, map, key);
             } else {
                 self.field(slot, &self.schema[open.id].fields[position], value, open.is_partial);
@@ -114,7 +113,7 @@ impl<'a> Typer<'a> {
     }
 
     #[inline]
-    fn whole_value(
+    pub(super) fn whole_value(
         &mut self,
         slot: u32,
         field: &'a Field,
@@ -128,69 +127,24 @@ impl<'a> Typer<'a> {
         }
     }
 
-    pub(super) fn default_value(&mut self, slot: u32, field: &'a Field, value: Value<'_>) {
-        self.whole_value(slot, field, value, &[], false);
-    }
-
-    /// Gives an absent field its default, or null, or no elements. False if it must be given.
-    pub(super) fn fill_absent(&mut self, slot: u32, id: StructId, position: usize) -> bool {
-        let field = &self.schema[id].fields[position];
-        match (&self.plan.fields(id)[position].default, &field.ty) {
-            (Some(_), _) if self.open_defaults.iter().any(|open| std::ptr::eq(*open, field)) => {
-                self.met_endless_default = true;
-                self.out.mark(slot, State::Failed);
-            }
-            (Some(default), _) => self.apply_default(slot, field, default.value(0)),
-            (None, Type::Optional(_)) => self.out.mark(slot, State::Null),
-            (None, Type::Invalid) => self.out.mark(slot, State::Failed),
-            (None, ty)
-                if ty.has_empty_value()
-                    && field.limits.as_ref().is_none_or(|limits| limits.min_len.unwrap_or(0) == 0) =>
-            {
-                self.out.set(slot, 0)
-            }
-            _ => return false,
-        }
-        true
-    }
-
-    /// Everything in a default is placed where the record that leaves it out is.
-    fn apply_default(&mut self, slot: u32, field: &'a Field, default: Value<'_>) {
-        let (places, input, header) = (self.out.places.take(), self.input, self.header.take());
-        let is_unreal = std::mem::take(&mut self.is_unreal);
-        (self.input.options, self.input.sheet) = (&self.plan.plain_options, None);
-        self.open_defaults.push(field);
-        self.default_value(slot, field, default);
-        self.open_defaults.pop();
-        (self.input, self.header, self.is_unreal) = (input, header, is_unreal);
-        let slots = self.out.reserve(0, At::default()) as usize;
-        self.out.places = places.map(|mut places| {
-            places.resize(slots, places[slot as usize]);
-            places
-        });
-        if self.out.slot(slot).state() == State::Given {
-            self.out.mark(slot, State::Default);
-        }
-    }
-
     fn is_key(&self, field: &Field) -> bool {
-        let Some(table) = self.schema.tables.get(self.table.index()) else { return false };
+        let Some(table) = self.reading.owner() else { return false };
         table.key.iter().any(|&position| std::ptr::eq(field, &self.schema[table.row].fields[position]))
     }
 
     /// False if the field is read from a member.
     fn file_fact(&mut self, slot: u32, field: &'a Field, map: Value<'_>) -> bool {
-        let mut parts = self.input.file.rsplit('/');
+        let mut parts = self.reading.file.rsplit('/');
         let fact = match field.from {
             FieldSource::Names(_) => return false,
             FieldSource::Numbered => {
                 return self.within(Step::Field(field), |typer| typer.numbered_curve(slot, field, map));
             }
             // These tell of the row's own file. An override's path only picks the row.
-            _ if self.input.is_override && !self.is_key(field) => return false,
+            _ if self.reading.is_override && !self.is_key(field) => return false,
             FieldSource::Stem => parts.next().and_then(|name| name.split('.').next()),
             FieldSource::Dir => parts.nth(1),
-            FieldSource::Path => Some(self.input.file),
+            FieldSource::Path => Some(&**self.reading.file),
         };
         let Some(fact) = fact else { return false };
         self.with_tape(|typer, tape| {
@@ -202,11 +156,12 @@ impl<'a> Typer<'a> {
 
     #[cold]
     fn missing(&mut self, slot: u32, id: StructId, position: usize, map: Value<'_>, is_blank: bool) {
-        let (field, names) = (&self.schema[id].fields[position], source_names(self.schema, id, position));
+        let (field, names) =
+            (&self.schema[id].fields[position], self.schema[id].fields[position].source_names());
         let wanted = names.first().unwrap_or(&field.name.text);
-        let reads_it = |key: Value<'_>| fields_reading(self.schema, self.plan, id, key.text());
+        let reads_it = |key: Value<'_>| self.schema[id].fields_reading(key.text());
         let blank = map.entries().find(|(key, _)| is_blank && reads_it(*key).contains(&position));
-        let mut error = match (blank, self.header.filter(|_| self.schema[id].row_of.is_some())) {
+        let mut error = match (blank, self.findings.header.filter(|_| self.schema[id].row_of.is_some())) {
             (Some((_, value)), _) => self.error(
                 Code::MissingField,
                 value.at(),
@@ -217,8 +172,9 @@ impl<'a> Typer<'a> {
             }
             (None, None) => self.error(Code::MissingField, map.at(), format!("`{wanted}` is missing")),
         };
-        let is_in_header = blank.is_none() && self.header.is_some() && self.schema[id].row_of.is_some();
-        if is_in_header && !self.said.insert((At::default(), wanted.clone())) {
+        let is_in_header =
+            blank.is_none() && self.findings.header.is_some() && self.schema[id].row_of.is_some();
+        if is_in_header && !self.findings.is_news(At::default(), wanted) {
             return self.out.mark(slot, State::Failed);
         }
         let unread =
@@ -245,12 +201,12 @@ impl<'a> Typer<'a> {
     fn given_twice(&mut self, slot: u32, id: StructId, position: usize, map: Value<'_>, key: Value<'_>) {
         let field = &self.schema[id].fields[position];
         self.out.mark(slot, State::Failed);
-        if self.header.is_some() && !self.said.insert((key.at(), field.name.text.clone())) {
+        if self.findings.header.is_some() && !self.findings.is_news(key.at(), &field.name.text) {
             return;
         }
         let mut keys = map.entries().map(|(key, _)| key);
         let first = keys
-            .find(|first| fields_reading(self.schema, self.plan, id, first.text()).contains(&position))
+            .find(|first| self.schema[id].fields_reading(first.text()).contains(&position))
             .unwrap_or(key);
         let error = self.error(Code::DuplicateField, key.at(), format!("`{}` is given twice", field.name));
         let error = error.related(self.span(first.at()), "first given here");
@@ -271,30 +227,32 @@ impl<'a> Typer<'a> {
             self.schema,
             id,
             name,
-            (0..fields.len()).filter(|&position| !self.given[base + position]),
+            (0..fields.len()).filter(|&position| !self.members.given[base + position]),
         );
         if let Some(position) = near {
             self.out.mark(first + position as u32, State::Failed);
         }
         // One column may be a warning in one variant of a union, and an error in another.
-        if self.header.is_some() && !self.said.insert((key.at(), format!("{id:?} {near:?} {name}"))) {
+        if self.findings.header.is_some()
+            && !self.findings.is_news(key.at(), &format!("{id:?} {near:?} {name}"))
+        {
             return;
         }
         let message = format!("`{}` has no field {}", self.schema[id].name, quote(name));
         let error = self.error(Code::UnknownField, key.at(), message);
         let error = match near {
-            Some(position) => {
-                error.maybe_help(source_names(self.schema, id, position).first().map(|name| suggestion(name)))
-            }
+            Some(position) => error.maybe_help(
+                self.schema[id].fields[position].source_names().first().map(|name| suggestion(name)),
+            ),
             None => {
                 let severity = if policy == Unknown::Error { Severity::Error } else { Severity::Warning };
                 Diagnostic { severity, ..error }
                     .help("declare it under `fields`, start its name with `#`, or set `unknown: ignore`")
             }
         };
-        let reported = self.diagnostics.len();
+        let reported = self.findings.diagnostics.len();
         self.report(error);
-        if let Some(diagnostic) = self.diagnostics.get_mut(reported) {
+        if let Some(diagnostic) = self.findings.diagnostics.get_mut(reported) {
             diagnostic.field = Some(
                 diagnostic.field.take().map_or_else(|| name.to_owned(), |path| format!("{path}.{name}")),
             );
@@ -323,11 +281,4 @@ impl<'a> Typer<'a> {
         // The elements of a list that is too long are still there to be checked and referred to.
         if unit == "element" && length > 0 { self.report(error) } else { self.fail(slot, error) }
     }
-}
-
-pub(super) fn missing_help(schema: &datac_schema::model::Schema, field: &Field) -> String {
-    format!(
-        "give it a value, or in the project give it a `default` or the type `{}?`",
-        schema.type_name(&field.ty)
-    )
 }

@@ -7,9 +7,9 @@ use datac_read::tape::{Kind, Value};
 use datac_read::workbook::Form;
 use datac_schema::diagnostic::{Code, Diagnostic, quote};
 use datac_schema::literal::{WrittenDate, number_with};
-use datac_schema::model::{DateOrder, Plain};
+use datac_schema::model::{DateOrder, Plain, Type};
 
-use super::Typer;
+use super::Reading;
 use crate::rows::Step;
 
 /// What the values of one source in one file show of how it writes them.
@@ -44,7 +44,40 @@ impl Habits {
 
 type Plainly = Result<Option<String>, Box<Diagnostic>>;
 
-impl Typer<'_> {
+pub(super) struct Regional<'a> {
+    reading: Reading<'a>,
+    pub(super) has_semicolons: bool,
+    /// How the whole file writes numbers and dates, once it has been through a first time.
+    pub(super) known: Habits,
+    pub(super) seen: Habits,
+}
+
+impl<'a> Regional<'a> {
+    pub(super) fn new(reading: Reading<'a>) -> Self {
+        Self { reading, has_semicolons: false, known: Habits::default(), seen: Habits::default() }
+    }
+
+    /// `[1,5, 2,5]`, in a file whose numbers have decimal commas.
+    pub(super) fn split_decimals(&self, ty: &Type, cell: Value<'_>) -> Option<Diagnostic> {
+        let text = cell.text();
+        let may_have_them = self
+            .reading
+            .options
+            .decimal
+            .map_or(self.has_semicolons && text.contains(", "), |mark| mark == ',');
+        let takes_fractions = matches!(ty.leaf(), Type::Plain(Plain::F32 | Plain::F64 | Plain::Fixed));
+        (may_have_them && takes_fractions).then_some(())?;
+        let runs = text.split(|character: char| !character.is_ascii_digit() && !".,".contains(character));
+        let is_decimal = |run: &&str| run.matches(',').count() == 1 && !run.contains('.');
+        let number = runs.map(|run| run.trim_matches(',')).find(is_decimal)?;
+        let error = self.reading.error(
+            Code::AmbiguousValue,
+            cell.at(),
+            format!("inside brackets, {} could be one number or two", quote(number)),
+        );
+        Some(error.help("write a list of decimals as `1,5|2,5`, and two numbers as `[1, 5]`"))
+    }
+
     /// Whether a number that reads well as it stands can mean nothing else.
     #[inline]
     pub(super) fn is_plain_number(&mut self, plain: Plain, kind: Kind, text: &str) -> bool {
@@ -52,7 +85,10 @@ impl Typer<'_> {
             return true;
         }
         let Some(digits) = text.bytes().rev().position(|byte| byte == b'.') else { return true };
-        if self.input.options.decimal.is_some() || self.input.sheet.is_some() || is_shortened(plain, text) {
+        if self.reading.options.decimal.is_some()
+            || self.reading.sheet().is_some()
+            || is_shortened(plain, text)
+        {
             return false;
         }
         if digits != 3 || !could_be_thousands(text) {
@@ -72,29 +108,37 @@ impl Typer<'_> {
 
     /// The value in the plain form, if it is a number or a date in some other.
     #[cold]
-    pub(super) fn plainly(&mut self, plain: Plain, value: Value<'_>, text: &str) -> Plainly {
-        let is_typed = self.input.sheet.is_some_and(|sheet| sheet.form(value.at()) != Form::Text);
-        let is_declared = value.kind() == Kind::Quoted && self.input.options.decimal.is_some();
+    pub(super) fn plainly(
+        &mut self,
+        path: &[Step<'_>],
+        plain: Plain,
+        value: Value<'_>,
+        text: &str,
+    ) -> Plainly {
+        let is_typed = self.reading.sheet().is_some_and(|sheet| sheet.form(value.at()) != Form::Text);
+        let is_declared = value.kind() == Kind::Quoted && self.reading.options.decimal.is_some();
         match plain {
             _ if is_typed => Ok(None),
-            Plain::Date | Plain::DateTime => self.plain_date(value, text),
+            Plain::Date | Plain::DateTime => self.plain_date(path, value, text),
             _ if plain.is_number() && (value.kind() == Kind::Cell || is_declared) => {
-                self.plain_number(plain, value, text)
+                self.plain_number(path, plain, value, text)
             }
             _ => Ok(None),
         }
     }
 
-    fn plain_number(&mut self, plain: Plain, value: Value<'_>, text: &str) -> Plainly {
+    fn plain_number(&mut self, path: &[Step<'_>], plain: Plain, value: Value<'_>, text: &str) -> Plainly {
         let (with_point, with_comma) = (number_with('.', text), number_with(',', text));
-        let refuse = |typer: &Self, code, message: String, help: &str| {
-            Err(Box::new(typer.error(code, value.at(), format!("{} {message}", quote(text))).help(help)))
+        let refuse = |regional: &Self, code, message: String, help: &str| {
+            Err(Box::new(
+                regional.reading.error(code, value.at(), format!("{} {message}", quote(text))).help(help),
+            ))
         };
         if is_shortened(plain, text) {
             let help = "format the column as Text and type the value again; if it is exact, write it out";
             return refuse(self, Code::AmbiguousValue, "has lost digits in a spreadsheet".to_owned(), help);
         }
-        if let Some(decimal) = self.input.options.decimal {
+        if let Some(decimal) = self.reading.options.decimal {
             return match if decimal == ',' { (with_comma, with_point) } else { (with_point, with_comma) } {
                 (None, Some(_)) => refuse(
                     self,
@@ -105,7 +149,7 @@ impl Typer<'_> {
                 (declared, _) => Ok(declared),
             };
         }
-        let is_in_list = matches!(self.path.last(), Some(Step::Element(_)));
+        let is_in_list = matches!(path.last(), Some(Step::Element(_)));
         match (with_point, with_comma) {
             (None, None) => Ok(None),
             _ if is_in_list && text.contains([',', ' ']) => refuse(
@@ -140,9 +184,9 @@ impl Typer<'_> {
         }
     }
 
-    fn plain_date(&mut self, value: Value<'_>, text: &str) -> Plainly {
+    fn plain_date(&mut self, path: &[Step<'_>], value: Value<'_>, text: &str) -> Plainly {
         let Some(date) = WrittenDate::parse(text) else { return Ok(None) };
-        let field = self.path.iter().rev().find_map(|step| match step {
+        let field = path.iter().rev().find_map(|step| match step {
             Step::Field(field) => Some(std::ptr::from_ref(*field).addr()),
             _ => None,
         });
@@ -154,7 +198,7 @@ impl Typer<'_> {
         }
         let mut shown = self.known.date_orders.iter().filter(|entry| entry.0 == field).map(|entry| entry.1);
         let of_column = shown.next().filter(|&first| shown.all(|order| order == first));
-        if let Some(iso) = date.iso(self.input.options.date_order.or(date.own_order()).or(of_column)) {
+        if let Some(iso) = date.iso(self.reading.options.date_order.or(date.own_order()).or(of_column)) {
             return Ok(Some(iso));
         }
         self.seen.refused_a_date = true;
@@ -169,7 +213,9 @@ impl Typer<'_> {
             ),
         };
         Err(Box::new(
-            self.error(Code::AmbiguousValue, value.at(), format!("{} {doubt}", quote(text))).help(help),
+            self.reading
+                .error(Code::AmbiguousValue, value.at(), format!("{} {doubt}", quote(text)))
+                .help(help),
         ))
     }
 }

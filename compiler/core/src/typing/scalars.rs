@@ -24,8 +24,8 @@ impl Typer<'_> {
     pub(super) fn plain(&mut self, slot: u32, plain: Plain, value: Value<'_>, spec: Spec<'_>) {
         let Some(text) = self.scalar(slot, value, literal::expectation(plain)) else { return };
         let parsed = match literal::parse(plain, text) {
-            Ok(bits) if self.is_plain_number(plain, value.kind(), text) => Ok(bits),
-            _ => match self.plainly(plain, value, text.trim()) {
+            Ok(bits) if self.regional.is_plain_number(plain, value.kind(), text) => Ok(bits),
+            _ => match self.regional.plainly(&self.findings.path, plain, value, text.trim()) {
                 Ok(plainly) => literal::parse(plain, plainly.as_deref().unwrap_or(text.trim())),
                 Err(error) => return self.fail(slot, *error),
             },
@@ -72,7 +72,7 @@ impl Typer<'_> {
             self.out.set_text(slot, value.text());
         }
         if *ty == Type::Text
-            && let Some(slip) = self.cut_by_comment(value)
+            && let Some(slip) = self.reading.cut_by_comment(value)
         {
             self.report(slip);
         }
@@ -111,7 +111,7 @@ impl Typer<'_> {
         let members = &self.schema[id];
         let Some(text) = self.scalar(slot, value, "the name of an enum's member") else { return };
         let position = members.find(text).or_else(|| members.find(text.trim())).or_else(|| {
-            text.rsplit_once("::").filter(|_| self.is_unreal).and_then(|(_, name)| members.find(name))
+            text.rsplit_once("::").filter(|_| self.reading.is_unreal).and_then(|(_, name)| members.find(name))
         });
         match (position, spec.limits.and_then(|limits| limits.constant.as_ref())) {
             (Some(position), Some(&Constant::Bits(only))) if position as u64 != only => {

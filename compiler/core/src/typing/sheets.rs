@@ -1,24 +1,23 @@
 //! What is particular to workbooks: which sheet a source reads, and the values that a spreadsheet spoils.
 
-use datac_read::tape::{At, Value};
+use datac_read::tape::Value;
 use datac_read::workbook::{Form, Sheet, Workbook};
-use datac_read::{ReadError, ReadResult};
-use datac_schema::diagnostic::{Code, list_of, quote};
+use datac_read::{At, ReadError, ReadResult};
+use datac_schema::diagnostic::{Code, Diagnostic, list_of, quote};
 use datac_schema::model::{Plain, Type};
 use datac_schema::names::loose;
 use datac_schema::suggest::hint;
 
-use super::Typer;
-use super::documents::RowTyper;
+use super::Reading;
 use super::layout::Layout;
 
 /// A mistake, with the sheet that its place is on.
 pub(super) type SheetError = (Option<String>, Box<ReadError>);
 
 /// The sheet that the source names, or that is named after its table, or else the only one that looks like it.
-pub(super) fn pick_sheet(book: &mut Workbook<'_>, rows: &RowTyper<'_>) -> Result<Sheet, SheetError> {
-    let (typer, sheets) = (&rows.typer, book.names());
-    let (named, table) = (typer.input.options.sheet.as_ref(), &typer.schema[typer.table].name.text);
+pub(super) fn pick_sheet(book: &mut Workbook<'_>, reading: &Reading<'_>) -> Result<Sheet, SheetError> {
+    let sheets = book.names();
+    let (named, table) = (reading.options.sheet.as_ref(), &reading.schema[reading.table].name.text);
     let (wanted, names) = (named.unwrap_or(table), sheets.iter().map(|sheet| sheet.name.as_str()));
     let on_sheet = |name: &str, error| (Some(name.to_owned()), error);
     let refuse = |message: String, help: Option<String>| {
@@ -34,7 +33,7 @@ pub(super) fn pick_sheet(book: &mut Workbook<'_>, rows: &RowTyper<'_>) -> Result
     let mut scored = Vec::new();
     for name in sheets.iter().filter(|sheet| sheet.is_visible).map(|sheet| &sheet.name) {
         let sheet = book.sheet(name).map_err(|error| on_sheet(name, error))?;
-        scored.push((score(&sheet, rows).map_err(|error| on_sheet(name, error))?, sheet));
+        scored.push((score(&sheet, reading).map_err(|error| on_sheet(name, error))?, sheet));
     }
     let best = scored.iter().map(|entry| entry.0).max().unwrap_or(0);
     if scored.len() > 1 {
@@ -51,23 +50,24 @@ pub(super) fn pick_sheet(book: &mut Workbook<'_>, rows: &RowTyper<'_>) -> Result
     }
 }
 
-fn score(sheet: &Sheet, rows: &RowTyper<'_>) -> ReadResult<usize> {
-    let grid = sheet.records(rows.typer.input.options.transpose)?;
-    Ok(Layout::find(grid.records(), rows)?.score.0)
+fn score(sheet: &Sheet, reading: &Reading<'_>) -> ReadResult<usize> {
+    let grid = sheet.records(reading.options.transpose)?;
+    Ok(Layout::find(grid.records(), reading)?.score.0)
 }
 
-impl Typer<'_> {
-    /// Reports a cell whose value is not what the designer typed, or is no value at all.
-    pub(super) fn is_spoiled(&mut self, ty: &Type, cell: Value<'_>) -> bool {
+impl Reading<'_> {
+    /// The error for a cell whose value is not what the designer typed, or is no value at all.
+    #[inline]
+    pub(super) fn spoiled(&self, ty: &Type, cell: Value<'_>) -> Option<Diagnostic> {
         const AS_TEXT: &str = "format the column as Text, then type the value again";
-        let Some(sheet) = self.input.sheet else { return false };
+        let sheet = self.sheet()?;
         let found = || quote(cell.text());
         let (code, message, help) = match (sheet.form(cell.at()), ty.leaf()) {
             (Form::Text | Form::Number, _)
             | (Form::LongNumber, Type::Plain(Plain::F32 | Plain::F64))
             | (Form::Date | Form::Clock, Type::Json)
             | (Form::Date | Form::Clock, Type::Plain(Plain::Date | Plain::DateTime))
-            | (Form::Date | Form::Clock, Type::Plain(Plain::Time | Plain::Duration)) => return false,
+            | (Form::Date | Form::Clock, Type::Plain(Plain::Time | Plain::Duration)) => return None,
             (Form::LongNumber, _) => (
                 Code::AmbiguousValue,
                 format!("{} is in a number cell, which keeps only 15 digits", found()),
@@ -91,7 +91,6 @@ impl Typer<'_> {
                 "open the workbook in a spreadsheet program and save it, which works the formulas out",
             ),
         };
-        self.report(self.error(code, cell.at(), message).help(help));
-        true
+        Some(self.error(code, cell.at(), message).help(help))
     }
 }

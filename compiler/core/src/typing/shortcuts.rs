@@ -1,7 +1,8 @@
 //! Types a value that is written in the plainest way, straight from its text. It gives up on anything
 //! else, and on every mistake, and the typer's general rules then apply. Both must give the same slots.
 
-use datac_read::tape::{At, Kind, Value};
+use datac_read::At;
+use datac_read::tape::{Kind, Value};
 use datac_read::unreal::engine_text;
 use datac_schema::literal;
 use datac_schema::model::{EnumId, Field, Limits, LinkId, LinkTarget, Plain, Schema, Type};
@@ -73,7 +74,7 @@ impl Typer<'_> {
     pub(super) fn short_value(&mut self, slot: u32, shortcut: &Shortcut, value: Value<'_>) -> bool {
         let (kind, is_text) = (value.kind(), matches!(shortcut.scalar, Scalar::Text));
         match (kind, shortcut.is_list) {
-            _ if value.tag().is_some() || is_text && self.cut_by_comment(value).is_some() => false,
+            _ if value.tag().is_some() || is_text && self.reading.cut_by_comment(value).is_some() => false,
             (Kind::Cell | Kind::Plain | Kind::Quoted, false) => {
                 self.short_element(slot, shortcut, kind, value.text())
             }
@@ -89,7 +90,7 @@ impl Typer<'_> {
             let is_scalar = matches!(element.kind(), Kind::Plain | Kind::Quoted);
             (is_scalar && element.tag().is_none()).then(|| (element.kind(), element.text()))
         });
-        self.split_thousands(list).is_none()
+        self.reading.split_thousands(list).is_none()
             && self.short_list(slot, shortcut, list.elements().len(), elements)
     }
 
@@ -102,7 +103,7 @@ impl Typer<'_> {
     }
 
     fn short_list_in_cell(&mut self, slot: u32, shortcut: &Shortcut, text: &str) -> bool {
-        let separator = self.input.options.separator();
+        let separator = self.reading.options.separator();
         let is_separator = |byte: &u8| char::from(*byte) == separator;
         let mut start = 0;
         let pieces = text.as_bytes().split(is_separator).map(|piece| {
@@ -143,7 +144,7 @@ impl Typer<'_> {
                 .filter(|number| (least..=most).contains(number))
                 .map(|number| number as u64),
             Scalar::Plain { plain, least, most } => literal::parse(plain, text).ok().filter(|&bits| {
-                plain.is_within(bits, least, most) && self.is_plain_number(plain, kind, text)
+                plain.is_within(bits, least, most) && self.regional.is_plain_number(plain, kind, text)
             }),
             _ if may_mean_more(text) => None,
             Scalar::Enum(id) => self.schema[id].find(text).map(|position| position as u64),

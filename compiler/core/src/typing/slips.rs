@@ -1,19 +1,24 @@
 //! What is valid YAML or CSV, but most likely not what its writer meant.
 
+use datac_read::At;
 use datac_read::csv::Cell;
-use datac_read::tape::{At, Kind, Value};
-use datac_read::yaml::lost_comment;
+use datac_read::tape::{Kind, Value};
+use datac_read::yaml::{lost_comment, lost_value};
 use datac_schema::diagnostic::{Code, Diagnostic, quote};
-use datac_schema::model::{Plain, Type};
 
-use super::Typer;
+use super::Reading;
 
-impl Typer<'_> {
+impl Reading<'_> {
+    /// `color: #ff0000`, and other values that YAML swallows.
+    pub(super) fn lost_value(&self, value: Value<'_>) -> Option<Diagnostic> {
+        lost_value(value, |at| self.span(at))
+    }
+
     /// `We are #1 in town`
     #[inline]
     pub(super) fn cut_by_comment(&self, text: Value<'_>) -> Option<Diagnostic> {
-        let source = self.input.text.filter(|_| text.kind() == Kind::Plain)?;
-        let comment = lost_comment(source, text.at().1 as usize)?;
+        let source = self.text().filter(|_| text.kind() == Kind::Plain)?;
+        let comment = lost_comment(source, text.at().range().end)?;
         let message = format!(
             "YAML reads {} as the start of a comment, so the text ends before it",
             quote(&source[comment.clone()])
@@ -24,7 +29,9 @@ impl Typer<'_> {
 
     /// `{hp:5}`, which is a key with no value.
     pub(super) fn lacks_a_space(&self, key: Value<'_>, value: Value<'_>) -> Option<Diagnostic> {
-        let has_no_colon = self.input.sheet.is_some() || value.at().0 == key.at().1 || value.at() == key.at();
+        let has_no_colon = self.sheet().is_some()
+            || value.at().range().start == key.at().range().end
+            || value.at() == key.at();
         let is_alone =
             key.kind() == Kind::Plain && value.is_null() && value.text().is_empty() && has_no_colon;
         let (name, rest) = key.text().split_once(':').filter(|_| is_alone)?;
@@ -45,9 +52,9 @@ impl Typer<'_> {
         let gaps = list
             .elements()
             .zip(list.elements().skip(1))
-            .map(|(left, right)| (right.at().0.wrapping_sub(left.at().1), left, right));
+            .map(|(left, right)| (right.at().range().start.wrapping_sub(left.at().range().end), left, right));
         let mut tight = gaps.clone().filter(|gap| gap.0 == 1);
-        let (_, left, right) = tight.clone().next().filter(|_| self.input.text.is_some())?;
+        let (_, left, right) = tight.clone().next().filter(|_| self.text().is_some())?;
         let is_group = |value: Value<'_>| {
             value.text().len() == 3 && value.text().bytes().all(|byte| byte.is_ascii_digit())
         };
@@ -57,28 +64,13 @@ impl Typer<'_> {
             && is_odd())
         .then(|| {
             let message = format!("`{},{}` is two elements of the list", left.text(), right.text());
-            let warning =
-                Diagnostic::warning(Code::AmbiguousValue, self.span(At(left.at().0, right.at().1)), message);
+            let warning = Diagnostic::warning(
+                Code::AmbiguousValue,
+                self.span(left.at().until(right.at().range().end)),
+                message,
+            );
             warning.help("write one number without its comma, or put a space between two")
         })
-    }
-
-    /// `[1,5, 2,5]`, in a file whose numbers have decimal commas.
-    pub(super) fn split_decimals(&self, ty: &Type, cell: Value<'_>) -> Option<Diagnostic> {
-        let text = cell.text();
-        let may_have_them =
-            self.input.options.decimal.map_or(self.has_semicolons && text.contains(", "), |mark| mark == ',');
-        let takes_fractions = matches!(ty.leaf(), Type::Plain(Plain::F32 | Plain::F64 | Plain::Fixed));
-        (may_have_them && takes_fractions).then_some(())?;
-        let runs = text.split(|character: char| !character.is_ascii_digit() && !".,".contains(character));
-        let is_decimal = |run: &&str| run.matches(',').count() == 1 && !run.contains('.');
-        let number = runs.map(|run| run.trim_matches(',')).find(is_decimal)?;
-        let error = self.error(
-            Code::AmbiguousValue,
-            cell.at(),
-            format!("inside brackets, {} could be one number or two", quote(number)),
-        );
-        Some(error.help("write a list of decimals as `1,5|2,5`, and two numbers as `[1, 5]`"))
     }
 
     /// `x,Hello, friend,` under three headings: the blank that was meant for the last column is left over.

@@ -6,7 +6,6 @@ use datac_schema::diagnostic::{Code, Diagnostic};
 use datac_schema::model::{LinkTarget, Type, Unknown};
 use datac_schema::names::loose;
 
-use super::members::{fields_reading, source_names};
 use super::{Spec, Typer};
 use crate::rows::State;
 
@@ -16,27 +15,28 @@ pub(super) const ROW_NAMES: &str = "---";
 impl<'a> Typer<'a> {
     /// The row's name, if the key is to be read from it.
     pub(super) fn row_name<'t>(&mut self, row: Value<'t>) -> Option<Value<'t>> {
-        let table = &self.schema[self.table];
+        let table = &self.schema[self.reading.table];
         let &[key] = table.key.as_slice() else { return None };
         let entry = |wanted: &str| row.entries().find(|(name, _)| name.text() == wanted);
-        let reads = |name: Value<'_>| fields_reading(self.schema, self.plan, table.row, name.text());
+        let reads = |name: Value<'_>| self.schema[table.row].fields_reading(name.text());
         // `Name` is no field's where another member has a better claim to it.
         let namesakes = row.entries().filter(|(other, _)| loose(other.text()) == "name").count();
         let named = entry("Name");
-        self.row_name_at =
-            named.filter(|_| namesakes > 1 && self.header.is_none()).map(|(name, _)| name.at());
-        let is_own = |name: Value<'_>| Some(name.at()) != self.row_name_at && reads(name).contains(&key);
+        self.members.passed_over =
+            named.filter(|_| namesakes > 1 && self.findings.header.is_none()).map(|(name, _)| name.at());
+        let is_own =
+            |name: Value<'_>| Some(name.at()) != self.members.passed_over && reads(name).contains(&key);
         let Some((own_name, own)) = row.entries().find(|(name, _)| is_own(*name)) else {
-            let is_from_file = source_names(self.schema, table.row, key).is_empty();
+            let is_from_file = self.schema[table.row].fields[key].source_names().is_empty();
             let (name, value) = named.filter(|_| !is_from_file)?;
-            self.row_name_at = self.row_name_at.or(reads(name).is_empty().then(|| name.at()));
+            self.members.passed_over = self.members.passed_over.or(reads(name).is_empty().then(|| name.at()));
             return Some(value);
         };
         let (heading, name) = entry(ROW_NAMES).filter(|(heading, _)| reads(*heading).is_empty())?;
-        self.row_name_at = Some(heading.at());
+        self.members.passed_over = Some(heading.at());
         if name.text() != own.text()
             && table.unknown != Unknown::Ignore
-            && self.said.insert((heading.at(), ROW_NAMES.to_owned()))
+            && self.findings.is_news(heading.at(), ROW_NAMES)
         {
             let message =
                 format!("the row names differ from the key, which is read from `{}`", own_name.text());

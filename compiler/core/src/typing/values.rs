@@ -6,7 +6,7 @@ use datac_schema::model::{LinkId, LinkTarget, StructId, Type, UnionId};
 use datac_schema::names::loose;
 use datac_schema::suggest::{did_you_mean, hint};
 
-use super::{Spec, Typer, lost_value};
+use super::{Spec, Typer};
 use crate::rows::{State, pair};
 
 impl<'a> Typer<'a> {
@@ -39,10 +39,10 @@ impl<'a> Typer<'a> {
             };
         }
         let is_done = match value.kind() {
-            Kind::Cell if self.input.sheet.is_some() && self.is_spoiled(ty, value) => {
-                return self.out.mark(slot, State::Failed);
-            }
-            Kind::Cell => self.nested_cell(slot, ty, value, spec),
+            Kind::Cell => match self.reading.spoiled(ty, value) {
+                Some(error) => return self.fail(slot, error),
+                None => self.nested_cell(slot, ty, value, spec),
+            },
             Kind::Quoted => value.text().starts_with('(') && self.unreal_value(slot, ty, value, spec),
             Kind::Map => !matches!(ty, Type::Struct(_)) && self.wrapped_link(slot, ty, value, spec),
             _ => false,
@@ -63,7 +63,10 @@ impl<'a> Typer<'a> {
             Type::Curve(_) => self.curve(slot, value, spec),
             Type::Struct(id) => self.structure(slot, *id, value, spec.is_partial),
             Type::Union(id) => self.union(slot, *id, value),
-            Type::Json => self.json(slot, value),
+            Type::Json => match super::json::json_text(&self.reading, value) {
+                Ok(text) => self.out.set_text(slot, &text),
+                Err(errors) => errors.into_iter().for_each(|error| self.fail(slot, error)),
+            },
             Type::Optional(_) | Type::Invalid => self.out.mark(slot, State::Failed),
         }
     }
@@ -71,7 +74,7 @@ impl<'a> Typer<'a> {
     #[cold]
     fn is_lost(&mut self, slot: u32, ty: &Type, value: Value<'_>) -> bool {
         let picks_variant = value.tag().is_some() && matches!(ty.leaf(), Type::Union(_));
-        match lost_value(value, self.input.span).filter(|_| !picks_variant && *ty != Type::Invalid) {
+        match self.reading.lost_value(value).filter(|_| !picks_variant && *ty != Type::Invalid) {
             Some(error) => self.fail(slot, error),
             None if value.kind() == Kind::Invalid => self.out.mark(slot, State::Failed),
             None => return false,
@@ -93,12 +96,12 @@ impl<'a> Typer<'a> {
             }
             _ => false,
         };
-        (spells_null || self.is_unreal && Self::is_unset(ty, value))
+        (spells_null || self.reading.is_unreal && Self::is_unset(ty, value))
             && !matches!(ty.present(), Type::Enum(id) if self.schema[*id].find(value.text()).is_some())
     }
 
     fn is_in_quotes(&self, cell: Value<'_>) -> bool {
-        self.input.text.is_some_and(|text| text.as_bytes().get(cell.at().0 as usize) == Some(&b'"'))
+        self.reading.text().is_some_and(|text| text.as_bytes().get(cell.at().range().start) == Some(&b'"'))
     }
 
     pub(super) fn null(&mut self, slot: u32, ty: &Type, value: Value<'_>) {

@@ -5,8 +5,7 @@ use std::io::{Cursor, Read};
 use zip::ZipArchive;
 
 use super::{MAX_CELLS, damaged, too_many_cells};
-use crate::tape::At;
-use crate::{ReadError, ReadResult};
+use crate::{At, ReadError, ReadResult};
 
 const MAX_UNPACKED: u64 = 512 << 20;
 

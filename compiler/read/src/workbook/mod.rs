@@ -15,8 +15,7 @@ pub use values::Form;
 
 use super::csv::{Cell, RecordSource};
 use super::sparse::Sparse;
-use super::tape::At;
-use super::{ReadError, ReadResult};
+use super::{At, Position, ReadError, ReadResult};
 
 /// A sheet has no more cells with values, counting each that a merged cell covers.
 const MAX_CELLS: usize = 8_000_000;
@@ -35,7 +34,7 @@ pub struct SheetName {
 pub struct Sheet {
     pub name: Arc<str>,
     /// Those that are not blank, row by row.
-    cells: Vec<(At, Form, Box<str>)>,
+    cells: Vec<(Position, Form, Box<str>)>,
     merges: Vec<Dimensions>,
 }
 
@@ -96,7 +95,7 @@ impl<'b> Workbook<'b> {
                         (DataRef::Empty, Some(_)) => values::unsaved("…"),
                         (value, _) => values::text_of(&value.into()),
                     };
-                    sheet.add(At(cell.pos.0, cell.pos.1), value)?;
+                    sheet.add(cell.pos.into(), value)?;
                 }
             }
             Sheets::Xls(book) => {
@@ -109,7 +108,7 @@ impl<'b> Workbook<'b> {
                 sheet.add_range(&values)?;
                 let formulas = book.worksheet_formula(name).map_err(damaged)?;
                 for (at, formula) in used_cells(&formulas) {
-                    if values.get_value((at.0, at.1)).is_none_or(|value| *value == Data::Empty) {
+                    if values.get_value((at.row, at.column)).is_none_or(|value| *value == Data::Empty) {
                         sheet.add(at, values::unsaved(formula.trim_start_matches("of:=")))?;
                     }
                 }
@@ -120,30 +119,32 @@ impl<'b> Workbook<'b> {
     }
 }
 
-fn used_cells<T: calamine::CellType>(range: &Range<T>) -> impl Iterator<Item = (At, &T)> {
+fn used_cells<T: calamine::CellType>(range: &Range<T>) -> impl Iterator<Item = (Position, &T)> {
     let (top, left) = range.start().unwrap_or_default();
-    range.used_cells().map(move |(row, column, value)| (At(top + row as u32, left + column as u32), value))
+    range
+        .used_cells()
+        .map(move |(row, column, value)| ((top + row as u32, left + column as u32).into(), value))
 }
 
 impl Sheet {
-    fn add(&mut self, at: At, (form, text): (Form, String)) -> ReadResult {
+    fn add(&mut self, at: Position, (form, text): (Form, String)) -> ReadResult {
         if !text.is_empty() {
             self.cells.push((at, form, text.into()));
         }
-        if self.cells.len() > MAX_CELLS { Err(too_many_cells(at)) } else { Ok(()) }
+        if self.cells.len() > MAX_CELLS { Err(too_many_cells(At::cell(at))) } else { Ok(()) }
     }
 
     fn add_range(&mut self, range: &Range<Data>) -> ReadResult {
         used_cells(range).try_for_each(|(at, value)| self.add(at, values::text_of(value)))
     }
 
-    fn cell(&self, at: At) -> Option<&(At, Form, Box<str>)> {
+    fn cell(&self, at: Position) -> Option<&(Position, Form, Box<str>)> {
         self.cells.binary_search_by_key(&at, |cell| cell.0).ok().map(|position| &self.cells[position])
     }
 
     /// What the spreadsheet takes a cell for.
     pub fn form(&self, at: At) -> Form {
-        self.cell(at).map_or(Form::Text, |cell| cell.1)
+        self.cell(at.position()).map_or(Form::Text, |cell| cell.1)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -155,21 +156,24 @@ impl Sheet {
         let mut areas = Vec::new();
         let mut count = self.cells.len() as u64;
         for &Dimensions { start, end } in &self.merges {
-            let Some(cell) = self.cell(At(start.0, start.1)) else { continue };
+            let Some(cell) = self.cell(start.into()) else { continue };
             let extent = |start: u32, end: u32| u64::from(end.saturating_sub(start)) + 1;
             count = count.saturating_add(extent(start.0, end.0).saturating_mul(extent(start.1, end.1)) - 1);
             if count > MAX_CELLS as u64 {
-                return Err(too_many_cells(cell.0).help("this merged cell covers most of them: unmerge it"));
+                return Err(
+                    too_many_cells(At::cell(cell.0)).help("this merged cell covers most of them: unmerge it")
+                );
             }
             areas.push((cell, end));
         }
         let covered = areas.into_iter().flat_map(|(cell, end)| {
-            (cell.0.0..=end.0)
-                .flat_map(move |row| (cell.0.1..=end.1).map(move |column| (At(row, column), cell)))
+            (cell.0.row..=end.0).flat_map(move |row| {
+                (cell.0.column..=end.1).map(move |column| (Position { row, column }, cell))
+            })
         });
         let cells = covered.chain(self.cells.iter().map(|cell| (cell.0, cell)));
-        let cells =
-            cells.map(|(position, (at, _, text))| (position, Cell { text: (**text).into(), at: *at }));
+        let cells = cells
+            .map(|(position, (at, _, text))| (position, Cell { text: (**text).into(), at: At::cell(*at) }));
         Sparse::of_sheet(cells.collect(), transpose)
     }
 }

@@ -5,8 +5,7 @@ use quick_xml::Reader;
 use quick_xml::events::{BytesStart, Event};
 
 use super::{MAX_CELLS, damaged};
-use crate::tape::At;
-use crate::{ReadError, ReadResult};
+use crate::{At, ReadError, ReadResult};
 
 /// Each sheet's merged cells. calamine fills in all the blank cells between a sheet's values, so those count
 /// towards the limit here.

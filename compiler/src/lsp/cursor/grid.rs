@@ -18,7 +18,7 @@ pub(super) fn find(view: &View<'_>, point: &Point) -> Option<Cursor> {
         records(&text, header.delimiter).find_map(|cells| marked(&cells).map(|column| (cells, column)))?;
     let is_heading = point.offset < header.body || point.offset == header.body && !before.ends_with('\n');
     let is_in_header = header.columns.get(column).is_some_and(|(levels, at)| {
-        !levels.is_empty() && (at.0 as usize..=at.1 as usize).contains(&point.offset)
+        !levels.is_empty() && (at.range().start..=at.range().end).contains(&point.offset)
     });
     // Until it names a field, the row that is being typed may pass for a title.
     let paths: Vec<Vec<String>> = if is_heading && !is_in_header {

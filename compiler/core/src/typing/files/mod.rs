@@ -5,16 +5,15 @@ mod parts;
 
 use std::sync::Arc;
 
-use datac_read::tape::At;
-use datac_read::{Item, csv, cut_points, json, yaml};
+use datac_read::{At, Documents, Item, Reader};
 use datac_schema::diagnostic::{Code, Diagnostic, Span};
 use datac_schema::model::{Format, SourceId};
-use parts::{Medium, Outcome};
 
 use super::documents::RowTyper;
+use super::reading::Medium;
 use crate::db::timings::{Stage, timed};
 use crate::db::{Db, apply, query};
-use crate::project::{diagnose_read, read_text, readers_of, schema};
+use crate::project::{read_text, readers_of, schema};
 use crate::rows::Segment;
 
 /// What one source makes of one file.
@@ -59,9 +58,8 @@ impl FilePlaces {
             .segments
             .iter()
             .find(|places| (places.source, places.position) == (segment.source, segment.position));
-        let At(start, end) =
-            found.and_then(|found| found.places.get(slot as usize)).copied().unwrap_or_default();
-        Span { sheet: found.and_then(|found| found.sheet.clone()), ..Span::new(&segment.file, start, end) }
+        let at = found.and_then(|found| found.places.get(slot as usize)).copied().unwrap_or_default();
+        at.span(&segment.file, found.and_then(|found| found.sheet.as_ref()))
     }
 }
 
@@ -133,61 +131,32 @@ impl<'a> FileReader<'a> {
                 "set `format` on the source: `csv`, `tsv`, `json`, `jsonl`, `yaml`, `xlsx`, `xls` or `ods`",
             )));
         };
-        if format.is_workbook() {
-            return self.read_workbook(format, sources);
-        }
-        let (text, jobs) = (read_text(self.db, self.path, encoding)?, self.db.jobs());
-        let to_all = |typers: &mut [RowTyper<'_>], item: Item<'_>| {
-            typers.iter_mut().for_each(|typer| typer.item(item))
-        };
-        match format {
-            Format::Json => {
-                let read = |part, typers: &mut [RowTyper<'_>]| {
-                    json::read(&text, part, &mut |item| to_all(typers, item)).into()
-                };
-                self.in_parts(
-                    Medium::Text(&text),
-                    sources,
-                    &cut_points(&text, 0, jobs, json::boundary(&text)),
-                    &read,
-                    &read,
-                );
-            }
-            Format::JsonLines => {
-                let read = |part, typers: &mut [RowTyper<'_>]| {
-                    Outcome::Whole(json::read_lines(&text, part, &mut |item| to_all(typers, item)))
-                };
-                self.in_parts(
-                    Medium::Text(&text),
-                    sources,
-                    &cut_points(&text, 0, jobs, csv::boundary),
-                    &read,
-                    &read,
-                );
-            }
-            Format::Yaml => {
-                let quick = |part, typers: &mut [RowTyper<'_>]| {
-                    Ok(yaml::read_plain(&text, part, &mut |item| to_all(typers, item))).into()
-                };
-                let sure = |_, typers: &mut [RowTyper<'_>]| {
-                    yaml::read(&text, &mut |item| to_all(typers, item)).map(|()| true).into()
-                };
-                self.in_parts(
-                    Medium::Text(&text),
-                    sources,
-                    &cut_points(&text, 0, jobs, yaml::boundary),
-                    &quick,
-                    &sure,
-                );
-            }
-            _ => {
+        let text = || read_text(self.db, self.path, encoding);
+        match Reader::of(format) {
+            Reader::Documents(documents) => self.read_documents(documents, &text()?, sources),
+            Reader::Workbook => self.read_workbook(format, sources)?,
+            Reader::Delimited(delimiters) => {
+                let text = text()?;
                 for &source in sources {
-                    if let Err(error) = self.read_csv(&text, format, source) {
-                        self.fail(source, diagnose_read(self.path, *error));
+                    if let Err(error) = self.read_csv(&text, delimiters, source) {
+                        self.fail(source, error.in_file(self.path));
                     }
                 }
             }
         }
         Ok(())
+    }
+
+    fn read_documents(&mut self, documents: &dyn Documents, text: &str, sources: &[SourceId]) {
+        let to_all = |typers: &mut [RowTyper<'_>], item: Item<'_>| {
+            typers.iter_mut().for_each(|typer| typer.item(item))
+        };
+        self.in_parts(
+            Medium::Text(text),
+            sources,
+            &documents.cut_points(text, self.db.jobs()),
+            &|part, typers| documents.read_part(text, part, &mut |item| to_all(typers, item)),
+            &|_, typers| documents.read(text, &mut |item| to_all(typers, item)),
+        );
     }
 }

@@ -1,17 +1,41 @@
 //! Reads any YAML, with anchors, merge keys and several documents.
 
+mod plain;
+
 use std::ops::Range;
 
 use datac_schema::diagnostic::{self, Code, Diagnostic, quote};
 use foldhash::{HashMap, HashSet};
 use granit_parser::{Event, Parser, ScalarStyle, ScanError, Span, StructureStyle, Tag};
+pub use plain::read_plain;
 
-use super::tape::{At, Kind, Tape, Value};
-pub use super::yaml_plain::{boundary, read_plain};
-use super::{Item, MAX_DEPTH, ReadError, ReadResult};
+use super::formats::cut_points;
+use super::tape::{Kind, Tape, Value};
+use super::{At, Documents, Item, MAX_DEPTH, Outcome, ReadError, ReadResult, Syntax};
 
 /// How many nodes the aliases of one file may add. Long text counts as several.
 const MAX_ALIASED: usize = 2_000_000;
+
+pub(crate) struct Yaml;
+
+impl Documents for Yaml {
+    fn read(&self, text: &str, each: &mut dyn FnMut(Item<'_>)) -> Outcome {
+        read(text, each).map(|()| true).into()
+    }
+
+    fn read_part(&self, text: &str, part: Range<usize>, each: &mut dyn FnMut(Item<'_>)) -> Outcome {
+        Ok(read_plain(text, part, each)).into()
+    }
+
+    /// At lines that begin an element of the top list.
+    fn cut_points(&self, text: &str, jobs: usize) -> Vec<usize> {
+        cut_points(text, 0, jobs, |rest| memchr::memmem::find(rest, b"\n- ").map(|found| found + 1))
+    }
+
+    fn syntax(&self) -> Syntax {
+        Syntax::Yaml
+    }
+}
 
 pub fn read(text: &str, each: &mut dyn FnMut(Item<'_>)) -> ReadResult {
     build(text, &mut |tape| {
@@ -127,7 +151,7 @@ impl Builder<'_> {
         if is_plain && value.is_empty() && tag.is_none() {
             range.end = range.start;
             if let Some(key) = self.key_awaiting_value() {
-                let after_key = (self.tape.nodes[key].at.1 as usize).min(source.len());
+                let after_key = self.tape.nodes[key].at.range().end.min(source.len());
                 let Some(rest) = source[after_key..].trim_start_matches([' ', '\t']).strip_prefix(':') else {
                     if self.rejoin_cut_value(key) {
                         return Ok(());
@@ -173,7 +197,7 @@ impl Builder<'_> {
         {
             return false;
         }
-        let whole = value.at().0 as usize..self.tape.nodes[key].at.1 as usize;
+        let whole = value.at().range().start..self.tape.nodes[key].at.range().end;
         if whole.is_empty() {
             return false;
         }
@@ -228,7 +252,7 @@ impl Builder<'_> {
         // A block has no brackets to point at, so its first child stands for it.
         self.tape.nodes[position].at = match self.tape.nodes.get(position + 1) {
             Some(first) if !open.is_flow => first.at,
-            _ => At(self.tape.nodes[position].at.0, bytes_of(span).end as u32),
+            _ => self.tape.nodes[position].at.until(bytes_of(span).end),
         };
         if open.has_merge_key && is_map {
             self.merge(position)?;

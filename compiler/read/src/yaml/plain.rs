@@ -4,13 +4,8 @@
 
 use std::ops::Range;
 
-use super::tape::{At, Kind, Tape};
-use super::{Item, MAX_DEPTH, scan};
-
-/// The start of the next line that begins an element of the top list.
-pub fn boundary(rest: &[u8]) -> Option<usize> {
-    memchr::memmem::find(rest, b"\n- ").map(|found| found + 1)
-}
+use crate::tape::{Kind, Tape};
+use crate::{At, Item, MAX_DEPTH, scan};
 
 /// Reads the elements in `text[part]`. False if it gave up, and then what it handed on must be dropped.
 pub fn read_plain(text: &str, part: Range<usize>, each: &mut dyn FnMut(Item<'_>)) -> bool {
@@ -226,7 +221,7 @@ impl Parser<'_> {
         }
         self.at += 1;
         self.tape.close(position, children);
-        self.tape.nodes[position].at.1 = self.at as u32;
+        self.tape.end_at(position, self.at);
         Some(())
     }
 

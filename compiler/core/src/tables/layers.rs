@@ -1,0 +1,110 @@
+//! Makes whole rows out of layers of partial ones. The first layer that gives a value wins, and structs
+//! merge by member.
+
+use std::sync::Arc;
+
+use datac_schema::diagnostic::{Code, Diagnostic};
+use datac_schema::model::{Field, Schema, StructId, TableId, Type};
+
+use crate::db::Db;
+use crate::project::schema;
+use crate::rows::{BlockBuilder, LayerSlot, Merged, Segment, Slot, State, Step, path_text, row_key_text};
+use crate::typing::{Defaults, Locator, missing_help};
+
+/// A value in one of the segments that are merged.
+#[derive(Clone, Copy)]
+pub(super) struct Layer<'a> {
+    pub(super) number: u32,
+    pub(super) slot: Slot<'a, Segment>,
+}
+
+impl Layer<'_> {
+    fn origin(self) -> LayerSlot {
+        LayerSlot { layer: self.number, slot: self.slot.index }
+    }
+
+    fn field(self, position: usize) -> Self {
+        Self { slot: self.slot.field(position), ..self }
+    }
+}
+
+pub(super) struct Merger<'a> {
+    schema: &'a Schema,
+    table: TableId,
+    out: BlockBuilder<LayerSlot>,
+    defaults: Defaults<'a>,
+    locator: Locator<'a>,
+    path: Vec<Step<'a>>,
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl<'a> Merger<'a> {
+    /// A segment in place of `segment`, with the rows that `add_rows` adds.
+    pub(super) fn run(
+        db: &'a dyn Db,
+        segment: &'a Segment,
+        layers: &Arc<Vec<Segment>>,
+        add_rows: impl FnOnce(&mut Self),
+    ) -> (Segment, Vec<Diagnostic>) {
+        let (schema, table) = (schema(db), schema(db)[segment.source].table);
+        let mut merger = Self {
+            schema,
+            table,
+            out: BlockBuilder::new(true),
+            defaults: Defaults::new(db, &segment.file, Some(table)),
+            locator: Locator::new(db),
+            path: Vec::new(),
+            diagnostics: Vec::new(),
+        };
+        add_rows(&mut merger);
+        let (block, origins) = merger.out.finish();
+        let merged = Some(Arc::new(Merged { layers: layers.clone(), origins }));
+        (Segment { block: Arc::new(block), merged, ..segment.clone() }, merger.diagnostics)
+    }
+
+    /// Unless the layers are whole, a field that none of them gives is not reported.
+    pub(super) fn row(&mut self, layers: &[Layer<'a>], is_whole: bool) {
+        let (slot, reported) = (self.out.reserve(1, layers[0].origin()), self.diagnostics.len());
+        self.out.block.rows.push(slot);
+        self.record(slot, self.schema[self.table].row, layers, is_whole);
+        for diagnostic in &mut self.diagnostics[reported..] {
+            diagnostic.row = row_key_text(self.schema, self.table, self.out.slot(slot));
+        }
+    }
+
+    fn record(&mut self, slot: u32, id: StructId, layers: &[Layer<'a>], is_whole: bool) {
+        let fields = &self.schema[id].fields;
+        let first = self.out.reserve(fields.len(), layers[0].origin());
+        self.out.set(slot, first.into());
+        for ((position, field), slot) in fields.iter().enumerate().zip(first..) {
+            self.path.push(Step::Field(field));
+            let values = layers.iter().map(|layer| layer.field(position));
+            let mut given = values.filter(|value| value.slot.state() != State::Absent).peekable();
+            match (given.peek().copied(), field.ty.present()) {
+                (Some(top), Type::Struct(inner)) if top.slot.has_value() => {
+                    self.out.place(slot, top.origin());
+                    let layers: Vec<_> = given.take_while(|value| value.slot.has_value()).collect();
+                    self.record(slot, *inner, &layers, is_whole);
+                }
+                (Some(top), _) => {
+                    let origin = |slot| LayerSlot { layer: top.number, slot };
+                    self.out.copy(self.schema, slot, (top.slot, &field.ty), &origin);
+                }
+                (None, _) if !is_whole => self.out.mark(slot, State::Failed),
+                (None, _) if self.defaults.fill(&mut self.out, slot, id, position) => {}
+                (None, _) => self.missing(slot, field, layers[0]),
+            }
+            self.path.pop();
+        }
+    }
+
+    fn missing(&mut self, slot: u32, field: &Field, record: Layer<'a>) {
+        let message = format!("`{}` is missing, and the row does not inherit it", field.name);
+        let error = Diagnostic::error(Code::MissingField, self.locator.span(record.slot), message);
+        self.diagnostics.push(Diagnostic {
+            field: Some(path_text(self.schema, self.path.iter().copied(), self.out.slot(0))),
+            ..error.in_table(&self.schema[self.table].name.text).help(missing_help(self.schema, field))
+        });
+        self.out.mark(slot, State::Failed);
+    }
+}
