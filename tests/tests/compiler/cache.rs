@@ -92,3 +92,34 @@ fn its_size_is_bounded() {
         "the last 17 runs' tables, an index and .gitignore"
     );
 }
+
+#[test]
+fn other_files_in_its_folder_are_left_alone() {
+    let (project, hash) = (project(), "ab".repeat(32));
+    let foreign = ["notes.txt", "index", ".gitignore", "datac-notes", &hash, "clangd/index"];
+    foreign.iter().for_each(|name| project.write(format!("out/.cache/{name}"), "mine"));
+    let unused = project.path(format!("out/.cache/datac-{hash}"));
+    for command in ["check", "build"] {
+        project.write(&unused, "a table that no build lists");
+        project.run(&[command]).exits(0);
+        foreign.iter().for_each(|name| assert_eq!(project.text(format!("out/.cache/{name}")), "mine"));
+        assert!(!unused.exists());
+    }
+}
+
+#[test]
+fn the_first_releases_cache_is_cleared_away() {
+    let project = project();
+    let names = || -> Vec<String> {
+        let files = fs::read_dir(project.path("out/.cache")).unwrap();
+        files.map(|file| file.unwrap().file_name().into_string().unwrap()).collect()
+    };
+    project.build();
+    for name in names() {
+        let [from, to] =
+            [&name, &name.replace("datac-", "")].map(|name| project.path("out/.cache").join(name));
+        fs::rename(from, to).unwrap();
+    }
+    project.build();
+    assert!(names().iter().all(|name| name.starts_with("datac-") || name == ".gitignore"), "{:?}", names());
+}

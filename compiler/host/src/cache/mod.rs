@@ -5,7 +5,7 @@ mod tables;
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::io::Read;
+use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -16,9 +16,11 @@ use serde::{Deserialize, Serialize};
 use crate::files::Stamp;
 use crate::fingerprint::Fingerprint;
 use crate::parallel::lock;
-use crate::write::{Output, replace_files};
+use crate::write::{Output, TEMPORARY, replace_files};
 
-const INDEX: &str = "index";
+/// Other tools may keep files in the same folder, so the cache's own have a prefix.
+const INDEX: &str = "datac-index";
+const BLOB_PREFIX: &str = "datac-";
 /// What the latest run did not use is kept, newest first, up to as much again as it did use and this more.
 const SPARE_BYTES: u64 = 16 << 20;
 
@@ -59,13 +61,7 @@ pub struct Cache {
 impl Cache {
     pub fn open(out: &Path) -> Self {
         let folder = out.join(".cache");
-        let bytes = fs::read(folder.join(INDEX)).unwrap_or_default();
-        let is_sound = |(body, hash): &(&[u8], &[u8; 32])| checksum(body) == **hash;
-        let mut index: Index = bytes
-            .split_last_chunk()
-            .filter(is_sound)
-            .and_then(|(body, _)| postcard::from_bytes(body).ok())
-            .unwrap_or_default();
+        let mut index = Index::read(&folder.join(INDEX)).unwrap_or_default();
         index.run += 1;
         Self {
             folder,
@@ -137,22 +133,45 @@ impl Cache {
         let Ok(mut bytes) = postcard::to_stdvec(index) else { return };
         bytes.extend(checksum(&bytes));
         // The index is written as it is needed, and a build is right without it.
-        let _ = replace_files(&[
-            Output::new(self.folder.join(INDEX), bytes),
-            Output::new(self.folder.join(".gitignore"), "*\n"),
-        ]);
-        let wanted: foldhash::HashSet<String> =
-            index.entries.values().filter_map(|entry| Some(entry.blob?.0.to_string())).collect();
-        for file in fs::read_dir(&self.folder).into_iter().flatten().flatten() {
-            let name = file.file_name().to_string_lossy().into_owned();
-            if name != INDEX && name != ".gitignore" && !wanted.contains(&name) {
-                let _ = fs::remove_file(file.path());
-            }
+        let _ = replace_files(&[Output::new(self.folder.join(INDEX), bytes)]);
+        let _ = fs::File::create_new(self.folder.join(".gitignore"))
+            .and_then(|mut file| file.write_all(b"*datac-*\n.gitignore\n"));
+        self.remove_unlisted(index);
+    }
+
+    fn blob_path(&self, hash: Fingerprint) -> PathBuf {
+        self.folder.join(format!("{BLOB_PREFIX}{hash}"))
+    }
+
+    /// Removes the files that datac wrote and no longer needs, and no others.
+    fn remove_unlisted(&self, index: &Index) {
+        let listed: foldhash::HashSet<PathBuf> = index.blobs().map(|hash| self.blob_path(hash)).collect();
+        let is_hash = |text: &str| blake3::Hash::from_hex(text).is_ok();
+        let is_own =
+            |name: &str| name.strip_prefix(BLOB_PREFIX).is_some_and(is_hash) || name.ends_with(TEMPORARY);
+        let files = fs::read_dir(&self.folder).into_iter().flatten().flatten();
+        let own = files.filter(|file| file.file_name().to_str().is_some_and(is_own)).map(|file| file.path());
+        let mut unlisted: Vec<PathBuf> = own.filter(|path| !listed.contains(path)).collect();
+        // The first release's names have no prefix. Its index says which files are its own.
+        let unprefixed = self.folder.join("index");
+        if let Some(old) = Index::read(&unprefixed) {
+            unlisted.extend(old.blobs().map(|hash| self.folder.join(hash.to_string())).chain([unprefixed]));
         }
+        unlisted.iter().for_each(|path| _ = fs::remove_file(path));
     }
 }
 
 impl Index {
+    fn read(path: &Path) -> Option<Self> {
+        let bytes = fs::read(path).ok()?;
+        let (body, _) = bytes.split_last_chunk().filter(|(body, hash)| checksum(body) == **hash)?;
+        postcard::from_bytes(body).ok()
+    }
+
+    fn blobs(&self) -> impl Iterator<Item = Fingerprint> {
+        self.entries.values().filter_map(|entry| Some(entry.blob?.0))
+    }
+
     fn trim(&mut self) {
         /// Stamps are small, but files come and go.
         const RUNS_KEPT: u64 = 16;

@@ -42,7 +42,7 @@ impl Cache {
         let bytes = match &mut stored.bytes {
             Bytes::Inline(bytes) => std::mem::take(bytes).into(),
             &mut Bytes::File(hash, stamp) => {
-                let file = File::open(self.folder.join(hash.to_string())).ok()?;
+                let file = File::open(self.blob_path(hash)).ok()?;
                 let now = Stamp::of_own_file(&file.metadata().ok()?);
                 // SAFETY: the cache's files are replaced by rename and never written into.
                 let map = unsafe { memmap2::MmapOptions::new().populate().map(&file) }.ok()?;
@@ -88,7 +88,7 @@ impl Cache {
             (Bytes::Inline(pieces.iter().flat_map(|piece| piece.iter().copied()).collect()), None)
         } else {
             let hash = Fingerprint::from(hash_with_digest(&pieces, 1).0);
-            let path = self.folder.join(hash.to_string());
+            let path = self.blob_path(hash);
             replace_files(&[Output { path: path.clone(), pieces }]).ok()?;
             (Bytes::File(hash, Stamp::of_own_file(&path.metadata().ok()?)), Some((hash, size as u64)))
         };

@@ -6,4 +6,5 @@ mod replace;
 
 pub use folder::{FolderLock, remove_leftovers, stale_packs};
 pub use manifest::{MANIFEST_FILE, manifest, manifest_of};
+pub(crate) use replace::TEMPORARY;
 pub use replace::{Output, replace_files, replace_files_durably, replace_files_on};

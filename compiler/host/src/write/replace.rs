@@ -11,7 +11,7 @@ use crate::parallel;
 
 const BLOCK: usize = 128 << 10;
 
-pub(super) const TEMPORARY: &str = ".datac-tmp";
+pub(crate) const TEMPORARY: &str = ".datac-tmp";
 
 /// A file to write, as pieces that it may share with others.
 #[derive(Clone)]
