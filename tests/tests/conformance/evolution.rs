@@ -3,6 +3,7 @@
 use datac_tests::Project;
 
 use super::suite::{Suite, assert_same, fixture};
+use super::toolchains::{run, rustc};
 
 const EVERYTHING: &str = "open base.pack mount dlc.pack mount sequel.pack rows queries";
 
@@ -48,6 +49,38 @@ fn a_field_that_the_pack_lacks_reads_as_its_default() {
     let defaults = text.find("# The defaults start").unwrap()..text.find("# The defaults end").unwrap();
     project.edit("datac.yaml", &text[defaults], "");
     assert_same("without the fields", &Suite::get().run(EVERYTHING), &read(&project, EVERYTHING));
+}
+
+#[test]
+fn a_default_in_generated_code_is_the_packs_however_it_is_spelled() {
+    let defaults = r#"
+      sense: { type: tag, default: fire.hot }
+      icon: { type: asset, default: "Texture2D'/game/ui/icon.icon'" }
+      title: { type: text, default: 'NSLOCTEXT("ui", "title", "Hello")' }
+      padded: { type: "u8?", default: " 7 " }
+      start: { type: date, default: 25.12.2026 }"#;
+    let project = Project::new(&format!(
+        "codegen: {{ rust: data.rs }}\ntags: tags.yaml\nassets: {{ list: assets.txt }}\n\
+         tables:\n  t:\n    source: t.csv\n    key: id\n    fields:\n      id: string{defaults}\n"
+    ));
+    let project =
+        project.with("tags.yaml", "[Fire.Hot]").with("assets.txt", "/Game/UI/Icon").with("t.csv", "id\na\n");
+    let program = r#"mod data;
+        fn main() {
+            let bytes = std::fs::read("out/default/base.pack").unwrap();
+            let data = data::Data::open(&bytes).unwrap();
+            let (row, title) = data.t().get("a").map(|row| (row, row.title())).unwrap();
+            let key = (title.engine_key(), title.id());
+            print!("{} {} {title} {:?} {:?} {key:?}", row.sense(), row.icon(), row.padded(), row.start());
+        }"#;
+    project.build().write("game.rs", program);
+    run(rustc("rustc", &project.path(""), "0").arg("game.rs"));
+    let read = || run(std::process::Command::new(project.path("game")).current_dir(project.path("")));
+    let from_the_pack = read();
+    assert!(from_the_pack.starts_with("Fire.Hot /Game/UI/Icon Hello Some(7)"), "{from_the_pack}");
+    project.edit("datac.yaml", defaults, "");
+    project.build();
+    assert_eq!(read(), from_the_pack);
 }
 
 #[test]

@@ -14,9 +14,13 @@ use super::fallback::fallback;
 use super::languages::{Dialect, Role};
 use super::names::{Identifier, Scope};
 use super::types::{Declared, Ty, Types};
+use crate::db::Db;
+use crate::project::schema;
 
-pub(super) fn describe(schema: &Schema, layout: &Layout, dialect: &dyn Dialect) -> Module {
+pub(super) fn describe(db: &dyn Db, layout: &Layout, dialect: &dyn Dialect) -> Module {
+    let schema = schema(db);
     let mut describer = Describer {
+        db,
         schema,
         layout,
         dialect,
@@ -41,6 +45,7 @@ pub(super) fn describe(schema: &Schema, layout: &Layout, dialect: &dyn Dialect) 
 }
 
 struct Describer<'a> {
+    db: &'a dyn Db,
     schema: &'a Schema,
     layout: &'a Layout,
     dialect: &'a dyn Dialect,
@@ -149,12 +154,16 @@ impl<'a> Describer<'a> {
         self.layout.of(id).fields.iter().map(|field| &self.schema[id].fields[field.position]).collect()
     }
 
+    fn fallback(&self, id: StructId, field: &datac_schema::model::Field) -> Option<Vec<u8>> {
+        fallback(self.db, id, self.schema[id].fields.element_offset(field)?)
+    }
+
     fn expect_record(&mut self, id: StructId) {
         let name = &self.schema[id].name;
         let slot = self.expect("Struct", name.text.clone(), name.id, 0);
         self.size_slots.insert(id, slot);
         for field in self.shipped_fields(id) {
-            let what = if fallback(self.schema, field).is_some() { "OptionalField" } else { "Field" };
+            let what = if self.fallback(id, field).is_some() { "OptionalField" } else { "Field" };
             let type_id = self.layout.type_id(self.schema, &field.ty);
             self.expect(what, format!("{name}.{}", field.name), field.name.id, type_id);
         }
@@ -174,7 +183,7 @@ impl<'a> Describer<'a> {
                     slot,
                     ty: self.dialect.value_type(&ty),
                     reader: self.dialect.reader(&ty),
-                    fallback: fallback(self.schema, field).map(|bytes| self.dialect.bytes_literal(&bytes)),
+                    fallback: self.fallback(id, field).map(|bytes| self.dialect.bytes_literal(&bytes)),
                     is_flat: ty.is_flat(),
                 })
             });

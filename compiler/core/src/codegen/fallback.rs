@@ -1,63 +1,63 @@
 //! What a field reads as where a pack lacks it. The value is encoded as a pack would hold it, so every
 //! language reads the same bits through its ordinary reader.
 
-use datac_schema::literal;
-use datac_schema::model::{EnumId, Field, LinkTarget, Plain, Schema, Type};
-use datac_schema::node::{Node, NodeValue};
+use datac_schema::model::{LinkTarget, StructId, Type};
+
+use crate::db::Db;
+use crate::encode::{stored_number, text_id};
+use crate::link::{Linker, registered_name};
+use crate::project::schema;
+use crate::rows::{Slot, State};
+use crate::typing::Defaults;
 
 /// `None` makes the field required. Reads past the end give zeros, so null and empty take no bytes.
-pub(super) fn fallback(schema: &Schema, field: &Field) -> Option<Vec<u8>> {
-    let default = field.default.map(|node| &schema.nodes[node]);
-    let Some(node) = default.filter(|node| !node.is_null()) else {
-        return field.ty.has_empty_value().then(Vec::new);
+pub(super) fn fallback(db: &dyn Db, id: StructId, position: usize) -> Option<Vec<u8>> {
+    let (schema, mut defaults) = (schema(db), Defaults::new(db, db.project_file(), None));
+    let ty = &schema[id].fields[position].ty;
+    let Some(value) = defaults.get(id, position).filter(|value| value.has_value()) else {
+        return ty.has_empty_value().then(Vec::new);
     };
-    let mut bytes = if field.ty.is_optional() { vec![1] } else { Vec::new() };
-    match field.ty.present() {
-        Type::Plain(plain) => {
-            let bits = literal::parse(*plain, node.text()?.trim()).ok()?;
-            let bits =
-                if *plain == Plain::F32 { (f64::from_bits(bits) as f32).to_bits().into() } else { bits };
-            bytes.extend(&bits.to_le_bytes()[..plain.size()]);
+    let mut bytes = if ty.is_optional() { vec![1] } else { Vec::new() };
+    match ty.present() {
+        number @ (Type::Plain(_) | Type::Enum(_) | Type::Flags(_)) => {
+            let (bits, size) = stored_number(schema, number, value.bits());
+            bytes.extend(&bits.to_le_bytes()[..size]);
         }
-        Type::Enum(id) => bytes.extend(member_number(schema, *id, node)?.to_le_bytes()),
-        Type::Flags(id) => {
-            let members = match &node.value {
-                NodeValue::List(items) => items.iter().map(|&item| &schema.nodes[item]).collect(),
-                _ => vec![node],
-            };
-            let bit = |member| 1u64.checked_shl(member_number(schema, *id, member)? as u32);
-            bytes.extend(
-                members.into_iter().try_fold(0, |bits, member| Some(bits | bit(member)?))?.to_le_bytes(),
+        Type::String => push_string(&mut bytes, value.str()),
+        Type::Text => push_text(&mut bytes, value),
+        Type::Link(link) if matches!(schema[*link].to, LinkTarget::Tag { .. } | LinkTarget::Asset { .. }) => {
+            let written = value.key_part(0).str();
+            let target = Linker::new(db).find(*link, written);
+            push_string(
+                &mut bytes,
+                registered_name(db, &schema[*link].to, target, written).unwrap_or(written),
             );
         }
-        Type::String => push_string(&mut bytes, node.text()?, 8),
-        Type::Text => push_string(&mut bytes, node.text()?, 24),
-        Type::Link(link) if matches!(schema[*link].to, LinkTarget::Tag { .. } | LinkTarget::Asset { .. }) => {
-            push_string(&mut bytes, node.text()?, 8);
-        }
-        Type::List(_) | Type::Map(..) if is_empty(node) => {}
+        Type::List(_) | Type::Map(..) if value.len() == 0 => {}
         _ => return None,
     }
     Some(bytes)
 }
 
-fn member_number(schema: &Schema, id: EnumId, node: &Node) -> Option<i32> {
-    Some(schema[id].members[schema[id].find(node.text()?)?].value)
-}
-
-fn is_empty(node: &Node) -> bool {
-    match &node.value {
-        NodeValue::List(items) => items.is_empty(),
-        NodeValue::Map(entries) => entries.is_empty(),
-        _ => false,
-    }
-}
-
-/// A value of `size` bytes that starts with the string's offset and length, and then the string.
-fn push_string(bytes: &mut Vec<u8>, text: &str, size: usize) {
-    let start = bytes.len() + size;
-    bytes.extend((start as u32).to_le_bytes());
-    bytes.extend((text.len() as u32).to_le_bytes());
-    bytes.resize(start, 0);
+fn push_string(bytes: &mut Vec<u8>, text: &str) {
+    bytes.extend(pointer(bytes.len() + 8, text));
     bytes.extend(text.as_bytes());
+}
+
+/// Only Unreal's text has a key of its own. Any other is translated under its row's, and here has no row.
+fn push_text(bytes: &mut Vec<u8>, value: Slot<'_>) {
+    let (text, start) = (value.text(), bytes.len() + 24);
+    let is_translated = value.state() == State::EngineText && text.is_translated && !text.source.is_empty();
+    bytes.extend(pointer(start, text.source));
+    bytes.extend(if is_translated { text_id(text.engine_key) } else { 0 }.to_le_bytes());
+    bytes.extend(if text.engine_key.is_empty() {
+        [0; 8]
+    } else {
+        pointer(start + text.source.len(), text.engine_key)
+    });
+    bytes.extend(text.source.bytes().chain(text.engine_key.bytes()));
+}
+
+fn pointer(start: usize, text: &str) -> [u8; 8] {
+    (start as u64 | (text.len() as u64) << 32).to_le_bytes()
 }

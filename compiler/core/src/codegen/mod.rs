@@ -11,16 +11,18 @@ mod names;
 mod types;
 
 use datac_schema::layout::Layout;
-use datac_schema::model::{Language, Schema};
+use datac_schema::model::Language;
 use languages::Dialect;
 use minijinja::syntax::SyntaxConfig;
 use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior};
 
+use crate::db::Db;
+
 /// One file's text. `language` is Rust, C++ or C#.
-pub fn generate(schema: &Schema, layout: &Layout, language: Language) -> String {
+pub fn generate(db: &dyn Db, layout: &Layout, language: Language) -> String {
     let Some(dialect) = languages::dialect(language) else { return String::new() };
-    render(dialect, &describe::describe(schema, layout, dialect)).expect("the built-in templates are sound")
+    render(dialect, &describe::describe(db, layout, dialect)).expect("the built-in templates are sound")
 }
 
 /// Files that go beside the generated one, by name: the reader that it needs.

@@ -16,7 +16,7 @@ use crate::select::layout;
 
 #[apply(kept_query)]
 fn code(db: &dyn Db, language: Language, target: TargetId) -> String {
-    generate(schema(db), layout(db, target), language)
+    generate(db, layout(db, target), language)
 }
 
 /// Each file's path from the project, and its text.

@@ -12,7 +12,7 @@ use super::runs::{Cursor, Records, Runs};
 use super::strings::Expected;
 use super::texts::{has_text, text_ids};
 use crate::db::Db;
-use crate::link::{Linked, LinkedSlot, Linker, Referent, assets, tags};
+use crate::link::{Linked, LinkedSlot, Linker, Referent, registered_name};
 use crate::project::schema;
 use crate::rows::{KeyBytes, State};
 use crate::select::Slice;
@@ -102,29 +102,23 @@ fn is_number(ty: &Type) -> bool {
     matches!(ty, Type::Plain(_) | Type::Enum(_) | Type::Flags(_))
 }
 
+/// A slot's number as a pack holds it, and its size there.
+#[inline(always)]
+pub(crate) fn stored_number(schema: &Schema, ty: &Type, bits: u64) -> (u64, usize) {
+    match ty {
+        Type::Plain(Plain::F32) => ((f64::from_bits(bits) as f32).to_bits().into(), 4),
+        Type::Plain(plain) => (bits, plain.size()),
+        Type::Enum(id) => (schema[*id].members.get(bits as usize).map_or(0, |member| member.value as u64), 4),
+        _ => (bits, 8),
+    }
+}
+
 impl<'scope, 'db: 'scope> Encoder<'scope, 'db> {
     /// Writes values of a type that [`is_number`], `stride` bytes apart.
     #[inline(always)]
     fn numbers(&mut self, to: Cursor, stride: usize, values: impl Iterator<Item = u64>, ty: &Type) {
-        match ty {
-            Type::Plain(Plain::F32) => self.out.put_ints(
-                to,
-                stride,
-                values.map(|bits| (f64::from_bits(bits) as f32).to_bits().into()),
-                4,
-            ),
-            Type::Plain(plain) => self.out.put_ints(to, stride, values, plain.size()),
-            Type::Enum(id) => {
-                let members = &self.schema[*id].members;
-                self.out.put_ints(
-                    to,
-                    stride,
-                    values.map(|position| members[position as usize].value as u64),
-                    4,
-                )
-            }
-            _ => self.out.put_ints(to, stride, values, 8),
-        }
+        let (schema, (_, size)) = (self.schema, stored_number(self.schema, ty, 0));
+        self.out.put_ints(to, stride, values.map(|bits| stored_number(schema, ty, bits).0), size);
     }
 
     fn record(&mut self, to: Cursor, record: LinkedSlot<'db>, id: StructId) {
@@ -248,20 +242,17 @@ impl<'scope, 'db: 'scope> Encoder<'scope, 'db> {
 
     #[inline]
     fn link(&mut self, to: Cursor, value: LinkedSlot<'db>, link: LinkId) {
-        let db = self.db;
         match (&self.schema[link].to, value.target()) {
             (LinkTarget::Rows { .. }, target) => self.reference(to, value, link, target),
             (LinkTarget::Local { .. }, Referent::Element(position, slot)) => {
                 self.locals.push((to, slot - position, position))
             }
-            (LinkTarget::Tag { .. }, Referent::Entry(entry)) => {
-                self.out.put_bytes(to, tags(db).tags[entry as usize].name.as_bytes())
+            (LinkTarget::Local { .. }, _) => {}
+            (registry, target) => {
+                if let Some(name) = registered_name(self.db, registry, target, value.key_part(0).str()) {
+                    self.out.put_bytes(to, name.as_bytes());
+                }
             }
-            (LinkTarget::Asset { .. }, Referent::Entry(entry)) => {
-                self.out.put_bytes(to, assets(db).spelling(entry, value.key_part(0).str()).as_bytes())
-            }
-            (LinkTarget::Asset { .. }, _) => self.out.put_bytes(to, value.key_part(0).str().as_bytes()),
-            _ => {}
         }
     }
 

@@ -10,6 +10,7 @@ mod strings;
 mod tag_files;
 mod texts;
 
+pub(crate) use data::stored_number;
 use datac_schema::archive::Part;
 pub use pack::{PackFile, data_pack, part_size, set_file};
 pub use pool::Pool;

@@ -237,6 +237,21 @@ impl<'db> Linker<'db> {
     }
 }
 
+/// A tag or an asset as a pack spells it, which is as its registry does.
+pub(crate) fn registered_name<'a>(
+    db: &'a dyn Db,
+    registry: &LinkTarget,
+    target: Referent,
+    written: &'a str,
+) -> Option<&'a str> {
+    match (registry, target) {
+        (LinkTarget::Tag { .. }, Referent::Entry(entry)) => Some(&tags(db).tags[entry as usize].name),
+        (LinkTarget::Asset { .. }, Referent::Entry(entry)) => Some(assets(db).spelling(entry, written)),
+        (LinkTarget::Asset { .. }, _) => Some(written),
+        _ => None,
+    }
+}
+
 /// A struct's or a union's field by name, with its type.
 pub fn member<'a, 's, Owner: AsRef<Block>>(
     schema: &'s Schema,
