@@ -1,40 +1,39 @@
 //! Turns a file's bytes into text with `\n` line ends, or says what the file is instead.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use datac_schema::diagnostic::Code;
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use super::{At, ReadError};
 
 /// With an error, the text is still good enough to show where the error is.
-pub fn decode(mut bytes: Vec<u8>, declared: Option<&str>) -> (String, Option<Box<ReadError>>) {
+pub fn decode(bytes: Vec<u8>, declared: Option<&str>) -> (String, Option<Box<ReadError>>) {
     if let Some(error) = not_text(&bytes) {
         return (String::new(), Some(error));
     }
-    let (marked, mark_len) = Encoding::for_bom(&bytes).unzip();
     let declared = declared.and_then(|label| Encoding::for_label(label.as_bytes()));
-    let encoding = marked.or(declared).or_else(|| unmarked_utf16(&bytes)).unwrap_or(UTF_8);
-    bytes.drain(..mark_len.unwrap_or(0));
+    let (text, encoding, is_malformed) =
+        declared.or_else(|| unmarked_utf16(&bytes)).unwrap_or(UTF_8).decode(&bytes);
     if let Some((text, error)) = saved_as_utf8(&bytes, encoding) {
         return (text, Some(error));
     }
-    let decoded = if encoding == UTF_8 {
-        String::from_utf8(bytes).map_err(|error| error.into_bytes())
-    } else {
-        Err(bytes)
-    };
-    let (text, undecoded) = match decoded {
-        Ok(text) => (text, None),
-        Err(bytes) => {
-            let (text, had_errors) = encoding.decode_without_bom_handling(&bytes);
-            (text.into_owned(), had_errors.then_some(bytes))
-        }
-    };
-    let text = with_plain_line_ends(text);
-    let error = undecoded.map(|bytes| wrong_encoding(&bytes, encoding, &text));
+    let text = with_plain_line_ends(match text {
+        // A large file that is already the text need not be copied.
+        Cow::Borrowed(text) if text.len() == bytes.len() => String::from_utf8(bytes).unwrap_or_default(),
+        text => text.into_owned(),
+    });
+    let error = is_malformed.then(|| {
+        let start = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
+        let help = "save it as UTF-8, or name its encoding on its source, as in `encoding: windows-1252`";
+        wrong_encoding(start..start + 3, format!("the file is not valid {}", encoding.name()), help)
+    });
     (text, error)
+}
+
+fn wrong_encoding(at: Range<usize>, message: String, help: &str) -> Box<ReadError> {
+    Box::new(ReadError { code: Code::Encoding, at: At::bytes(at), message, help: Some(help.to_owned()) })
 }
 
 /// A file that was saved again as UTF-8 would read as nonsense in the older encoding that its source names.
@@ -48,10 +47,9 @@ fn saved_as_utf8(bytes: &[u8], declared: &'static Encoding) -> Option<(String, B
         return None;
     }
     let message = format!("the file is UTF-8, but its source says {}", declared.name());
-    let error = ReadError::syntax(At::bytes(start..start + first.len_utf8()), message);
     Some((
         text,
-        Box::new(ReadError { code: Code::Encoding, ..*error }).help("remove `encoding` from the source"),
+        wrong_encoding(start..start + first.len_utf8(), message, "remove `encoding` from the source"),
     ))
 }
 
@@ -96,18 +94,6 @@ pub(super) fn with_plain_line_ends(text: String) -> String {
         plain.push_str(piece.strip_prefix('\n').unwrap_or(piece));
     }
     plain
-}
-
-fn wrong_encoding(bytes: &[u8], encoding: &'static Encoding, text: &str) -> Box<ReadError> {
-    let start = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    let first_odd = bytes.iter().position(|byte| !byte.is_ascii()).unwrap_or(0).saturating_sub(16);
-    detector.feed(&bytes[first_odd..bytes.len().min(first_odd + (64 << 10))], false);
-    let likely = detector.guess(None, Utf8Detection::Allow).name().to_lowercase();
-    let error =
-        ReadError::syntax(At::bytes(start..start + 3), format!("the file is not valid {}", encoding.name()));
-    let help = format!("it looks like {likely}: save it as UTF-8, or set `encoding: {likely}` on its source");
-    Box::new(ReadError { code: Code::Encoding, help: Some(help), ..*error })
 }
 
 /// An unfinished merge, which in a CSV file would read as more rows.

@@ -36,7 +36,7 @@ fn byte_order_marks_utf16_and_line_ends_give_the_same_pack() {
 }
 
 #[test]
-fn another_encoding_is_named_and_then_read() {
+fn another_encoding_is_refused_until_the_source_names_it() {
     let bytes = b"id,name\nsword,\xC9p\xE9e de l'\xE9t\xE9 \xE0 c\xF4t\xE9\n";
     says(&table("t.csv", "name: string", bytes), "encoding", "2:7", "windows-1252");
     let project = table("t.csv, encoding: windows-1252", "name: string", bytes);
