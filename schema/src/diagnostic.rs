@@ -227,3 +227,11 @@ pub fn arrows(names: impl Iterator<Item = String>) -> String {
     }
     names.join(" → ")
 }
+
+pub(crate) fn pattern_error(error: &regex::Error) -> String {
+    let text = error.to_string();
+    format!(
+        "the pattern is not valid: {}",
+        text.lines().last().unwrap_or_default().trim_start_matches("error: ")
+    )
+}

@@ -7,13 +7,18 @@
 
 pub mod archive;
 pub mod diagnostic;
-pub mod expr;
+pub mod names;
+pub mod templates;
+
+pub mod node;
+pub mod suggest;
+
+pub mod model;
+pub mod syntax;
+
 pub mod layout;
 pub mod literal;
-pub mod model;
-pub mod names;
-pub mod node;
+
+pub mod expr;
+
 pub mod resolve;
-pub mod suggest;
-pub mod syntax;
-pub mod templates;

@@ -1,5 +1,6 @@
 //! Every end-to-end test. They share one binary, because each binary links the whole compiler again.
 
+mod architecture;
 #[cfg(target_os = "linux")]
 mod c_interface;
 mod compiler;

@@ -1,9 +1,13 @@
 //! What the compiler needs of the machine: files, threads, hashes and the cache's folder. It knows nothing
 //! of tables.
 
-pub mod cache;
+#![expect(clippy::disallowed_methods, clippy::disallowed_types, reason = "files are this crate's job")]
+
 pub mod failure;
+pub mod parallel;
+
 pub mod files;
 pub mod fingerprint;
-pub mod parallel;
 pub mod write;
+
+pub mod cache;

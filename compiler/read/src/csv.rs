@@ -91,7 +91,7 @@ impl<'s> Records<'s> {
 
     /// Where the records to come might be cut for `jobs` threads, with their start and their end.
     pub fn cut_points(&self, jobs: usize) -> Vec<usize> {
-        super::formats::cut_points(self.text, self.at, jobs, next_line)
+        super::documents::cut_points(self.text, self.at, jobs, next_line)
     }
 
     #[inline]

@@ -2,15 +2,15 @@
 
 use std::ops::Range;
 
-use super::formats::cut_points;
+use super::documents::cut_points;
 use super::scan::{self, Window};
 use super::tape::{Kind, Tape};
-use super::{At, Documents, Item, MAX_DEPTH, Outcome, ReadError, ReadResult, Syntax};
+use super::{At, Documents, Item, MAX_DEPTH, ReadError, ReadOutcome, ReadResult, Syntax};
 
 pub(crate) struct Json;
 
 impl Documents for Json {
-    fn read_part(&self, text: &str, part: Range<usize>, each: &mut dyn FnMut(Item<'_>)) -> Outcome {
+    fn read_part(&self, text: &str, part: Range<usize>, each: &mut dyn FnMut(Item<'_>)) -> ReadOutcome {
         read(text, part, each).into()
     }
 
@@ -64,7 +64,7 @@ pub(crate) struct JsonLines;
 
 impl Documents for JsonLines {
     /// A bad line does not stop the others from being read.
-    fn read_part(&self, text: &str, part: Range<usize>, each: &mut dyn FnMut(Item<'_>)) -> Outcome {
+    fn read_part(&self, text: &str, part: Range<usize>, each: &mut dyn FnMut(Item<'_>)) -> ReadOutcome {
         let mut parser = Parser { bytes: &[], at: part.start, tape: Tape::new(text) };
         let mut errors = Vec::new();
         while parser.at < part.end {
@@ -80,7 +80,7 @@ impl Documents for JsonLines {
             }
             parser.at = end + 1;
         }
-        Outcome::Whole(errors)
+        ReadOutcome::Whole(errors)
     }
 
     fn cut_points(&self, text: &str, jobs: usize) -> Vec<usize> {

@@ -1,21 +1,29 @@
 //! Reads bytes into values with places. It knows formats and nothing of the schema.
 
-pub mod csv;
-mod formats;
-pub mod json;
 mod place;
 mod scan;
-pub mod sparse;
+
 pub mod tape;
 pub mod text;
+
+mod documents;
+
+pub mod csv;
+pub mod yaml;
+
+pub mod json;
+pub mod sparse;
+
 pub mod unreal;
 pub mod workbook;
-pub mod yaml;
+
+mod formats;
 
 use std::sync::Arc;
 
 use datac_schema::diagnostic::{Code, Diagnostic, Span};
-pub use formats::{Documents, Outcome, Reader, Syntax};
+pub use documents::{Documents, ReadOutcome, Syntax};
+pub use formats::Reader;
 pub use place::{At, Position};
 use tape::Value;
 

@@ -123,7 +123,7 @@ pub(super) struct Sample {
     pub(super) name: Option<String>,
     /// The source options that read it, with their values as YAML.
     pub(super) options: Vec<(&'static str, String)>,
-    pub(super) layout: Layout,
+    pub(super) layout: Arrangement,
     pub(super) rows: Vec<Node>,
     pub(super) notes: Vec<String>,
     /// Warnings of rows that are left out.
@@ -131,7 +131,7 @@ pub(super) struct Sample {
 }
 
 #[derive(Clone)]
-pub(super) enum Layout {
+pub(super) enum Arrangement {
     /// Rows under a header. `blank` is a row with every column, which stands in where there are no rows.
     Grid {
         blank: Node,
@@ -144,7 +144,7 @@ pub(super) enum Layout {
 }
 
 impl Sample {
-    pub(super) fn new(file: &Arc<str>, layout: Layout, rows: Vec<Node>) -> Self {
+    pub(super) fn new(file: &Arc<str>, layout: Arrangement, rows: Vec<Node>) -> Self {
         Self {
             file: file.clone(),
             name: None,
@@ -159,7 +159,7 @@ impl Sample {
     /// Its rows, or what stands in for them.
     pub(super) fn samples(&self) -> &[Node] {
         match &self.layout {
-            Layout::Grid { blank } if self.rows.is_empty() => std::slice::from_ref(blank),
+            Arrangement::Grid { blank } if self.rows.is_empty() => std::slice::from_ref(blank),
             _ => &self.rows,
         }
     }

@@ -9,7 +9,7 @@ use datac_read::{Documents, Item, ReadError, ReadResult, Reader};
 use datac_schema::diagnostic::{Code, Diagnostic};
 use datac_schema::model::Format;
 
-use super::data::{Datum, Layout, Node, Origin, Sample};
+use super::data::{Arrangement, Datum, Node, Origin, Sample};
 use super::grids;
 use super::words::{likeness, mean, member_names, scalar};
 
@@ -79,8 +79,8 @@ fn parts(file: &Arc<str>, (values, is_list): (Vec<Node>, bool)) -> Result<Vec<Sa
         [only] if !is_list && only.member("datac").is_some() => Vec::new(),
         [only] if !is_list => wrapped(file, only)
             .or_else(|| Some(vec![keyed(file, only)?]))
-            .unwrap_or_else(|| vec![Sample::new(file, Layout::Single, values)]),
-        _ => vec![Sample::new(file, Layout::List, values)],
+            .unwrap_or_else(|| vec![Sample::new(file, Arrangement::Single, values)]),
+        _ => vec![Sample::new(file, Arrangement::List, values)],
     })
 }
 
@@ -92,7 +92,7 @@ fn wrapped(file: &Arc<str>, document: &Node) -> Option<Vec<Sample>> {
     let part = |(name, value): &&(Rc<str>, Node)| {
         let rows = value.elements();
         let mut part = match value.is_list() && !rows.is_empty() && rows.iter().all(Node::is_map) {
-            true => Sample::new(file, Layout::List, rows.to_vec()),
+            true => Sample::new(file, Arrangement::List, rows.to_vec()),
             false => keyed(file, value)?,
         };
         part.options.insert(0, ("at", scalar(name)));
@@ -119,5 +119,8 @@ fn keyed(file: &Arc<str>, mapping: &Node) -> Option<Sample> {
         row.beside(Datum::Map(std::iter::once(key).chain(others).collect()))
     };
     let rows = entries.iter().map(row).collect();
-    Some(Sample { options: vec![("keyed", "true".to_owned())], ..Sample::new(file, Layout::Keyed, rows) })
+    Some(Sample {
+        options: vec![("keyed", "true".to_owned())],
+        ..Sample::new(file, Arrangement::Keyed, rows)
+    })
 }

@@ -10,7 +10,7 @@ use datac_schema::diagnostic::{Code, Diagnostic, Span};
 use datac_schema::model::Format;
 use datac_schema::names::loose;
 
-use super::data::{Datum, Layout, Node, Origin, Sample};
+use super::data::{Arrangement, Datum, Node, Origin, Sample};
 use super::grouping::stem;
 use super::scalars::{is_comma_decimal, is_number};
 use super::words::{ROW_NAMES, scalar};
@@ -141,7 +141,7 @@ fn part(records: &[Record<'_>], origin: &Rc<Origin>) -> Option<Sample> {
         }
         row
     };
-    let layout = Layout::Grid { blank: row(&Vec::new()) };
+    let layout = Arrangement::Grid { blank: row(&Vec::new()) };
     let mut part = Sample::new(&origin.file, layout, body.iter().map(|record| row(record)).collect());
     if header > 0 || skip > 0 {
         part.options.push(("header", (header + 1).to_string()));
@@ -184,11 +184,11 @@ fn describes_columns(record: &Record<'_>) -> bool {
 
 struct Column {
     position: usize,
-    steps: Vec<Step>,
+    steps: Vec<HeadingPart>,
     holds: Holds,
 }
 
-enum Step {
+enum HeadingPart {
     Member(Rc<str>),
     Element(usize),
 }
@@ -207,7 +207,7 @@ fn columns(headings: &Record<'_>, body: &[&Record<'_>]) -> Vec<Column> {
         let heading = heading.text.trim();
         let mut steps = steps(heading);
         if !names[position].is_empty() && names.iter().filter(|name| **name == names[position]).count() > 1 {
-            steps.push(Step::Element(position));
+            steps.push(HeadingPart::Element(position));
         }
         let cells = body.iter().filter_map(|record| record.get(position)).map(|cell| cell.text.trim());
         let holds = holds(cells.filter(|text| !text.is_empty()), headings[0].text == ROW_NAMES);
@@ -217,18 +217,18 @@ fn columns(headings: &Record<'_>, body: &[&Record<'_>]) -> Vec<Column> {
 }
 
 /// `drops[0].item` nests. `No.` and `1.5` do not.
-fn steps(heading: &str) -> Vec<Step> {
+fn steps(heading: &str) -> Vec<HeadingPart> {
     let step = |piece: &str| match piece.strip_suffix(']') {
-        Some(position) => position.parse().ok().map(Step::Element),
+        Some(position) => position.parse().ok().map(HeadingPart::Element),
         None => {
             let is_name = piece.starts_with(char::is_alphabetic) && !piece.contains(' ');
-            is_name.then(|| Step::Member(piece.into()))
+            is_name.then(|| HeadingPart::Member(piece.into()))
         }
     };
-    let steps: Option<Vec<Step>> = heading.split(['.', '[']).map(step).collect();
+    let steps: Option<Vec<HeadingPart>> = heading.split(['.', '[']).map(step).collect();
     steps
-        .filter(|steps| steps.len() < MAX_DEPTH && matches!(steps.first(), Some(Step::Member(_))))
-        .unwrap_or_else(|| vec![Step::Member(heading.into())])
+        .filter(|steps| steps.len() < MAX_DEPTH && matches!(steps.first(), Some(HeadingPart::Member(_))))
+        .unwrap_or_else(|| vec![HeadingPart::Member(heading.into())])
 }
 
 fn holds<'t>(mut cells: impl Iterator<Item = &'t str> + Clone, is_unreal: bool) -> Holds {
@@ -277,11 +277,11 @@ impl Column {
 }
 
 /// Until [`without_blanks`], a list is a mapping whose names are `[0]`, `[1]`...
-fn insert(parent: &mut Node, steps: &[Step], value: Node) {
+fn insert(parent: &mut Node, steps: &[HeadingPart], value: Node) {
     let (Some((step, rest)), Datum::Map(members)) = (steps.split_first(), &mut parent.datum) else { return };
     let name = match step {
-        Step::Member(name) => name.clone(),
-        Step::Element(position) => format!("[{position}]").into(),
+        HeadingPart::Member(name) => name.clone(),
+        HeadingPart::Element(position) => format!("[{position}]").into(),
     };
     if rest.is_empty() {
         return members.push((name, value));

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use datac_host::files::{FileSystem, Matches, expand};
 use datac_schema::names::loose;
 
-use super::data::{Layout, Node, Sample};
+use super::data::{Arrangement, Node, Sample};
 use super::words::{KIND_WORDS, claim, identifier, likeness, mean, member_names, scalar};
 
 /// More files than this are named by a glob even where it matches other kinds of row too.
@@ -85,7 +85,7 @@ fn trees(parts: &[Sample], root: &Root<'_>) -> BTreeSet<String> {
         let branches =
             below.iter().map(|part| part.file[folder.len()..].split_once('/').map(|split| split.0));
         BTreeSet::from_iter(branches).len() > 1
-            && below.iter().all(|part| matches!(part.layout, Layout::Single))
+            && below.iter().all(|part| matches!(part.layout, Arrangement::Single))
             && mean(&likeness(&Vec::from_iter(below.iter().map(|part| member_names(&part.rows))))) >= 0.8
     };
     let inside = BTreeSet::from_iter(ancestors.filter(|folder| folder.len() > root.path.len()));
@@ -126,7 +126,7 @@ fn joined(mut all: Sample, part: Sample) -> Sample {
 /// Takes the files that share most of their members, if nearly all of the folder's do.
 fn take_alike(parts: &mut Vec<Sample>, is_root: bool) -> Vec<Sample> {
     let names: Vec<_> = parts.iter().map(|part| member_names(part.samples())).collect();
-    let is_single = |part: &Sample| matches!(part.layout, Layout::Single);
+    let is_single = |part: &Sample| matches!(part.layout, Arrangement::Single);
     // Unrelated tables often share `id` and `name`, and the folder that the user names is where they lie.
     let is_alike = |((part, likeness), names): ((&Sample, f64), &BTreeSet<String>)| match is_single(part) {
         true => likeness >= 0.5,
@@ -181,7 +181,9 @@ fn glob(
 fn by_kind(parts: &mut Vec<Sample>, barren: &[Arc<str>], root: &Root<'_>) -> Vec<Group> {
     let is_mixed = |part: &Sample, word: &str| {
         let is_labelled = |row: &Node| row.member(word).and_then(Node::text).is_some();
-        matches!(part.layout, Layout::List) && part.options.is_empty() && part.rows.iter().all(is_labelled)
+        matches!(part.layout, Arrangement::List)
+            && part.options.is_empty()
+            && part.rows.iter().all(is_labelled)
     };
     let has_kinds = |word: &&str| {
         let (mut kinds, mut files) = (BTreeMap::<_, Vec<&Node>>::new(), BTreeSet::new());
@@ -214,7 +216,7 @@ fn by_kind(parts: &mut Vec<Sample>, barren: &[Arc<str>], root: &Root<'_>) -> Vec
     }
     let group = |(name, (files, rows)): (String, (Vec<Arc<str>>, Vec<Node>))| {
         let options = vec![("where", format!("{{ {}: {} }}", scalar(word), scalar(&name)))];
-        let part = Sample { options, ..Sample::new(&files[0], Layout::List, rows) };
+        let part = Sample { options, ..Sample::new(&files[0], Arrangement::List, rows) };
         let glob =
             (files.len() > LISTED_FILES).then(|| glob(root, &files, "**/*", |file| welcome.contains(file)));
         Group { name, files, glob: glob.flatten(), picked_by: Some(word), part }

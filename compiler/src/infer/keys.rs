@@ -3,7 +3,7 @@
 use datac_schema::diagnostic::{Code, Diagnostic, count_of, list_of, quote};
 use foldhash::HashMap;
 
-use super::data::{Layout, Node};
+use super::data::{Arrangement, Node};
 use super::draft::{Distinct, Field, Form, Scalar, Shape, Table};
 use super::scalars::PROSE_WORDS;
 use super::words::{KEY_WORDS, ROW_NAMES, ends_with_any, is_same_noun, words};
@@ -103,9 +103,9 @@ pub(super) fn find(table: &mut Table<'_>, findings: &mut Vec<Diagnostic>) {
         Some(Column { field, scalar, cells })
     });
     let columns: Vec<Column<'_, '_>> = columns.collect();
-    let is_one_row_a_file = matches!(part.layout, Layout::Single);
+    let is_one_row_a_file = matches!(part.layout, Arrangement::Single);
     let found = match part.layout {
-        Layout::Keyed => Candidate::of(columns.iter().take(1).collect(), usize::MAX),
+        Arrangement::Keyed => Candidate::of(columns.iter().take(1).collect(), usize::MAX),
         _ => choose(table, &columns, is_one_row_a_file),
     };
     let is_chosen = |column: &Column<'_, '_>| {
@@ -126,7 +126,7 @@ pub(super) fn find(table: &mut Table<'_>, findings: &mut Vec<Diagnostic>) {
         }
         None if is_one_row_a_file => key_by_file_name(table),
         None => {
-            let is_grid = matches!(part.layout, Layout::Grid { .. }) && !part.rows.is_empty();
+            let is_grid = matches!(part.layout, Arrangement::Grid { .. }) && !part.rows.is_empty();
             let is_gappy_id = |field: &&Field<'_>| is_grid && field.shape.is_optional && field.name == "id";
             let note =
                 "`id` is blank in some rows: if they add to the lists of the row above, see `continued`";

@@ -20,7 +20,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use data::{Layout, Sample};
+use data::{Arrangement, Sample};
 use datac_core::diagnostics;
 use datac_host::failure::Failure;
 use datac_host::files::{Disk, Matches, PROJECT_FILE, expand};
@@ -149,7 +149,7 @@ fn guess_table<'a>(group: &'a Group, findings: &mut Vec<Diagnostic>) -> Table<'a
     let has_comma_decimals = group.part.options.iter().any(|option| option.0 == "decimal");
     let rows: Vec<_> = group.part.samples().iter().collect();
     let fields = shapes::Guesser { has_comma_decimals, findings }.row_fields(&rows, group.picked_by);
-    let is_single = matches!(group.part.layout, Layout::Single) && rows.len() == 1;
+    let is_single = matches!(group.part.layout, Arrangement::Single) && rows.len() == 1;
     let files = group.files.clone();
     let mut table =
         Table { group, files, key: Vec::new(), is_single, fields, notes: Vec::new(), left_out: None };

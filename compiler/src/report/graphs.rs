@@ -5,7 +5,7 @@ use datac_core::rows::{children, show};
 use datac_schema::model::{Edge, Graph, GraphNodes, LinkTarget, Schema, TableId, Type};
 use serde_json::{Value as Json, json};
 
-use super::values::{Reader, first_text};
+use super::values::{ValueReader, first_text};
 
 /// The graphs whose nodes are rows, which each get a page.
 pub(super) fn of_rows(schema: &Schema) -> impl Iterator<Item = &Graph> {
@@ -17,7 +17,7 @@ pub(super) fn tables_of(graph: &Graph) -> &[TableId] {
     if let GraphNodes::Rows { tables, .. } = &graph.nodes { tables } else { &[] }
 }
 
-pub(super) fn draw_rows(reader: &Reader<'_>, graph: &Graph) -> Json {
+pub(super) fn draw_rows(reader: &ValueReader<'_>, graph: &Graph) -> Json {
     let (schema, tables) = (reader.schema, tables_of(graph));
     let first_node = |table: TableId| {
         let position = tables.iter().position(|&other| other == table)?;
@@ -44,7 +44,7 @@ pub(super) fn draw_rows(reader: &Reader<'_>, graph: &Graph) -> Json {
 }
 
 /// The graphs inside one row.
-pub(super) fn draw_elements(reader: &Reader<'_>, table: TableId, row: LinkedSlot<'_>) -> Json {
+pub(super) fn draw_elements(reader: &ValueReader<'_>, table: TableId, row: LinkedSlot<'_>) -> Json {
     let (schema, fields) = (reader.schema, reader.schema.row_fields(table));
     let draw = |graph: &Graph| {
         let GraphNodes::Elements { list, start } = graph.nodes else { return None };

@@ -56,7 +56,7 @@ pub(crate) fn run(args: Args) -> Result<(), Failure> {
     let script = |name: String, value: Json| {
         Output::new(data.join(format!("{name}.js")), format!("receive(\"{name}\", {value});\n"))
     };
-    let reader = values::Reader::new(session.db());
+    let reader = values::ValueReader::new(session.db());
     let mut outputs = vec![script(
         "project".to_owned(),
         overview::project(&reader, &compiled.outputs, &compiled.diagnostics, &out),

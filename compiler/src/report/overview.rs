@@ -8,9 +8,14 @@ use datac_schema::model::{Field, Graph, GraphNodes, TableId, Target};
 use serde_json::{Value as Json, json};
 
 use super::graphs;
-use super::values::{Reader, is_number};
+use super::values::{ValueReader, is_number};
 
-pub(super) fn project(reader: &Reader<'_>, outputs: &[Output], warnings: &[Located], out: &Path) -> Json {
+pub(super) fn project(
+    reader: &ValueReader<'_>,
+    outputs: &[Output],
+    warnings: &[Located],
+    out: &Path,
+) -> Json {
     let schema = reader.schema;
     let graph = |graph: &Graph| json!({"name": graph.name, "tables": Vec::from_iter(graphs::tables_of(graph).iter().map(|table| table.index()))});
     let warning = |Located { diagnostic, place, .. }: &Located| {
@@ -29,7 +34,7 @@ pub(super) fn project(reader: &Reader<'_>, outputs: &[Output], warnings: &[Locat
     })
 }
 
-fn table(reader: &Reader<'_>, id: TableId) -> Json {
+fn table(reader: &ValueReader<'_>, id: TableId) -> Json {
     let (schema, table) = (reader.schema, &reader.schema[id]);
     let field = |field: &Field| json!({"name": field.name.text, "type": schema.type_name(&field.ty), "doc": field.name.doc, "isNumber": is_number(&field.ty)});
     json!({

@@ -7,12 +7,12 @@ use datac_schema::model::TableId;
 use serde_json::{Value as Json, json};
 
 use super::graphs::draw_elements;
-use super::values::{Labels, Reader};
+use super::values::{Labels, ValueReader};
 
 /// How many of one table's rows are named on the page of a row that they refer to. The rest are counted.
 const NAMED_BACKLINKS: usize = 8;
 
-pub(super) fn table(reader: &Reader<'_>, table: TableId) -> Json {
+pub(super) fn table(reader: &ValueReader<'_>, table: TableId) -> Json {
     let (rows, fields, mut labels) = (reader.rows(table), reader.schema.row_fields(table), Labels::new());
     let drawings: Json = rows.rows().map(|row| draw_elements(reader, table, row)).collect();
     let names: Json = (0..rows.len as u32).map(|row| reader.label(table, row)).collect();
@@ -22,7 +22,7 @@ pub(super) fn table(reader: &Reader<'_>, table: TableId) -> Json {
 }
 
 /// For each table, by row: `[table, count, [[row, label], ...]]` for each table that refers to it.
-pub(super) fn backlinks<'r>(reader: &'r Reader<'_>) -> impl Iterator<Item = Json> + 'r {
+pub(super) fn backlinks<'r>(reader: &'r ValueReader<'_>) -> impl Iterator<Item = Json> + 'r {
     let mut all = vec![BTreeMap::<u32, BTreeMap<TableId, Vec<u32>>>::new(); reader.schema.tables.len()];
     for source in TableId::all(reader.schema) {
         for (place, _, target) in reader.rows(source).links() {

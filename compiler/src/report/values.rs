@@ -15,7 +15,7 @@ use serde_json::{Value as Json, json};
 const CURVE_PIECES: u32 = 48;
 
 /// Every table as its sources have it, before any target's overrides.
-pub(super) struct Reader<'db> {
+pub(super) struct ValueReader<'db> {
     pub(super) db: &'db dyn Db,
     pub(super) schema: &'db Schema,
     tables: Vec<&'db Linked>,
@@ -28,7 +28,7 @@ pub(super) fn is_number(ty: &Type) -> bool {
     matches!(ty.present(), Type::Plain(Plain::Int(_) | Plain::F32 | Plain::F64 | Plain::Fixed))
 }
 
-impl<'db> Reader<'db> {
+impl<'db> ValueReader<'db> {
     pub(super) fn new(db: &'db dyn Db) -> Self {
         let schema = datac_core::project::schema(db);
         let tables = TableId::all(schema).map(|table| linked(db, Edition::plain(table))).collect();

@@ -5,12 +5,11 @@ pub mod condition;
 mod lexer;
 mod optimize;
 mod parser;
-mod typed;
 
 use std::ops::Range;
 
+pub use crate::model::expressions::*;
 pub use check::{Scope, compile};
-pub use typed::*;
 
 use crate::diagnostic::{Code, Diagnostic, Span};
 

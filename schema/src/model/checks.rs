@@ -1,8 +1,8 @@
 //! Rules, graphs and waivers.
 
 use super::TableId;
+use super::expressions::{Expression, Needs};
 use crate::diagnostic::{Severity, Span};
-use crate::expr::{Expression, Needs};
 use crate::node::NodeId;
 
 #[derive(Clone, Debug)]

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use regex::Regex;
 
+use super::{EnumId, LinkId, LinkTarget, Plain, Schema, StructId, TableId, Type, UnionId};
 use crate::diagnostic::Span;
-use crate::model::{EnumId, LinkId, LinkTarget, Plain, Schema, StructId, TableId, Type, UnionId};
 
 #[derive(Clone, Debug)]
 pub struct Expression {
@@ -352,7 +352,7 @@ impl Ty {
 }
 
 impl Expr {
-    pub(super) fn new(kind: ExprKind, operands: Vec<Self>, ty: Ty, range: Range<usize>) -> Self {
+    pub(crate) fn new(kind: ExprKind, operands: Vec<Self>, ty: Ty, range: Range<usize>) -> Self {
         let read = operands.iter().fold(0, |locals, operand| locals | operand.locals);
         let locals = match &kind {
             ExprKind::Local(local) => 1 << local,
@@ -362,7 +362,7 @@ impl Expr {
         Self { kind, operands, ty, range, locals }
     }
 
-    pub(super) fn apply(self, function: Function, ty: Ty) -> Self {
+    pub(crate) fn apply(self, function: Function, ty: Ty) -> Self {
         let range = self.range.clone();
         Self::new(ExprKind::Call(function), vec![self], ty, range)
     }

@@ -1,6 +1,7 @@
 //! A project with every name resolved.
 
 mod checks;
+pub(crate) mod expressions;
 mod plain;
 mod registries;
 mod shipping;

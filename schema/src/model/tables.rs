@@ -1,8 +1,8 @@
 //! Tables and the files that they are read from.
 
+use super::expressions::Expression;
 use super::{ChunkId, Graph, Name, Rule, SourceId, StructId, TableId, Type, Unknown};
 use crate::diagnostic::Span;
-use crate::expr::Expression;
 
 #[derive(Clone, Debug)]
 pub struct Table {

@@ -5,7 +5,8 @@ use regex::Regex;
 
 use super::declare::FieldDraft;
 use super::reading::Entry;
-use super::{Origin, Resolver, pattern_error};
+use super::{Origin, Resolver};
+use crate::diagnostic::pattern_error;
 use crate::diagnostic::{Code, Diagnostic, quote};
 use crate::model::{Constant, Field, FieldSource, Limits, LinkTarget, Plain, StructId, Type};
 use crate::node::NodeId;

@@ -51,14 +51,6 @@ pub fn resolve(project_file: &Arc<str>, files: &dyn ProjectFiles) -> (Schema, Ve
     (resolver.schema, resolver.diagnostics)
 }
 
-pub(crate) fn pattern_error(error: &regex::Error) -> String {
-    let text = error.to_string();
-    format!(
-        "the pattern is not valid: {}",
-        text.lines().last().unwrap_or_default().trim_start_matches("error: ")
-    )
-}
-
 /// The names that one table adds to the project's: its own types, and its template's.
 #[derive(Default)]
 struct Space {

@@ -12,7 +12,7 @@ use datac_schema::model::Unknown;
 use super::documents::RowTyper;
 use super::flat_rows::FlatRows;
 use super::header::Header;
-use super::layout::{Layout, is_blank};
+use super::layout::{GridLayout, is_blank};
 use super::{Reading, Typer, other_rows};
 
 /// The first of the results with the highest score. If none scores, the likeliest reading's own error.
@@ -31,12 +31,12 @@ pub(super) fn csv_layout<'s>(
     text: &'s str,
     delimiters: Delimiters,
     reading: &Reading<'_>,
-) -> ReadResult<Layout<Records<'s>>> {
+) -> ReadResult<GridLayout<Records<'s>>> {
     best(
         delimiters
             .readings(text, reading.options.delimiter)
             .into_iter()
-            .map(|records| Layout::find(records, reading)),
+            .map(|records| GridLayout::find(records, reading)),
         |layout| layout.score,
     )
 }
@@ -49,12 +49,12 @@ pub(super) fn csv_columns<'s>(
 ) -> ReadResult<(Sparse<'s>, u8)> {
     let read = |records: Records<'s>| Ok((Sparse::transposed(records.clone())?, records.delimiter));
     best(delimiters.readings(text, reading.options.delimiter).into_iter().map(read), |(grid, _)| {
-        let score = Layout::find(grid.records(), reading).map_or((0, false), |layout| layout.score);
+        let score = GridLayout::find(grid.records(), reading).map_or((0, false), |layout| layout.score);
         (score.0, grid.has_several_records())
     })
 }
 
-impl<'s> Layout<Records<'s>> {
+impl<'s> GridLayout<Records<'s>> {
     /// Types the records that start in `part`. False if the last of them runs past its end.
     pub(super) fn read_part(&self, part: Range<usize>, rows: &mut RowTyper<'_>) -> ReadResult<bool> {
         let mut records = self.body.clone();
@@ -66,7 +66,7 @@ impl<'s> Layout<Records<'s>> {
     }
 }
 
-impl<'s, R: RecordSource<'s>> Layout<R> {
+impl<'s, R: RecordSource<'s>> GridLayout<R> {
     pub(super) fn read_all(&self, rows: &mut RowTyper<'_>) -> ReadResult {
         self.read(&mut self.body.clone(), true, |_| true, rows)
     }

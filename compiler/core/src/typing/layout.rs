@@ -12,7 +12,7 @@ use super::unreal::ROW_NAMES;
 /// A title and notes above the header take no more rows than this, blank ones aside.
 const HEADER_SEARCH: usize = 20;
 
-pub(super) struct Layout<R> {
+pub(super) struct GridLayout<R> {
     pub(super) headings: Vec<Heading>,
     /// The records below the header.
     pub(super) body: R,
@@ -25,7 +25,7 @@ pub(super) fn is_blank(cells: &[Cell<'_>]) -> bool {
     cells.iter().all(|cell| cell.text.is_empty())
 }
 
-impl<'s, R: RecordSource<'s>> Layout<R> {
+impl<'s, R: RecordSource<'s>> GridLayout<R> {
     /// The header is where the source says, or else the first row in which the most headings name fields.
     pub(super) fn find(mut records: R, reading: &Reading<'_>) -> ReadResult<Self> {
         let options = reading.options;

@@ -9,7 +9,7 @@ use datac_schema::names::loose;
 use datac_schema::suggest::hint;
 
 use super::Reading;
-use super::layout::Layout;
+use super::layout::GridLayout;
 
 /// A mistake, with the sheet that its place is on.
 pub(super) type SheetError = (Option<String>, Box<ReadError>);
@@ -52,7 +52,7 @@ pub(super) fn pick_sheet(book: &mut Workbook<'_>, reading: &Reading<'_>) -> Resu
 
 fn score(sheet: &Sheet, reading: &Reading<'_>) -> ReadResult<usize> {
     let grid = sheet.records(reading.options.transpose)?;
-    Ok(Layout::find(grid.records(), reading)?.score.0)
+    Ok(GridLayout::find(grid.records(), reading)?.score.0)
 }
 
 impl Reading<'_> {

@@ -9,9 +9,9 @@ use foldhash::{HashMap, HashSet};
 use granit_parser::{Event, Parser, ScalarStyle, ScanError, Span, StructureStyle, Tag};
 pub use plain::read_plain;
 
-use super::formats::cut_points;
+use super::documents::cut_points;
 use super::tape::{Kind, Tape, Value};
-use super::{At, Documents, Item, MAX_DEPTH, Outcome, ReadError, ReadResult, Syntax};
+use super::{At, Documents, Item, MAX_DEPTH, ReadError, ReadOutcome, ReadResult, Syntax};
 
 /// How many nodes the aliases of one file may add. Long text counts as several.
 const MAX_ALIASED: usize = 2_000_000;
@@ -19,11 +19,11 @@ const MAX_ALIASED: usize = 2_000_000;
 pub(crate) struct Yaml;
 
 impl Documents for Yaml {
-    fn read(&self, text: &str, each: &mut dyn FnMut(Item<'_>)) -> Outcome {
+    fn read(&self, text: &str, each: &mut dyn FnMut(Item<'_>)) -> ReadOutcome {
         read(text, each).map(|()| true).into()
     }
 
-    fn read_part(&self, text: &str, part: Range<usize>, each: &mut dyn FnMut(Item<'_>)) -> Outcome {
+    fn read_part(&self, text: &str, part: Range<usize>, each: &mut dyn FnMut(Item<'_>)) -> ReadOutcome {
         Ok(read_plain(text, part, each)).into()
     }
 

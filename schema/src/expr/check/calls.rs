@@ -170,7 +170,7 @@ impl Checker<'_> {
         let ExprKind::String(text) = &pattern.kind else {
             return self.fail(pattern.range, "a pattern must be a literal");
         };
-        Regex::new(text).or_else(|error| self.fail(pattern.range, crate::resolve::pattern_error(&error)))
+        Regex::new(text).or_else(|error| self.fail(pattern.range, crate::diagnostic::pattern_error(&error)))
     }
 
     /// `union.as(variant)`, or `reference.as(table)`.

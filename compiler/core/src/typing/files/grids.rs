@@ -10,7 +10,7 @@ use super::{FileReader, HeaderPlaces};
 use crate::project::{read_bytes, schema};
 use crate::typing::documents::RowTyper;
 use crate::typing::grid::{csv_columns, csv_layout};
-use crate::typing::layout::Layout;
+use crate::typing::layout::GridLayout;
 use crate::typing::reading::{Medium, Reading};
 use crate::typing::sheets::pick_sheet;
 
@@ -21,7 +21,7 @@ impl FileReader<'_> {
         let options = reading.options;
         if options.transpose {
             let (grid, delimiter) = csv_columns(text, delimiters, &reading)?;
-            let layout = Layout::find(grid.records(), &reading)?;
+            let layout = GridLayout::find(grid.records(), &reading)?;
             self.whole(medium, source, &|rows| {
                 rows.typer.regional.has_semicolons = delimiter == b';';
                 layout.read_all(rows)
@@ -66,7 +66,7 @@ impl FileReader<'_> {
 
     fn read_sheet(&mut self, sheet: &Sheet, source: SourceId, reading: &Reading<'_>) -> ReadResult {
         let grid = sheet.records(reading.options.transpose)?;
-        let layout = Layout::find(grid.records(), reading)?;
+        let layout = GridLayout::find(grid.records(), reading)?;
         self.whole(Medium::Sheet(sheet), source, &|rows| layout.read_all(rows));
         Ok(())
     }

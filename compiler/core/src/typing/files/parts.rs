@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use datac_host::parallel;
-use datac_read::{Outcome, ReadError};
+use datac_read::{ReadError, ReadOutcome};
 use datac_schema::diagnostic::Diagnostic;
 use datac_schema::model::SourceId;
 
@@ -52,7 +52,7 @@ impl<'a> FileReader<'a> {
         let ranges: Vec<Range<usize>> = cuts.windows(2).map(|pair| pair[0]..pair[1]).collect();
         let run_all = |known: &[Habits]| {
             let mut parts = parallel::map(jobs, &ranges, |part| run(quick, part.clone(), known));
-            if !parts.iter().all(|part| matches!(part.0, Outcome::Whole(_))) {
+            if !parts.iter().all(|part| matches!(part.0, ReadOutcome::Whole(_))) {
                 parts.clear();
                 parts.push(run(sure, cuts[0]..cuts[cuts.len() - 1], known));
             }
@@ -107,4 +107,4 @@ impl<'a> FileReader<'a> {
     }
 }
 
-type ReadPart<'a> = dyn Fn(Range<usize>, &mut [RowTyper<'_>]) -> Outcome + Sync + 'a;
+type ReadPart<'a> = dyn Fn(Range<usize>, &mut [RowTyper<'_>]) -> ReadOutcome + Sync + 'a;
