@@ -2,11 +2,7 @@
 //! `build.rs`.
 
 mod api;
-mod builds;
 mod cli;
-mod diff;
-mod dump;
-mod hotfix;
 mod infer;
 mod lsp;
 mod report;

@@ -6,87 +6,69 @@ use datac_loader::value::{Record, Reference};
 use datac_loader::{KeyPart, Row, Value};
 use serde_json::{Map, Number, Value as Json};
 
-/// Deeper than any source may nest, so only a pack whose offsets loop gets there.
-const DEEPEST: usize = 512;
+use crate::budget::Budget;
 
 /// A row as `datac dump` shows it.
 pub fn row_to_json(row: Row<'_>) -> Result<Json, Failure> {
-    Converter::within(row).record(row.record(), Map::new(), 0)
+    record_to_json(row.record(), Map::new(), &mut Budget::of(row), 0)
 }
 
-pub struct Converter {
-    /// No value is smaller than a byte or is pointed at twice, so a sound pack never uses this up.
-    work_left: usize,
+fn record_to_json(
+    record: Record<'_>,
+    mut object: Map<String, Json>,
+    budget: &mut Budget,
+    depth: usize,
+) -> Result<Json, Failure> {
+    for (field, value) in record.fields() {
+        object.insert(field.name().to_owned(), value_to_json(value, budget, depth + 1)?);
+    }
+    Ok(Json::Object(object))
 }
 
-impl Converter {
-    pub fn within(row: Row<'_>) -> Self {
-        Self { work_left: row.pack().bytes().len() * 4 }
-    }
-
-    pub fn step(&mut self, depth: usize) -> Result<(), Failure> {
-        let left = self.work_left.checked_sub(1).filter(|_| depth < DEEPEST);
-        self.work_left =
-            left.ok_or_else(|| Failure::Data("the pack is damaged: its values loop".to_owned()))?;
-        Ok(())
-    }
-
-    fn record(
-        &mut self,
-        record: Record<'_>,
-        mut object: Map<String, Json>,
-        depth: usize,
-    ) -> Result<Json, Failure> {
-        for (field, value) in record.fields() {
-            object.insert(field.name().to_owned(), self.value(value, depth + 1)?);
+pub(crate) fn value_to_json(value: Value<'_>, budget: &mut Budget, depth: usize) -> Result<Json, Failure> {
+    budget.spend(depth)?;
+    Ok(match value {
+        Value::Null => Json::Null,
+        Value::Bool(value) => value.into(),
+        Value::Int(value) => value.into(),
+        Value::UInt(value) => value.into(),
+        Value::F32(value) => decimal(&format!("{value:?}")),
+        Value::F64(value) => decimal(&format!("{value:?}")),
+        Value::Fixed(value) => decimal(&value.to_string()),
+        Value::Json(text) => serde_json::from_str(text)
+            .map_err(|error| Failure::Data(format!("the pack is damaged: {error}")))?,
+        Value::Time(value) => value.to_string().into(),
+        Value::Duration(value) => value.to_string().into(),
+        Value::Date(value) => value.to_string().into(),
+        Value::DateTime(value) => value.to_string().into(),
+        Value::Condition(value) => value.source().into(),
+        Value::Flags(flags) => flags.iter().map(|member| member.name()).collect(),
+        Value::Curve(curve) => curve.points().map(|(x, y)| Json::from(vec![x, y])).collect(),
+        Value::List(list) => {
+            list.iter().map(|element| value_to_json(element, budget, depth + 1)).collect::<Result<_, _>>()?
         }
-        Ok(Json::Object(object))
-    }
-
-    pub fn value(&mut self, value: Value<'_>, depth: usize) -> Result<Json, Failure> {
-        self.step(depth)?;
-        Ok(match value {
-            Value::Null => Json::Null,
-            Value::Bool(value) => value.into(),
-            Value::Int(value) => value.into(),
-            Value::UInt(value) => value.into(),
-            Value::F32(value) => decimal(&format!("{value:?}")),
-            Value::F64(value) => decimal(&format!("{value:?}")),
-            Value::Fixed(value) => decimal(&value.to_string()),
-            Value::Json(text) => serde_json::from_str(text)
-                .map_err(|error| Failure::Data(format!("the pack is damaged: {error}")))?,
-            Value::Time(value) => value.to_string().into(),
-            Value::Duration(value) => value.to_string().into(),
-            Value::Date(value) => value.to_string().into(),
-            Value::DateTime(value) => value.to_string().into(),
-            Value::Condition(value) => value.source().into(),
-            Value::Flags(flags) => flags.iter().map(|member| member.name()).collect(),
-            Value::Curve(curve) => curve.points().map(|(x, y)| Json::from(vec![x, y])).collect(),
-            Value::List(list) => {
-                list.iter().map(|element| self.value(element, depth + 1)).collect::<Result<_, _>>()?
+        Value::Map(map) => {
+            let mut object = Map::new();
+            for (key, value) in map.iter() {
+                object.insert(
+                    plain_text(&value_to_json(key, budget, depth + 1)?),
+                    value_to_json(value, budget, depth + 1)?,
+                );
             }
-            Value::Map(map) => {
-                let mut object = Map::new();
-                for (key, value) in map.iter() {
-                    object.insert(plain_text(&self.value(key, depth + 1)?), self.value(value, depth + 1)?);
-                }
-                Json::Object(object)
-            }
-            Value::Struct(record) => self.record(record, Map::new(), depth)?,
-            Value::Union(union, variant, record) => {
-                let tag = (union.tag().unwrap_or_default().to_owned(), variant.name().into());
-                self.record(record, Map::from_iter([tag]), depth)?
-            }
-            Value::Ref(reference) => referenced_key(reference),
-            Value::Local(local) => self.value(local.key(), depth + 1)?,
-            other => other
-                .as_str()
-                .ok_or_else(|| {
-                    Failure::Data("the pack holds a value that this datac cannot read".to_owned())
-                })?
-                .into(),
-        })
-    }
+            Json::Object(object)
+        }
+        Value::Struct(record) => record_to_json(record, Map::new(), budget, depth)?,
+        Value::Union(union, variant, record) => {
+            let tag = (union.tag().unwrap_or_default().to_owned(), variant.name().into());
+            record_to_json(record, Map::from_iter([tag]), budget, depth)?
+        }
+        Value::Ref(reference) => referenced_key(reference),
+        Value::Local(local) => value_to_json(local.key(), budget, depth + 1)?,
+        other => other
+            .as_str()
+            .ok_or_else(|| Failure::Data("the pack holds a value that this datac cannot read".to_owned()))?
+            .into(),
+    })
 }
 
 /// Keeps the digits as they are: a `fixed` has more than an `f64` holds.
@@ -95,7 +77,7 @@ fn decimal(text: &str) -> Json {
 }
 
 /// A row's key as a source would write it in a cell. Empty for a row with none.
-pub fn key_text(row: Row<'_>) -> String {
+pub(crate) fn key_text(row: Row<'_>) -> String {
     plain_text(&key_json(row.key().parts().zip(row.table().info().key_columns())))
 }
 
@@ -119,7 +101,7 @@ fn key_json<'a>(parts: impl Iterator<Item = (KeyPart<'a>, ColumnInfo<'a>)>) -> J
 }
 
 /// A key with no quotes, and its parts joined by `|`.
-pub fn plain_text(key: &Json) -> String {
+pub(crate) fn plain_text(key: &Json) -> String {
     match key {
         Json::String(text) => text.clone(),
         Json::Array(parts) => parts.iter().map(plain_text).collect::<Vec<_>>().join("|"),

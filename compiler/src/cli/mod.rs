@@ -3,12 +3,17 @@
 pub(crate) mod build;
 mod depfile;
 pub(crate) mod diagnostics;
+mod diff;
+mod dump;
 mod eval;
 mod explain;
+mod hotfix;
+mod infer;
 mod init;
 mod loc;
 mod progress;
 mod refs;
+mod report;
 mod timings;
 
 use std::io::{self, Write};
@@ -16,8 +21,9 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use datac_host::failure::Failure;
+use datac_packs::log::Log;
 
-use crate::{diff, dump, hotfix, infer, lsp, report};
+use crate::lsp;
 
 /// Checks game data and compiles it into packs that a game maps into memory.
 ///
@@ -53,7 +59,8 @@ pub(crate) enum Command {
     /// Run a language server on standard input and output.
     Lsp(lsp::Args),
     /// Create, publish and apply signed hotfixes.
-    Hotfix(hotfix::Args),
+    #[command(subcommand)]
+    Hotfix(hotfix::Command),
     /// Print a shell's completion script.
     #[command(
         after_help = "Example:\n  datac completions bash > ~/.local/share/bash-completion/completions/datac"
@@ -89,7 +96,7 @@ fn dispatch(command: Command) -> Result<(), Failure> {
         Command::Report(args) => report::run(args),
         Command::Schema(args) => lsp::write_schemas(args),
         Command::Lsp(args) => lsp::run(args),
-        Command::Hotfix(args) => hotfix::run(args),
+        Command::Hotfix(command) => hotfix::run(command),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(
@@ -101,6 +108,10 @@ fn dispatch(command: Command) -> Result<(), Failure> {
             Ok(std::io::Write::write_all(&mut std::io::stdout(), &script)?)
         }
     }
+}
+
+fn terminal() -> Log {
+    Log { results: Box::new(io::stdout()), remarks: Box::new(io::stderr()) }
 }
 
 /// Prints a failure that has not been printed yet.

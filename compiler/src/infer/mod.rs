@@ -1,4 +1,4 @@
-//! `datac infer`: writes a project for the data files in a folder.
+//! Drafts a project for the data files in a folder.
 //!
 //! Files are read into untyped rows and grouped into tables. Fields, keys and references are guessed in that
 //! order, and the draft is then compiled and loosened until it builds.
@@ -16,38 +16,31 @@ mod scalars;
 mod shapes;
 mod words;
 
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use data::{Arrangement, Sample};
-use datac_core::diagnostics;
+use datac_core::diagnostics::{self, Located};
 use datac_host::failure::Failure;
-use datac_host::files::{Disk, Matches, PROJECT_FILE, expand};
-use datac_host::write::{Output, replace_files};
-use datac_schema::diagnostic::{Code, Diagnostic, Severity, Span, count_of};
+use datac_host::files::{Disk, Matches, expand};
+use datac_schema::diagnostic::{Code, Diagnostic, Severity, Span};
 use datac_schema::model::Format;
 use draft::Table;
 use grouping::{Group, Root};
 use prove::{Overlay, Proof};
 
-#[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  datac infer design/tables\n  datac infer Content/Data --output game/datac.yaml"
-)]
-pub(crate) struct Args {
-    /// The folder with the data files. Its subfolders are read too.
-    dir: PathBuf,
-    /// The project file to write, in place of DIR/datac.yaml. It must not exist.
-    #[arg(long, short, value_name = "FILE")]
-    output: Option<PathBuf>,
+pub(crate) struct Inferred {
+    pub(crate) text: String,
+    pub(crate) tables: usize,
+    pub(crate) references: usize,
+    pub(crate) findings: Vec<Located>,
 }
 
-pub(crate) fn run(args: Args) -> Result<(), Failure> {
-    let dir = args.dir.canonicalize().map_err(Failure::io("read", &args.dir))?;
-    let output = args.output.unwrap_or_else(|| args.dir.join(PROJECT_FILE));
+/// The project file that is to lie at `output`, whose folder is created.
+pub(crate) fn project(data: &Path, output: &Path) -> Result<Inferred, Failure> {
+    let dir = data.canonicalize().map_err(Failure::io("read", data))?;
     if !dir.is_dir() {
-        return Err(Failure::Usage(format!("{} is not a folder", args.dir.display())));
+        return Err(Failure::Usage(format!("{} is not a folder", data.display())));
     }
     if output.symlink_metadata().is_ok() {
         let output = output.display();
@@ -57,7 +50,7 @@ pub(crate) fn run(args: Args) -> Result<(), Failure> {
     if found.is_empty() {
         return Err(Failure::Usage(format!(
             "there is no CSV, JSON, YAML or workbook file under {}",
-            args.dir.display()
+            data.display()
         )));
     }
     std::fs::create_dir_all(folder).map_err(Failure::io("create", folder))?;
@@ -72,20 +65,7 @@ pub(crate) fn run(args: Args) -> Result<(), Failure> {
     let Proof { rendered, session } = prove::prove(&name, &mut tables, (folder, &file), &mut findings)?;
     let findings = diagnostics::locate(session.db(), findings);
     let built = tables.iter().filter(|table| table.left_out.is_none()).count();
-    let _ = crate::cli::diagnostics::print(&findings, crate::cli::diagnostics::Format::Human, folder);
-    if built == 0 {
-        return Err(Failure::Data(format!("no file under {} could be read as a table", args.dir.display())));
-    }
-    replace_files(&[Output::new(output.clone(), rendered.text)])?;
-    let (tables, references) = (count_of(built, "table"), count_of(rendered.references, "reference"));
-    let warnings = diagnostics::summary(&findings)
-        .map_or(String::new(), |count| format!(", and {count} about the data"));
-    let _ = writeln!(
-        io::stderr(),
-        "wrote {0} with {tables} and {references}{warnings}; `datac build {0}` builds it",
-        output.display()
-    );
-    Ok(())
+    Ok(Inferred { text: rendered.text, tables: built, references: rendered.references, findings })
 }
 
 /// The paths from `dir` of the files in a format that datac reads, but for what a build has written.

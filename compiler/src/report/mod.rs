@@ -1,4 +1,4 @@
-//! `datac report`: a static site about the data.
+//! A static site about the data.
 //!
 //! The pages are drawn in the browser from data scripts, each loaded when it is first needed. They are
 //! scripts because a page that is opened from disk may not fetch JSON.
@@ -8,47 +8,20 @@ mod overview;
 mod tables;
 mod values;
 
-use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use datac_core::diagnostics;
-use datac_core::driver::Session;
+use datac_core::driver::{Compiled, Session};
 use datac_host::failure::Failure;
 use datac_host::write::{Output, replace_files};
 use datac_schema::model::TableId;
 use include_dir::{Dir, include_dir};
 use serde_json::Value as Json;
 
-use crate::cli::diagnostics::{Format, print};
-
 static SITE: Dir = include_dir!("$CARGO_MANIFEST_DIR/embedded/report");
 
-#[derive(clap::Args)]
-#[command(after_help = "Examples:\n  datac report\n  datac report game --out /tmp/game")]
-pub(crate) struct Args {
-    /// A folder with a datac.yaml, or such a file. By default, the nearest from here upwards.
-    project: Option<PathBuf>,
-    /// The folder to put `report` in, in place of the project's `out`.
-    #[arg(long, value_name = "DIR")]
-    out: Option<PathBuf>,
-}
-
-pub(crate) fn run(args: Args) -> Result<(), Failure> {
-    let session = Session::open(args.project.as_deref(), None)?;
-    let (schema, out) = (session.schema(), session.out(args.out.as_deref()));
-    let compiled = session.compile(&session.targets(&[])?, &out);
-    let _ = print(&compiled.diagnostics, Format::Human, &session.folder);
-    if compiled.diagnostics.iter().any(|found| found.diagnostic.is_error()) {
-        let summary = format!(
-            "no report was written: {}",
-            diagnostics::summary(&compiled.diagnostics).unwrap_or_default()
-        );
-        return Err(if session.database.met_io_failure() {
-            Failure::Usage(summary)
-        } else {
-            Failure::Data(summary)
-        });
-    }
+/// Gives the path of the first page.
+pub(crate) fn write_site(session: &Session, compiled: &Compiled, out: &Path) -> Result<PathBuf, Failure> {
+    let schema = session.schema();
     // A target's folder ships, and the report shows what must not. No target's name has a dot.
     let is_taken = schema.targets.iter().any(|target| target.name.eq_ignore_ascii_case("report"));
     let folder = out.join(if is_taken { "report.site" } else { "report" });
@@ -59,7 +32,7 @@ pub(crate) fn run(args: Args) -> Result<(), Failure> {
     let reader = values::ValueReader::new(session.db());
     let mut outputs = vec![script(
         "project".to_owned(),
-        overview::project(&reader, &compiled.outputs, &compiled.diagnostics, &out),
+        overview::project(&reader, &compiled.outputs, &compiled.diagnostics, out),
     )];
     for (table, backlinks) in TableId::all(schema).zip(tables::backlinks(&reader)) {
         outputs.push(script(format!("table-{}", table.index()), tables::table(&reader, table)));
@@ -80,6 +53,5 @@ pub(crate) fn run(args: Args) -> Result<(), Failure> {
             std::fs::remove_file(&path).map_err(Failure::io("remove", &path))?;
         }
     }
-    let _ = writeln!(io::stderr(), "wrote {}", folder.join("index.html").display());
-    Ok(())
+    Ok(folder.join("index.html"))
 }

@@ -10,4 +10,4 @@ mod session;
 pub use checks::check;
 pub use outputs::outputs;
 pub use run::{Finished, Mode, Request};
-pub use session::Session;
+pub use session::{Compiled, Session};

@@ -6,7 +6,7 @@ use datac_host::cache::Cache;
 use datac_host::failure::Failure;
 use datac_host::files::Stamp;
 use datac_host::fingerprint::Fingerprint;
-use datac_host::write::{FolderLock, Output, remove_leftovers, replace_files_on, stale_packs};
+use datac_host::write::{Output, put_in_place, stale_files};
 use datac_schema::diagnostic::Diagnostic;
 use datac_schema::model::TargetId;
 use serde::{Deserialize, Serialize};
@@ -89,9 +89,13 @@ impl Session {
             _ if fails(&compiled.diagnostics) => Err(Failure::Reported),
             Mode::Check => Ok(Vec::new()),
             Mode::Verify => Ok(differing(&compiled.outputs)),
-            Mode::Build => {
-                timed(db, Stage::Write, "", || self.put_in_place(&compiled.outputs, out, &mut stamps))
-            }
+            Mode::Build => timed(db, Stage::Write, "", || {
+                // The stamps are taken while no other build can write.
+                let (changed, _lock) = put_in_place(out, &compiled.outputs, jobs)?;
+                let stamped = |path: &Path| Some((std::path::absolute(path).ok()?, stamp_of(path)?));
+                stamps = compiled.outputs.iter().map(|output| stamped(&output.path)).collect();
+                Ok(changed)
+            }),
         };
         let changed = std::thread::scope(|scope| {
             if let Some(cache) = cache.filter(|_| jobs > 1) {
@@ -109,25 +113,6 @@ impl Session {
         }
         Finished { diagnostics: compiled.diagnostics, changed }
     }
-
-    /// The stamps are taken while no other build can write.
-    fn put_in_place(
-        &self,
-        outputs: &[Output],
-        out: &Path,
-        stamps: &mut Option<Vec<(PathBuf, Stamp)>>,
-    ) -> Result<Vec<PathBuf>, Failure> {
-        let _lock = FolderLock::take(out)?;
-        remove_leftovers(outputs);
-        let stale = stale_packs(outputs);
-        let changed = replace_files_on(self.db().jobs(), outputs)?;
-        stale.iter().try_for_each(|path| std::fs::remove_file(path).map_err(Failure::io("remove", path)))?;
-        *stamps = outputs
-            .iter()
-            .map(|output| Some((std::path::absolute(&output.path).ok()?, stamp_of(&output.path)?)))
-            .collect();
-        Ok(changed)
-    }
 }
 
 fn differing(outputs: &[Output]) -> Vec<PathBuf> {
@@ -135,6 +120,6 @@ fn differing(outputs: &[Output]) -> Vec<PathBuf> {
         .iter()
         .filter(|output| !output.is_current())
         .map(|output| output.path.clone())
-        .chain(stale_packs(outputs))
+        .chain(stale_files(outputs))
         .collect()
 }

@@ -4,7 +4,7 @@ mod folder;
 mod manifest;
 mod replace;
 
-pub use folder::{FolderLock, remove_leftovers, stale_packs};
+pub use folder::{FolderLock, put_in_place, stale_files};
 pub use manifest::{MANIFEST_FILE, manifest, manifest_of};
 pub(crate) use replace::TEMPORARY;
-pub use replace::{Output, replace_files, replace_files_durably, replace_files_on};
+pub use replace::{Output, replace_files, replace_files_durably};

@@ -54,12 +54,7 @@ impl Output {
 /// Writes every changed file under a temporary name, then renames them in order, so that a full disk
 /// changes nothing and a game's mapping of an old file stays valid. Gives how many changed.
 pub fn replace_files(outputs: &[Output]) -> Result<usize, Failure> {
-    replace_files_on(1, outputs).map(|changed| changed.len())
-}
-
-/// The same on several threads. Gives the paths that changed.
-pub fn replace_files_on(jobs: usize, outputs: &[Output]) -> Result<Vec<PathBuf>, Failure> {
-    replace(jobs, outputs, false)
+    replace(1, outputs, false).map(|changed| changed.len())
 }
 
 /// The same for files that no build could make again: they outlast a power cut.
@@ -67,7 +62,8 @@ pub fn replace_files_durably(outputs: &[Output]) -> Result<(), Failure> {
     replace(1, outputs, true).map(drop)
 }
 
-fn replace(jobs: usize, outputs: &[Output], is_durable: bool) -> Result<Vec<PathBuf>, Failure> {
+/// Gives the paths that changed.
+pub(super) fn replace(jobs: usize, outputs: &[Output], is_durable: bool) -> Result<Vec<PathBuf>, Failure> {
     let is_current = parallel::map(jobs, outputs, Output::is_current);
     let changed: Vec<&Output> = outputs
         .iter()

@@ -1,0 +1,142 @@
+//! What a comparison finds. These structs are also the shape of `--format json`.
+
+use serde::Serialize;
+use serde_json::Value as Json;
+
+pub(super) const JSON_VERSION: u32 = 1;
+
+/// What differs between two builds. It displays as `datac diff` prints it, and with `{:#}` in full.
+#[derive(Serialize)]
+pub struct Changes {
+    pub(super) version: u32,
+    /// Byte for byte.
+    pub(super) identical: bool,
+    pub(super) compatible: bool,
+    pub(super) structure: Vec<StructureChange>,
+    pub(super) tables: Vec<TableChanges>,
+    pub(super) languages: Vec<LanguageChanges>,
+    /// Packs that a build lists and that are not there, as on a device.
+    pub(super) not_compared: Vec<String>,
+}
+
+impl Changes {
+    /// Each reason why a game built for the old build could not read the new one.
+    pub fn incompatibilities(&self) -> Vec<String> {
+        let breaking = self.structure.iter().filter(|change| !change.compatible);
+        breaking.map(|change| change.message.clone()).collect()
+    }
+
+    /// Each row that is gone, as its table's name and its key.
+    pub(crate) fn removed_rows(&self) -> Vec<(String, String)> {
+        let rows = self.tables.iter().flat_map(|table| table.rows.iter().map(move |row| (table, row)));
+        rows.filter(|(_, row)| row.change == Change::Removed)
+            .map(|(table, row)| (table.table.clone(), row.row.clone()))
+            .collect()
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Change {
+    Added,
+    Removed,
+    Renamed,
+    Changed,
+}
+
+/// A change to the schema, or to the list of chunks and languages.
+#[derive(Serialize)]
+pub(super) struct StructureChange {
+    pub(super) change: Change,
+    /// Such as `table` or `field`.
+    pub(super) kind: &'static str,
+    pub(super) name: String,
+    pub(super) message: String,
+    pub(super) compatible: bool,
+}
+
+/// The thing that a change is about, as its kind and its name.
+#[derive(Clone, Copy)]
+pub(super) struct Subject<'a>(pub(super) &'static str, pub(super) &'a str);
+
+impl Subject<'_> {
+    pub(super) fn added(self) -> StructureChange {
+        self.says(Change::Added, "added")
+    }
+
+    pub(super) fn removed(self) -> StructureChange {
+        self.says(Change::Removed, "removed")
+    }
+
+    pub(super) fn changed(self, how: &str) -> StructureChange {
+        self.says(Change::Changed, how)
+    }
+
+    pub(super) fn renamed(self, old: &str, new: &str) -> Option<StructureChange> {
+        (old != new).then(|| self.says(Change::Renamed, &format!("renamed from `{old}`")))
+    }
+
+    fn says(self, change: Change, how: &str) -> StructureChange {
+        let Self(kind, name) = self;
+        let message = format!("{kind} `{name}` {how}");
+        StructureChange { change, kind, name: name.to_owned(), message, compatible: true }
+    }
+}
+
+impl StructureChange {
+    pub(super) fn breaking(self) -> Self {
+        Self { compatible: false, ..self }
+    }
+
+    pub(super) fn noting(self, note: &str) -> Self {
+        Self { message: format!("{}: {note}", self.message), ..self }
+    }
+}
+
+#[derive(Serialize)]
+pub(super) struct TableChanges {
+    pub(super) table: String,
+    /// Rows that both builds have in the same chunk come in another order.
+    pub(super) reordered: bool,
+    pub(super) rows: Vec<RowChange>,
+}
+
+#[derive(Serialize)]
+pub(super) struct RowChange {
+    pub(super) change: Change,
+    /// Its key, or for a row with none `#` and its position from 1.
+    pub(super) row: String,
+    pub(super) chunk: String,
+    /// The chunk that it has moved from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) old_chunk: Option<String>,
+    /// All of a row that is added or removed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) value: Option<Json>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) fields: Vec<FieldChange>,
+}
+
+/// An element or entry that is added has no `old`, and one that is removed has no `new`.
+#[derive(Serialize)]
+pub(super) struct FieldChange {
+    pub(super) field: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) old: Option<Json>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) new: Option<Json>,
+}
+
+#[derive(Serialize)]
+pub(super) struct LanguageChanges {
+    pub(super) locale: String,
+    pub(super) texts: Vec<TextChange>,
+}
+
+#[derive(Serialize)]
+pub(super) struct TextChange {
+    pub(super) table: String,
+    pub(super) row: String,
+    #[serde(flatten)]
+    pub(super) translation: FieldChange,
+}

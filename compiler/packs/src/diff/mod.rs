@@ -1,0 +1,66 @@
+//! Two builds compared by table, row and field.
+
+mod align;
+mod changes;
+mod hash;
+mod human;
+mod packs;
+mod rows;
+mod schema;
+mod translations;
+mod values;
+
+pub use changes::Changes;
+use datac_host::failure::Failure;
+
+use crate::builds::OpenBuild;
+
+pub fn compare(old: &OpenBuild, new: &OpenBuild) -> Result<Changes, Failure> {
+    let databases = (old.database(None)?, new.database(None)?);
+    let absent = packs::absent_chunks([(old, &databases.0), (new, &databases.1)]);
+    let mut structure = packs::compare(old.set(), new.set());
+    structure.extend(schema::compare(&databases.0, &databases.1));
+    let (languages, absent_languages) = translations::compare(old, new, &absent)?;
+    let absent_packs = absent.iter().map(|chunk| format!("chunk `{chunk}`"));
+    Ok(Changes {
+        version: changes::JSON_VERSION,
+        identical: old.set().digest() == new.set().digest(),
+        compatible: structure.iter().all(|change| change.compatible),
+        structure,
+        tables: rows::compare(&databases.0, &databases.1, &absent)?,
+        languages,
+        not_compared: absent_packs.chain(absent_languages).collect(),
+    })
+}
+
+/// Each item of either list beside the one with the same id in the other: `new` in order, then those
+/// that only `old` has.
+fn by_id<T: Copy, Id: std::hash::Hash + Eq>(
+    old: impl IntoIterator<Item = T>,
+    new: impl IntoIterator<Item = T>,
+    id: impl Fn(T) -> Id,
+) -> Vec<Pair<T>> {
+    let old: Vec<T> = old.into_iter().collect();
+    let mut unmatched: foldhash::HashMap<Id, T> = old.iter().map(|&item| (id(item), item)).collect();
+    let pair = |new| unmatched.remove(&id(new)).map_or(Pair::Added(new), |old| Pair::Both(old, new));
+    let mut pairs: Vec<Pair<T>> = new.into_iter().map(pair).collect();
+    pairs.extend(old.into_iter().filter(|&item| unmatched.contains_key(&id(item))).map(Pair::Removed));
+    pairs
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Pair<T> {
+    Added(T),
+    Removed(T),
+    Both(T, T),
+}
+
+impl<T> Pair<T> {
+    fn map<U>(self, convert: impl Fn(T) -> U) -> Pair<U> {
+        match self {
+            Self::Added(new) => Pair::Added(convert(new)),
+            Self::Removed(old) => Pair::Removed(convert(old)),
+            Self::Both(old, new) => Pair::Both(convert(old), convert(new)),
+        }
+    }
+}

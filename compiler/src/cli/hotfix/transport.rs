@@ -1,0 +1,84 @@
+//! Fetches a channel's files from a folder, or over HTTP(S).
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use datac_loader::hotfix::{Request, Response, Transport};
+use ureq::http::{HeaderMap, StatusCode, header};
+
+pub(super) enum ChannelHost {
+    Folder(PathBuf),
+    Web { agent: ureq::Agent, address: String },
+}
+
+impl ChannelHost {
+    /// `timeout` is for each file.
+    pub(super) fn new(channel: &str, timeout: Duration) -> Self {
+        if !["http://", "https://"].iter().any(|scheme| channel.to_ascii_lowercase().starts_with(scheme)) {
+            return Self::Folder(channel.into());
+        }
+        // The other provider adds a minute to every build of datac, for key exchange that keeps recorded
+        // traffic secret from a quantum computer. Patches are public, and are trusted by their signatures.
+        #[expect(deprecated)]
+        let crypto = std::sync::Arc::new(rustls::crypto::ring::default_provider());
+        let config = ureq::Agent::config_builder()
+            .tls_config(ureq::tls::TlsConfig::builder().unversioned_rustls_crypto_provider(crypto).build())
+            .timeout_global(Some(timeout))
+            .http_status_as_error(false)
+            .max_redirects(5)
+            .user_agent(concat!("datac/", env!("CARGO_PKG_VERSION")));
+        Self::Web { agent: config.build().new_agent(), address: channel.trim_end_matches('/').to_owned() }
+    }
+}
+
+impl Transport for ChannelHost {
+    fn fetch(&mut self, request: Request<'_>) -> io::Result<Response> {
+        match self {
+            Self::Folder(folder) => match File::open(folder.join(request.path)) {
+                Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Response::NotFound),
+                file => found(file?, request, None),
+            },
+            Self::Web { agent, address } => get(agent, &format!("{address}/{}", request.path), request),
+        }
+    }
+}
+
+/// A validator is a hash of the address, a header's name and its value: it means nothing elsewhere.
+fn get(agent: &ureq::Agent, url: &str, request: Request<'_>) -> io::Result<Response> {
+    let scope = format!("{:.16} ", blake3::hash(url.as_bytes()).to_hex());
+    let mut get = agent.get(url);
+    if let Some((name, value)) =
+        request.validator.and_then(|known| known.strip_prefix(&scope)?.split_once(' '))
+    {
+        get = get.header(name, value);
+    }
+    let response = get.call().map_err(ureq::Error::into_io)?;
+    match response.status() {
+        StatusCode::OK => {
+            let validator =
+                condition(response.headers()).map(|(name, value)| format!("{scope}{name} {value}"));
+            found(response.into_body().into_reader(), request, validator)
+        }
+        StatusCode::NOT_MODIFIED => Ok(Response::NotModified),
+        StatusCode::NOT_FOUND => Ok(Response::NotFound),
+        status => Err(io::Error::other(format!("the host answers {status}"))),
+    }
+}
+
+/// The header that asks for the file only if it has changed since this answer.
+fn condition(headers: &HeaderMap) -> Option<(header::HeaderName, &str)> {
+    let text = |name| headers.get(name)?.to_str().ok();
+    // A file that was modified in this very second may be modified in it again.
+    let modified =
+        text(header::LAST_MODIFIED).filter(|&modified| text(header::DATE).is_some_and(|now| now != modified));
+    let by_tag = text(header::ETAG).map(|tag| (header::IF_NONE_MATCH, tag));
+    by_tag.or(modified.map(|modified| (header::IF_MODIFIED_SINCE, modified)))
+}
+
+fn found(body: impl Read, request: Request<'_>, validator: Option<String>) -> io::Result<Response> {
+    let mut bytes = Vec::new();
+    body.take(request.max_size as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(Response::Found { bytes, validator })
+}
