@@ -83,7 +83,7 @@ fn unmarked_utf16(bytes: &[u8]) -> Option<&'static Encoding> {
     })
 }
 
-pub(super) fn with_plain_line_ends(text: String) -> String {
+pub fn with_plain_line_ends(text: String) -> String {
     if memchr::memchr(b'\r', text.as_bytes()).is_none() {
         return text;
     }

@@ -11,9 +11,11 @@ mod hotfix;
 mod infer;
 mod init;
 mod loc;
+mod lsp;
 mod progress;
 mod refs;
 mod report;
+mod schema;
 mod timings;
 
 use std::io::{self, Write};
@@ -23,7 +25,6 @@ use clap::Parser;
 use datac_host::failure::Failure;
 use datac_packs::log::Log;
 
-use crate::lsp;
 
 /// Checks game data and compiles it into packs that a game maps into memory.
 ///
@@ -55,7 +56,7 @@ pub(crate) enum Command {
     /// Write a static HTML site about the data.
     Report(report::Args),
     /// Write JSON Schemas for the project file and each table's files.
-    Schema(lsp::SchemaArgs),
+    Schema(schema::Args),
     /// Run a language server on standard input and output.
     Lsp(lsp::Args),
     /// Create, publish and apply signed hotfixes.
@@ -94,8 +95,8 @@ fn dispatch(command: Command) -> Result<(), Failure> {
         Command::Explain(args) => explain::run(&args),
         Command::Loc(args) => loc::run(args),
         Command::Report(args) => report::run(args),
-        Command::Schema(args) => lsp::write_schemas(args),
-        Command::Lsp(args) => lsp::run(args),
+        Command::Schema(args) => schema::run(args),
+        Command::Lsp(args) => crate::lsp::serve(args.project.as_deref()),
         Command::Hotfix(command) => hotfix::run(command),
         Command::Completions { shell } => {
             let mut script = Vec::new();

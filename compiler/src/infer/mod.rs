@@ -27,7 +27,7 @@ use datac_schema::diagnostic::{Code, Diagnostic, Severity, Span};
 use datac_schema::model::Format;
 use draft::Table;
 use grouping::{Group, Root};
-use prove::{Overlay, Proof};
+use prove::{Proof, with_draft};
 
 pub(crate) struct Inferred {
     pub(crate) text: String,
@@ -57,7 +57,7 @@ pub(crate) fn project(data: &Path, output: &Path) -> Result<Inferred, Failure> {
     let file = output.file_name().unwrap_or_default().to_string_lossy();
     let name = words::identifier(&dir.file_name().unwrap_or_default().to_string_lossy(), "game");
     let root =
-        Root { files: &Overlay::new(folder, &file, ""), path: &path_between(folder, &dir)?, name: &name };
+        Root { files: &with_draft(folder, &file, ""), path: &path_between(folder, &dir)?, name: &name };
     let mut findings = Vec::new();
     let groups = read_groups(&found, &root, &mut findings);
     let mut tables: Vec<Table<'_>> = groups.iter().map(|group| guess_table(group, &mut findings)).collect();

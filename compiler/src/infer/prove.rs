@@ -1,56 +1,23 @@
 //! Compiles a draft in memory, and loosens whatever fails until it builds.
 
-use std::collections::BTreeSet;
-use std::io;
-use std::path::{Path, PathBuf};
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 use std::sync::Arc;
 
 use datac_core::db::Database;
 use datac_core::diagnostics::Located;
 use datac_core::driver::Session;
 use datac_host::failure::Failure;
-use datac_host::files::{Disk, Entry, EntryKind, FileSystem, Stamp};
+use datac_host::files::{Disk, Overlay, real_path};
 use datac_schema::diagnostic::{Code, Diagnostic, Severity, Span};
 
 use super::draft::{Field, Form, Table};
 use super::render::{Rendered, render};
 
 /// The disk, with a project file that is not on it yet.
-pub(super) struct Overlay {
-    disk: Disk,
-    folder: PathBuf,
-    name: String,
-    text: String,
-}
-
-impl Overlay {
-    pub(super) fn new(folder: &Path, name: &str, text: &str) -> Self {
-        let whole = folder.join(".").canonicalize().unwrap_or_default();
-        Self { disk: Disk::new(folder), folder: whole, name: name.to_owned(), text: text.to_owned() }
-    }
-}
-
-impl FileSystem for Overlay {
-    fn read(&self, path: &str) -> io::Result<Vec<u8>> {
-        if path == self.name { Ok(self.text.clone().into_bytes()) } else { self.disk.read(path) }
-    }
-
-    fn stamp(&self, _: &str) -> Option<Stamp> {
-        None
-    }
-
-    fn is_file(&self, path: &str) -> bool {
-        path == self.name || self.disk.is_file(path)
-    }
-
-    fn list(&self, folder: &str) -> io::Result<Vec<Entry>> {
-        let mut entries = self.disk.list(folder)?;
-        // A glob may reach the project's folder from above it.
-        if self.folder.join(folder).canonicalize().is_ok_and(|listed| listed == self.folder) {
-            entries.push(Entry { name: self.name.clone(), kind: EntryKind::File });
-        }
-        Ok(entries)
-    }
+pub(super) fn with_draft(folder: &Path, name: &str, text: &str) -> Overlay {
+    let draft = BTreeMap::from([(real_path(&folder.join(".").join(name)), text.to_owned())]);
+    Overlay { disk: Disk::new(folder), unsaved: Arc::new(draft.into()) }
 }
 
 pub(super) struct Proof {
@@ -69,7 +36,7 @@ pub(super) fn prove(
     let jobs = std::thread::available_parallelism().map_or(1, usize::from);
     loop {
         let rendered = render(project, tables);
-        let database = Database::new(Arc::new(Overlay::new(folder, file, &rendered.text)), file, jobs);
+        let database = Database::new(Arc::new(with_draft(folder, file, &rendered.text)), file, jobs);
         let session = Session { database, folder: folder.to_owned() };
         let diagnostics = session.compile(&session.targets(&[])?, &session.out(None)).diagnostics;
         let (errors, warnings): (Vec<_>, Vec<_>) =

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use datac_core::diagnostics::{Located, locate};
+use datac_core::diagnostics::{Located, Location, locate};
 use datac_core::driver::check;
-use lsp_server::Notification;
-use serde_json::{Value, json};
+use gen_lsp_types::{
+    self as lsp, Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, PublishDiagnosticsParams, Uri,
+};
 
-use super::view::View;
 use super::workspace::Workspace;
 
 /// A wrong type in the schema faults every row, and editors stall on so many.
@@ -15,65 +15,64 @@ const MOST_IN_A_FILE: usize = 500;
 
 /// What the editor is showing, by URI.
 #[derive(Default)]
-pub(super) struct Published(BTreeMap<String, Vec<Value>>);
+pub(super) struct Published(BTreeMap<String, Vec<Diagnostic>>);
+
+type Locator<'a> = dyn FnMut(&Location) -> lsp::Location + 'a;
 
 impl Published {
-    pub(super) fn update(&mut self, workspace: &Workspace) -> Vec<Notification> {
-        let mut now: BTreeMap<String, Vec<Value>> = BTreeMap::new();
-        for mut view in workspace.views() {
-            let targets = view.session.targets(&[]).unwrap_or_default();
-            let located = locate(view.db, check(&view.session.database, &targets));
+    pub(super) fn update(&mut self, workspace: &Workspace) -> Vec<PublishDiagnosticsParams> {
+        let mut now: BTreeMap<_, _> = self.0.keys().map(|uri| (uri.clone(), Vec::new())).collect();
+        for session in workspace.sessions() {
+            let (targets, locator) =
+                (session.targets(&[]).unwrap_or_default(), &mut workspace.locator(session));
+            let located = locate(session.db(), check(&session.database, &targets));
             for in_file in located.chunk_by(|a, b| a.place.file == b.place.file) {
-                let uri = view.location(&in_file[0].place)["uri"].as_str().unwrap_or_default().to_owned();
-                now.entry(uri).or_default().extend(diagnostics(&mut view, in_file));
+                now.entry(locator(&in_file[0].place).uri.0)
+                    .or_default()
+                    .extend(diagnostics(locator, in_file));
             }
         }
-        let cleared = self.0.keys().filter(|uri| !now.contains_key(*uri)).map(|uri| (uri, &[][..]));
         let changed = now.iter().filter(|(uri, found)| self.0.get(*uri) != Some(found));
-        let notifications =
-            cleared.chain(changed.map(|(uri, found)| (uri, &found[..]))).map(|(uri, found)| {
-                Notification::new(
-                    "textDocument/publishDiagnostics".into(),
-                    json!({ "uri": uri, "diagnostics": found }),
-                )
-            });
-        let notifications = notifications.collect();
+        let changed = changed
+            .map(|(uri, found)| PublishDiagnosticsParams::new(Uri(uri.clone()), None, found.clone()))
+            .collect();
+        now.retain(|_, found| !found.is_empty());
         self.0 = now;
-        notifications
+        changed
     }
 }
 
-fn diagnostics(view: &mut View<'_>, in_file: &[Located]) -> Vec<Value> {
+fn diagnostics(locator: &mut Locator<'_>, in_file: &[Located]) -> Vec<Diagnostic> {
     let mut shown: Vec<&Located> = in_file.iter().collect();
     shown.sort_by_key(|located| !located.diagnostic.is_error());
-    let mut found: Vec<Value> =
-        shown.iter().take(MOST_IN_A_FILE).map(|located| diagnostic(view, located)).collect();
-    if let Some(next) = shown.get(MOST_IN_A_FILE) {
-        found.push(json!({
-            "range": view.location(&next.place)["range"],
-            "severity": 3,
-            "source": "datac",
-            "message": format!("{} more in this file; `datac check` lists them", shown.len() - MOST_IN_A_FILE),
-        }));
-    }
-    found
+    let rest = shown.get(MOST_IN_A_FILE).map(|next| Diagnostic {
+        range: locator(&next.place).range,
+        severity: Some(DiagnosticSeverity::Information),
+        source: Some("datac".to_owned()),
+        message: format!("{} more in this file; `datac check` lists them", shown.len() - MOST_IN_A_FILE)
+            .into(),
+        ..Diagnostic::default()
+    });
+    shown.iter().take(MOST_IN_A_FILE).map(|located| diagnostic(locator, located)).chain(rest).collect()
 }
 
-fn diagnostic(view: &mut View<'_>, Located { diagnostic, place, related }: &Located) -> Value {
+fn diagnostic(locator: &mut Locator<'_>, Located { diagnostic, place, related }: &Located) -> Diagnostic {
     let cell = place.sheet.as_ref().zip(place.cell()).map(|(sheet, cell)| format!("{sheet}!{cell}: "));
     let notes: String =
         diagnostic.label.iter().chain(&diagnostic.help).flat_map(|note| ["\n", note]).collect();
-    let related: Vec<Value> = related
-        .iter()
-        .zip(&diagnostic.related)
-        .map(|(place, related)| json!({ "location": view.location(place), "message": related.message }))
-        .collect();
-    json!({
-        "range": view.location(place)["range"],
-        "severity": if diagnostic.is_error() { 1 } else { 2 },
-        "code": diagnostic.code.name(),
-        "source": "datac",
-        "message": format!("{}{}{notes}", cell.unwrap_or_default(), diagnostic.message),
-        "relatedInformation": related,
-    })
+    let related = (related.iter().zip(&diagnostic.related))
+        .map(|(place, related)| DiagnosticRelatedInformation::new(locator(place), related.message.clone()));
+    Diagnostic {
+        related_information: Some(related.collect()),
+        range: locator(place).range,
+        severity: Some(if diagnostic.is_error() {
+            DiagnosticSeverity::Error
+        } else {
+            DiagnosticSeverity::Warning
+        }),
+        code: Some(diagnostic.code.name().into()),
+        source: Some("datac".to_owned()),
+        message: format!("{}{}{notes}", cell.unwrap_or_default(), diagnostic.message).into(),
+        ..Diagnostic::default()
+    }
 }

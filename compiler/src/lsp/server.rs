@@ -6,17 +6,22 @@ use std::path::Path;
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
+use datac_core::diagnostics::Columns;
 use datac_host::failure::Failure;
 use datac_schema::model::Format;
+use gen_lsp_types::{self as lsp, LspNotificationMethod as Notice, MessageType, ShowMessageParams};
 use lsp_server::{ErrorCode, Message, Notification, Request, Response};
 use serde_json::{Value, json};
 
-use super::protocol::{Columns, path_of};
+use super::protocol::path_of;
 use super::publish::Published;
-use super::view::{Point, View};
+use super::questions::{self, Answer};
 use super::workspace::Workspace;
-use super::{completion, hover, navigation, rename};
 use crate::watch::{LONGEST_WAIT, QUIET};
+
+/// The first is for an editor that offers none.
+const ENCODINGS: [(&str, Columns); 3] =
+    [("utf-16", Columns::Utf16), ("utf-8", Columns::Utf8), ("utf-32", Columns::Utf32)];
 
 enum Event {
     Message(io::Result<Option<Message>>),
@@ -37,12 +42,10 @@ struct Server {
     /// A file may have changed since the databases last looked.
     must_look: bool,
     must_publish: bool,
+    outbox: Vec<Message>,
 }
 
-/// A request's result, or why it is refused.
-type Answer = Result<Value, (ErrorCode, String)>;
-
-pub(super) fn serve(project: Option<&Path>) -> Result<(), Failure> {
+pub(crate) fn serve(project: Option<&Path>) -> Result<(), Failure> {
     let (sender, events) = mpsc::channel();
     let disk = sender.clone();
     let mut workspace = Workspace::new(move || _ = disk.send(Event::Disk));
@@ -56,13 +59,7 @@ pub(super) fn serve(project: Option<&Path>) -> Result<(), Failure> {
             }
         }
     });
-    let mut server = Server {
-        workspace,
-        published: Published::default(),
-        phase: Phase::Starting,
-        must_look: false,
-        must_publish: true,
-    };
+    let mut server = Server::new(workspace);
     let (mut next, mut busy_since) = (events.recv().ok(), Instant::now());
     while let Some(event) = next {
         let may_wait = matches!(event, Event::Disk) && busy_since.elapsed() < LONGEST_WAIT;
@@ -71,85 +68,100 @@ pub(super) fn serve(project: Option<&Path>) -> Result<(), Failure> {
             Event::Message(message) => match message
                 .map_err(Failure::io("read", Path::new("standard input")))?
             {
-                Some(Message::Request(request)) => server.request(request)?,
+                Some(Message::Request(request)) => server.request(request),
                 Some(Message::Notification(notice)) if notice.method != "exit" => {
-                    server.notification(&notice)?
+                    server.notification(&notice)
                 }
                 Some(Message::Response(_)) => {}
                 _ if server.phase == Phase::ShutDown => break,
                 _ => return Err(Failure::Data("the editor left without asking for a shutdown".to_owned())),
             },
         }
+        server.send()?;
         next = events.recv_timeout(if may_wait { QUIET } else { Duration::ZERO }).ok();
         if next.is_none() {
-            server.publish()?;
+            server.publish();
+            server.send()?;
             (next, busy_since) = (events.recv().ok(), Instant::now());
         }
     }
     Ok(())
 }
 
-fn send(message: impl Into<Message>) -> io::Result<()> {
-    message.into().write(&mut io::stdout().lock())
+fn notice<N: lsp::Notification>(params: N::Params) -> Message {
+    Notification::new(N::METHOD.into(), params).into()
 }
 
-pub(super) fn warn(message: &str) -> io::Result<()> {
-    send(Notification::new(
-        "window/showMessage".into(),
-        json!({ "type": 2, "message": format!("datac: {message}") }),
+fn warning(message: impl std::fmt::Display) -> Message {
+    notice::<lsp::ShowMessageNotification>(ShowMessageParams::new(
+        MessageType::Warning,
+        format!("datac: {message}"),
     ))
 }
 
-fn report(outcome: Result<(), Failure>) -> io::Result<()> {
-    outcome.or_else(|failure| warn(&failure.to_string()))
-}
-
 impl Server {
+    fn new(workspace: Workspace) -> Self {
+        let (published, outbox) = Default::default();
+        Self { workspace, published, phase: Phase::Starting, must_look: false, must_publish: true, outbox }
+    }
+
+    fn send(&mut self) -> io::Result<()> {
+        self.outbox.drain(..).try_for_each(|message| message.write(&mut io::stdout().lock()))
+    }
+
     fn look(&mut self) {
         if std::mem::take(&mut self.must_look) {
             self.must_publish |= self.workspace.refresh();
         }
     }
 
-    fn publish(&mut self) -> io::Result<()> {
+    fn publish(&mut self) {
         if self.phase == Phase::Serving {
             self.look();
             if std::mem::take(&mut self.must_publish) {
-                self.published.update(&self.workspace).into_iter().try_for_each(send)?;
+                let changed = self.published.update(&self.workspace).into_iter();
+                self.outbox.extend(changed.map(notice::<lsp::PublishDiagnosticsNotification>));
             }
             self.workspace.follow();
         }
-        Ok(())
     }
 
-    fn notification(&mut self, Notification { method, params }: &Notification) -> io::Result<()> {
+    /// Only what is needed is read, as editors leave out a version or a language that the protocol requires.
+    fn notification(&mut self, Notification { method, params }: &Notification) {
         let document = &params["textDocument"];
         let uri = document["uri"].as_str().unwrap_or_default();
-        let Some(path) = path_of(uri).filter(|_| self.phase == Phase::Serving) else { return Ok(()) };
+        let Some(path) = path_of(uri).filter(|_| self.phase == Phase::Serving) else { return };
         self.must_look = true;
-        match (method.as_str(), document["text"].as_str()) {
+        match (Notice::from(method.as_str()), document["text"].as_str()) {
             // What an editor shows of a workbook is not its bytes.
             _ if Format::of_path(uri).is_some_and(Format::is_workbook) => {}
-            ("textDocument/didOpen", Some(text)) => {
+            (Notice::TextDocumentDidOpen, Some(text)) => {
                 self.workspace.buffers.open(&path, uri, text);
                 self.look();
                 self.must_publish = true;
-                report(self.workspace.discover(&path))?;
+                self.outbox.extend(self.workspace.discover(&path).err().map(warning));
             }
-            ("textDocument/didChange", _) => {
+            (Notice::TextDocumentDidChange, _) => {
                 for change in params["contentChanges"].as_array().into_iter().flatten() {
                     self.workspace.buffers.change(uri, change, self.workspace.columns);
                 }
             }
-            ("textDocument/didClose", _) => self.workspace.buffers.close(uri),
+            (Notice::TextDocumentDidClose, _) => self.workspace.buffers.close(uri),
             _ => {}
         }
-        Ok(())
     }
 
-    fn request(&mut self, Request { id, method, params }: Request) -> io::Result<()> {
-        let answer = match (&self.phase, method.as_str()) {
-            (Phase::Starting, "initialize") => Ok(self.initialize(&params)?),
+    fn request(&mut self, Request { id, method, params }: Request) {
+        let response = match self.answer(&method, &params) {
+            Ok(result) => Response::new_ok(id, result),
+            Err((code, message)) => Response::new_err(id, code as i32, message),
+        };
+        self.outbox.push(response.into());
+    }
+
+    fn answer(&mut self, method: &str, params: &Value) -> Answer {
+        match (&self.phase, method) {
+            (Phase::Starting, "initialize") => Ok(self.initialize(params)),
             (Phase::Starting, _) => {
                 Err((ErrorCode::ServerNotInitialized, "`initialize` comes first".to_owned()))
             }
@@ -160,28 +172,33 @@ impl Server {
                 self.phase = Phase::ShutDown;
                 Ok(Value::Null)
             }
-            _ => self.answer(&method, &params),
-        };
-        send(match answer {
-            Ok(result) => Response::new_ok(id, result),
-            Err((code, message)) => Response::new_err(id, code as i32, message),
-        })
-    }
-
-    fn initialize(&mut self, params: &Value) -> io::Result<Value> {
-        self.phase = Phase::Serving;
-        self.workspace.columns = Columns::choose(&params["capabilities"]["general"]["positionEncodings"]);
-        let folders =
-            params["workspaceFolders"].as_array().into_iter().flatten().map(|folder| &folder["uri"]);
-        if self.workspace.views().len() == 0 {
-            for root in folders.chain([&params["rootUri"]]).filter_map(|uri| path_of(uri.as_str()?)) {
-                report(self.workspace.discover(&root))?;
+            _ => {
+                // Edits that are worked out from a stale file would damage it, and the disk's notice may be late.
+                self.must_look |= method == "textDocument/rename";
+                self.look();
+                questions::answer(&self.workspace, method, params, |text| self.outbox.push(warning(text)))
             }
         }
-        Ok(json!({
+    }
+
+    /// Untyped, so that no capability that datac has no use for can stop it from starting.
+    fn initialize(&mut self, params: &Value) -> Value {
+        let mut offers =
+            params["capabilities"]["general"]["positionEncodings"].as_array().into_iter().flatten();
+        let known = offers.find_map(|offer| ENCODINGS.into_iter().find(|known| offer == known.0));
+        let (encoding, columns) = known.unwrap_or(ENCODINGS[0]);
+        (self.phase, self.workspace.columns) = (Phase::Serving, columns);
+        let folders =
+            params["workspaceFolders"].as_array().into_iter().flatten().map(|folder| &folder["uri"]);
+        if self.workspace.sessions().len() == 0 {
+            for root in folders.chain([&params["rootUri"]]).filter_map(|uri| path_of(uri.as_str()?)) {
+                self.outbox.extend(self.workspace.discover(&root).err().map(warning));
+            }
+        }
+        json!({
             "serverInfo": { "name": "datac", "version": env!("CARGO_PKG_VERSION") },
             "capabilities": {
-                "positionEncoding": self.workspace.columns.name(),
+                "positionEncoding": encoding,
                 "textDocumentSync": { "openClose": true, "change": 2, "save": true },
                 "completionProvider": { "triggerCharacters": ["\"", ".", "|", "<", "!", "/"] },
                 "hoverProvider": true,
@@ -189,34 +206,6 @@ impl Server {
                 "referencesProvider": true,
                 "renameProvider": { "prepareProvider": true },
             },
-        }))
-    }
-
-    fn answer(&mut self, method: &str, params: &Value) -> Answer {
-        let handler: fn(&mut View<'_>, &Point, &Value) -> Result<Option<Value>, String> = match method {
-            "textDocument/completion" => |view, point, _| Ok(completion::complete(view, point)),
-            "textDocument/hover" => |view, point, _| Ok(hover::hover(view, point)),
-            "textDocument/definition" => |view, point, _| Ok(navigation::definition(view, point)),
-            "textDocument/references" => |view, point, params| {
-                Ok(navigation::references(view, point, params["context"]["includeDeclaration"] == true))
-            },
-            "textDocument/prepareRename" => |view, point, _| rename::prepare(view, point).map(Some),
-            "textDocument/rename" => |view, point, params| {
-                rename::rename(view, point, params["newName"].as_str().unwrap_or_default()).map(Some)
-            },
-            _ => return Err((ErrorCode::MethodNotFound, format!("datac has no `{method}`"))),
-        };
-        let invalid = || (ErrorCode::InvalidParams, "expected a `textDocument` and a `position`".to_owned());
-        let uri = params["textDocument"]["uri"].as_str().ok_or_else(invalid)?;
-        // Edits that are worked out from a stale file would damage it, and the disk's notice may be late.
-        self.must_look |= method == "textDocument/rename";
-        self.look();
-        let Some((mut view, file)) = path_of(uri).and_then(|path| self.workspace.owner(&path)) else {
-            return Ok(Value::Null);
-        };
-        let point = view.point(file, &params["position"]).ok_or_else(invalid)?;
-        handler(&mut view, &point, params)
-            .map(Option::unwrap_or_default)
-            .map_err(|reason| (ErrorCode::RequestFailed, reason))
+        })
     }
 }

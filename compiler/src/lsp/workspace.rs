@@ -3,19 +3,22 @@
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
+use datac_core::diagnostics::{Columns, Location};
 use datac_core::driver::Session;
 use datac_core::project::{project, readers};
 use datac_host::failure::Failure;
+use datac_host::files::{Overlay, PROJECT_FILE, real_path};
+use datac_host::parallel::lock;
+use datac_schema::templates;
+use foldhash::HashMap;
+use gen_lsp_types::{self as lsp, Uri};
 
-use super::buffers::{Buffers, Overlay, real_path};
-use super::protocol::{Columns, uri_of};
-use super::view::View;
+use super::buffers::Buffers;
+use super::protocol::{range, uri_of};
 use crate::watch::Watcher;
 
-const PROJECT_FILE: &str = "datac.yaml";
-
 pub(super) struct Workspace {
-    pub(super) buffers: Arc<Buffers>,
+    pub(super) buffers: Buffers,
     pub(super) columns: Columns,
     projects: Vec<OpenProject>,
     wake: Arc<dyn Fn() + Send + Sync>,
@@ -31,8 +34,8 @@ impl Workspace {
     /// `wake` is called when a file may have changed on disk.
     pub(super) fn new(wake: impl Fn() + Send + Sync + 'static) -> Self {
         Self {
-            buffers: Arc::default(),
-            columns: Columns::default(),
+            buffers: Buffers::default(),
+            columns: Columns::Utf16,
             projects: Vec::new(),
             wake: Arc::new(wake),
         }
@@ -41,17 +44,11 @@ impl Workspace {
     /// Opens a folder's `datac.yaml`, or such a file under any name, unless it is open.
     pub(super) fn add(&mut self, named: &Path) -> Result<(), Failure> {
         let named = std::path::absolute(named).map_err(Failure::io("find", named))?;
-        let file = if named.is_dir() { named.join(PROJECT_FILE) } else { named.clone() };
-        if self.projects.iter().all(|open| open.file != real_path(&file)) {
-            let (folder, buffers) = (file.parent().unwrap_or(&file).to_owned(), self.buffers.clone());
-            let session =
-                Session::open_with(Some(&named), None, |disk| Arc::new(Overlay { disk, folder, buffers }))?;
-            let wake = self.wake.clone();
-            self.projects.push(OpenProject {
-                file: real_path(&file),
-                session,
-                watcher: Watcher::new(move || wake()),
-            });
+        let file = real_path(&if named.is_dir() { named.join(PROJECT_FILE) } else { named.clone() });
+        if self.projects.iter().all(|open| open.file != file) {
+            let (unsaved, wake) = (self.buffers.texts.clone(), self.wake.clone());
+            let session = Session::open_with(Some(&named), None, |disk| Arc::new(Overlay { disk, unsaved }))?;
+            self.projects.push(OpenProject { file, session, watcher: Watcher::new(move || wake()) });
         }
         Ok(())
     }
@@ -62,9 +59,8 @@ impl Workspace {
             return Ok(());
         }
         let sets = |text: &str, setting| text.lines().any(|line| line.starts_with(setting));
-        let is_project = self.buffers.get(path).is_some_and(|buffer| {
-            path.is_file() && sets(&buffer.lines.text, "datac:") && sets(&buffer.lines.text, "name:")
-        });
+        let is_project = (lock(&self.buffers.texts).get(&real_path(path)))
+            .is_some_and(|text| path.is_file() && sets(text, "datac:") && sets(text, "name:"));
         let nearest = || path.ancestors().find(|folder| folder.join(PROJECT_FILE).is_file());
         is_project.then_some(path).or_else(nearest).map_or(Ok(()), |found| self.add(found))
     }
@@ -80,35 +76,46 @@ impl Workspace {
         }
     }
 
-    pub(super) fn views(&self) -> impl ExactSizeIterator<Item = View<'_>> {
-        self.projects.iter().map(|open| View::new(self, &open.session))
+    pub(super) fn sessions(&self) -> impl ExactSizeIterator<Item = &Session> {
+        self.projects.iter().map(|open| &open.session)
     }
 
     /// The first project that reads a file, and its name for the file.
-    pub(super) fn owner(&self, path: &Path) -> Option<(View<'_>, Arc<str>)> {
+    pub(super) fn owner(&self, path: &Path) -> Option<(&Session, Arc<str>)> {
         let real = real_path(path);
-        self.views().find_map(|view| {
-            let (db, folder) = (view.db, &view.session.folder);
+        self.sessions().find_map(|session| {
+            let (db, folder) = (session.db(), &session.folder);
             let is_it = |file: &&Arc<str>| {
                 let name = Path::new(&***file).file_name();
                 (name == path.file_name() || name == real.file_name())
                     && real_path(&folder.join(&***file)) == real
             };
             let file = project(db).files.iter().chain(readers(db).keys()).filter(is_it).min()?.clone();
-            Some((view, file))
+            Some((session, file))
         })
     }
 
     /// Spelled as the editor would, so that it does not open one file under two names.
-    pub(super) fn uri(&self, path: &Path) -> String {
-        if let Some(buffer) = self.buffers.get(path) {
-            return buffer.uri;
-        }
-        let mut plain = PathBuf::new();
+    fn uri(&self, path: &Path) -> Uri {
+        let (real, mut plain) = (real_path(path), PathBuf::new());
         for component in path.components() {
             if component == Component::ParentDir { _ = plain.pop() } else { plain.push(component) }
         }
-        let real = real_path(path);
-        uri_of(if real_path(&plain) == real { &plain } else { &real })
+        let open = self.buffers.uris.get(&real).cloned().map(Uri);
+        open.unwrap_or_else(|| uri_of(if real_path(&plain) == real { &plain } else { &real }))
+    }
+
+    /// Turns a project's places into the protocol's, working out each file's URI once.
+    pub(super) fn locator(&self, session: &Session) -> impl FnMut(&Location) -> lsp::Location {
+        let mut uris = HashMap::default();
+        move |place| {
+            // A built-in template is no file, so the start of the project file stands for it.
+            let (file, bytes) = match templates::builtin(&place.file) {
+                Some(_) => (session.db().project_file(), 0..0),
+                None => (&place.file, place.bytes.clone()),
+            };
+            let uri = uris.entry(file.clone()).or_insert_with(|| self.uri(&session.folder.join(&**file)));
+            lsp::Location::new(uri.clone(), range(&place.text, bytes, self.columns))
+        }
     }
 }

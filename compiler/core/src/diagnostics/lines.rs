@@ -2,55 +2,79 @@
 
 use std::ops::Range;
 
-/// Characters are counted ahead at every multiple of this many bytes.
-const STRIDE: usize = 256;
+use ropey::Rope;
 
+/// What a column counts.
+#[derive(Clone, Copy)]
+pub enum Columns {
+    Utf8,
+    Utf16,
+    Utf32,
+}
+
+/// An offset past the end stands for the end. Lines and columns count from 0, except in `position`.
 #[derive(Default)]
 pub struct Lines {
     pub text: String,
-    /// The offset of each line break.
-    breaks: Vec<usize>,
-    characters_before: Vec<usize>,
-}
-
-fn characters_in(bytes: &[u8]) -> usize {
-    bytes.iter().filter(|&&byte| byte & 0xC0 != 0x80).count()
+    rope: Rope,
 }
 
 impl Lines {
     pub fn new(text: String) -> Self {
-        let counts = text.as_bytes().chunks(STRIDE).scan(0, |count, block| {
-            *count += characters_in(block);
-            Some(*count)
-        });
-        Self {
-            breaks: memchr::memchr_iter(b'\n', text.as_bytes()).collect(),
-            characters_before: std::iter::once(0).chain(counts).collect(),
-            text,
-        }
+        Self { rope: Rope::from_str(&text), text }
     }
 
     /// The line and the column in characters, both from 1.
-    pub fn position(&self, offset: usize) -> (usize, usize) {
-        let line = self.line_of(offset);
-        (line + 1, self.characters_to(offset) - self.characters_to(self.line(line).start) + 1)
+    pub(super) fn position(&self, offset: usize) -> (usize, usize) {
+        (self.line_of(offset) + 1, self.column_of(offset, Columns::Utf32) + 1)
     }
 
-    /// From 0.
     pub fn line_of(&self, offset: usize) -> usize {
-        self.breaks.partition_point(|&at| at < offset)
+        self.rope.byte_to_line(offset.min(self.text.len()))
+    }
+
+    pub fn column_of(&self, offset: usize, columns: Columns) -> usize {
+        let start = self.rope.line_to_byte(self.line_of(offset));
+        let before = self.rope.byte_slice(start..self.text.floor_char_boundary(offset));
+        match columns {
+            Columns::Utf8 => before.len_bytes(),
+            Columns::Utf16 => before.len_utf16_cu(),
+            Columns::Utf32 => before.len_chars(),
+        }
+    }
+
+    /// A column past the end of its line is that end, and one inside a character is its start.
+    pub fn offset(&self, line: usize, column: usize, columns: Columns) -> usize {
+        let bytes = self.line(line);
+        let line = self.rope.byte_slice(bytes.clone());
+        let characters = match columns {
+            Columns::Utf8 => line.byte_to_char(column.min(line.len_bytes())),
+            Columns::Utf16 => line.utf16_cu_to_char(column.min(line.len_utf16_cu())),
+            Columns::Utf32 => column.min(line.len_chars()),
+        };
+        bytes.start + line.char_to_byte(characters)
     }
 
     /// Without its line break. A line past the last is empty.
-    pub fn line(&self, line: usize) -> Range<usize> {
-        let start = line
-            .checked_sub(1)
-            .map_or(0, |before| self.breaks.get(before).map_or(self.text.len(), |at| at + 1));
-        start..self.breaks.get(line).copied().unwrap_or(self.text.len())
+    pub(super) fn line(&self, line: usize) -> Range<usize> {
+        let start = |line| (line < self.rope.len_lines()).then(|| self.rope.line_to_byte(line));
+        let end = start(line.saturating_add(1)).map_or(self.text.len(), |next| next - 1);
+        start(line).unwrap_or(end)..end
     }
+}
 
-    fn characters_to(&self, offset: usize) -> usize {
-        let counted = self.characters_before.get(offset / STRIDE).copied().unwrap_or(0);
-        counted + characters_in(&self.text.as_bytes()[offset - offset % STRIDE..offset])
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn columns_count_what_was_agreed_and_odd_places_are_moved_back() {
+        let lines = Lines::new("a\né🐺x\n".repeat(1000));
+        for (columns, column) in [(Columns::Utf8, 6), (Columns::Utf16, 3), (Columns::Utf32, 2)] {
+            assert_eq!(lines.column_of(8, columns), column);
+            let places = [(1, column), (1, column - 1), (1, 99), (usize::MAX, 0)];
+            assert_eq!(places.map(|(line, column)| lines.offset(line, column, columns)), [8, 4, 9, 10_000]);
+        }
+        assert_eq!([5, 10_001].map(|offset| lines.position(offset)), [(2, 2), (2001, 1)]);
     }
 }

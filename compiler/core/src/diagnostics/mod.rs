@@ -11,7 +11,7 @@ use datac_schema::diagnostic::{Diagnostic, Span, count_of};
 use datac_schema::templates;
 use foldhash::HashMap;
 pub use human::{render, short_place, write_all};
-pub use lines::Lines;
+pub use lines::{Columns, Lines};
 
 use crate::db::Db;
 use crate::project::{project, readers};

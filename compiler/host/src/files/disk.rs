@@ -10,7 +10,7 @@ use super::{Entry, EntryKind, FileSystem, MAX_FILE_SIZE, Stamp};
 const SECOND: i128 = 1_000_000_000;
 
 pub struct Disk {
-    root: PathBuf,
+    pub(super) root: PathBuf,
 }
 
 impl Disk {

@@ -2,12 +2,14 @@
 
 mod disk;
 mod glob;
+mod overlay;
 mod project_file;
 
 use std::io;
 
 pub use disk::Disk;
 pub use glob::{Matches, base_folder, expand, folders_that_matter, is_glob};
+pub use overlay::{Overlay, Unsaved, real_path};
 pub use project_file::{PROJECT_FILE, find_project};
 
 /// No source is near this size, and offsets into one are 32 bits.

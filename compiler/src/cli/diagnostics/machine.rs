@@ -5,6 +5,7 @@ use std::path::Path;
 
 use datac_core::diagnostics::{Located, Location, shown_path};
 use datac_schema::diagnostic::{Code, Diagnostic, Severity};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -120,19 +121,11 @@ pub(super) fn sarif(diagnostics: &[Located], folder: &Path, out: &mut impl Write
     )
 }
 
+/// A relative path stays relative, as a code host needs it to, so this is no `Url`.
 fn uri(path: &str) -> String {
-    let encode = |byte: u8| {
-        if byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte) {
-            char::from(byte).to_string()
-        } else {
-            format!("%{byte:02X}")
-        }
-    };
-    format!(
-        "{}{}",
-        if path.starts_with('/') { "file://" } else { "" },
-        path.bytes().map(encode).collect::<String>()
-    )
+    const ESCAPED: &AsciiSet =
+        &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+    format!("{}{}", if path.starts_with('/') { "file://" } else { "" }, utf8_percent_encode(path, ESCAPED))
 }
 
 pub(super) fn github(diagnostics: &[Located], folder: &Path, out: &mut impl Write) -> io::Result<()> {

@@ -11,7 +11,7 @@ use datac_schema::model::{Field, TableId, TargetId, Type};
 use super::{Finder, Symbol, Written};
 
 /// The context with `new` wherever it names the symbol, or `None` if it does not.
-pub(in crate::lsp) fn renamed<'db>(
+pub(crate) fn renamed<'db>(
     finder: &Finder<'db>,
     context: &str,
     wanted: Symbol<'db>,

@@ -1,12 +1,13 @@
 //! What the schema expects at the cursor in a table's file.
 
-use datac_schema::model::{Field, FieldSource, Name, Schema, Source, StructId, TableId, Type, UnionId};
+use datac_schema::model::{Name, Schema, Source, StructId, TableId, Type, UnionId};
 use datac_schema::names::loose;
 
-use super::cursor::{Cursor, Outline, Site, Step};
-use super::view::{Point, View};
+use crate::cursor::{Cursor, Outline, Site, Step};
+use crate::members::{field_reading, reserved_members};
+use crate::view::{Point, View};
 
-pub(super) enum Expected<'a, 'c> {
+pub(crate) enum Expected<'a, 'c> {
     /// The name of a member that is not among those `given`. A union's variant may not be known yet.
     Member {
         fields: Option<StructId>,
@@ -28,35 +29,14 @@ pub(super) enum Expected<'a, 'c> {
     Wanted(&'a [String]),
 }
 
-pub(super) fn source_names(field: &Field) -> &[String] {
-    if let FieldSource::Names(names) = &field.from { names } else { &[] }
-}
-
-pub(super) fn field_reading<'a>(schema: &'a Schema, id: StructId, name: &str) -> Option<&'a Field> {
-    let (fields, loosely) = (&schema[id].fields, loose(name));
-    let exact = fields.iter().find(|field| source_names(field).iter().any(|known| known == name));
-    exact.or_else(|| {
-        fields.iter().find(|field| source_names(field).iter().any(|known| loose(known) == loosely))
-    })
-}
-
-/// The members of a source's rows that need no field.
-pub(super) fn reserved_members<'a>(schema: &'a Schema, source: &'a Source) -> Vec<&'a str> {
-    let inherit = schema[source.table]
-        .inherit
-        .iter()
-        .flat_map(|inherit| inherit.is_abstract.iter().chain([&inherit.parent]));
-    source.options.filter.iter().map(|entry| &entry.0).chain(inherit).map(String::as_str).collect()
-}
-
 /// One answer for each source that may read the row.
-pub(super) fn expected<'a, 'c>(view: &View<'a>, point: &Point, cursor: &'c Cursor) -> Vec<Expected<'a, 'c>> {
+pub(crate) fn expected<'a, 'c>(view: &View<'a>, point: &Point, cursor: &'c Cursor) -> Vec<Expected<'a, 'c>> {
     let sources = view.sources(&point.file).iter();
     sources.filter_map(|&source| in_source(view.schema, &view.schema[source], cursor)).collect()
 }
 
 /// The field, enum member or variant whose name is at the cursor, with its type as the project writes it.
-pub(super) fn declaration<'a>(view: &View<'a>, point: &Point) -> Option<(&'a Name, String)> {
+pub(crate) fn declaration<'a>(view: &View<'a>, point: &Point) -> Option<(&'a Name, String)> {
     let (schema, mut cursor) = (view.schema, Cursor::at(view, point)?);
     cursor.narrow(if cursor.site == Site::Tag { &[':'] } else { &['|'] });
     let word = cursor.word();

@@ -20,15 +20,22 @@ use datac_schema::literal;
 use datac_schema::model::{Format, LinkId, Plain, Type};
 use datac_schema::names::normal_form;
 use foldhash::HashSet;
-use serde_json::{Map, Value, json};
 
-use super::completion::is_plain;
-use super::mentions::{self, Finder, Form, Mention, Role, Symbol, may_spell, translations};
-use super::view::{Point, View};
+use crate::completion::is_plain;
+use crate::mentions::{self, Finder, Form, Mention, Role, Symbol, may_spell, translations};
+use crate::view::{Point, View};
 
 /// A warning lists no more places than this.
 const MOST_SHOWN: usize = 12;
 const QUOTES: [char; 2] = ['"', '\''];
+
+#[derive(Default)]
+pub struct Renaming {
+    /// Each place with its new text, in order.
+    pub edits: Vec<(Location, String)>,
+    /// What is left for the user to change.
+    pub warnings: Vec<String>,
+}
 
 /// The key at the cursor.
 struct Subject<'db> {
@@ -56,15 +63,14 @@ fn subject<'db>(view: &mut View<'db>, point: &Point) -> Result<Subject<'db>, Str
     found.into_iter().find_map(renamable).ok_or_else(|| nothing.to_owned())
 }
 
-pub(super) fn prepare(view: &mut View<'_>, point: &Point) -> Result<Value, String> {
+/// The key that a rename here would change, and its bytes in the file.
+pub fn prepare_rename(view: &mut View<'_>, point: &Point) -> Result<(String, Range<usize>), String> {
     let subject = subject(view, point)?;
-    let place = view.places.of(&subject.mention.span);
-    Ok(
-        json!({ "range": view.workspace.columns.range(&place.text, unquoted(&place)), "placeholder": subject.text }),
-    )
+    Ok((subject.text, unquoted(&view.places.of(&subject.mention.span))))
 }
 
-pub(super) fn rename(view: &mut View<'_>, point: &Point, new: &str) -> Result<Value, String> {
+/// An error says why the key cannot have that name.
+pub fn rename(view: &mut View<'_>, point: &Point, new: &str) -> Result<Renaming, String> {
     let subject = subject(view, point)?;
     // Waivers and translations match a key by its text, so `007` has to be written as `7`.
     let new = &match *subject.ty {
@@ -72,7 +78,7 @@ pub(super) fn rename(view: &mut View<'_>, point: &Point, new: &str) -> Result<Va
         _ => normal_form(new).into_owned(),
     };
     if *new == subject.text {
-        return Ok(json!({ "changes": {} }));
+        return Ok(Renaming::default());
     }
     check_is_unique(view, &subject)?;
     check_name(view, &subject, new)?;
@@ -101,19 +107,11 @@ pub(super) fn rename(view: &mut View<'_>, point: &Point, new: &str) -> Result<Va
         doubts::find(view, &subject).iter().map(|span| view.places.of(span)).collect();
     doubtful.retain(|place| certain.insert(position(place)));
     let old = quote(&subject.text);
-    point_out(&format!("an editor cannot change a workbook, so change {old} yourself at"), in_workbooks)?;
-    point_out(&format!("{old} is left where it may or may not mean this key"), doubtful)?;
-
-    let mut changes = Map::new();
-    for (place, text) in edits.into_values() {
-        let location = view.location(&place);
-        if let Value::Array(edits) =
-            changes.entry(location["uri"].as_str().unwrap_or_default()).or_insert(json!([]))
-        {
-            edits.push(json!({ "range": location["range"], "newText": text }));
-        }
-    }
-    Ok(json!({ "changes": changes }))
+    let warnings = [
+        point_out(&format!("an editor cannot change a workbook, so change {old} yourself at"), in_workbooks),
+        point_out(&format!("{old} is left where it may or may not mean this key"), doubtful),
+    ];
+    Ok(Renaming { edits: edits.into_values().collect(), warnings: warnings.into_iter().flatten().collect() })
 }
 
 /// Where a value starts, inside any quotes. In a workbook, its cell.
@@ -122,15 +120,12 @@ fn position(place: &Location) -> (Arc<str>, Option<Arc<str>>, (usize, usize)) {
     (place.file.clone(), place.sheet.clone(), start)
 }
 
-fn point_out(what: &str, mut places: Vec<Location>) -> Result<(), String> {
-    if places.is_empty() {
-        return Ok(());
-    }
+fn point_out(what: &str, mut places: Vec<Location>) -> Option<String> {
     places.sort_by_cached_key(position);
     let mut shown: Vec<String> =
         places.iter().take(MOST_SHOWN).map(|place| short_place(place, Path::new(""))).collect();
     shown.extend((places.len() > MOST_SHOWN).then(|| format!("and {} more", places.len() - MOST_SHOWN)));
-    super::server::warn(&format!("{what}: {}", shown.join("; "))).map_err(|error| error.to_string())
+    (!shown.is_empty()).then(|| format!("{what}: {}", shown.join("; ")))
 }
 
 /// The new `msgctxt` of each translation that is filed under the key.

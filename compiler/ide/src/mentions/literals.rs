@@ -11,20 +11,20 @@ use foldhash::HashMap;
 use super::Form;
 
 /// A string or an integer.
-pub(in crate::lsp) struct Literal {
-    pub(in crate::lsp) text: String,
+pub(crate) struct Literal {
+    pub(crate) text: String,
     /// In the expression's text, without quotes.
-    pub(in crate::lsp) range: Range<usize>,
+    pub(crate) range: Range<usize>,
     /// `None` if the text is not spelled there, as a template's parameter is not.
-    pub(in crate::lsp) form: Option<Form>,
+    pub(crate) form: Option<Form>,
     /// It is a key of the first of these that has it. Empty where nothing shows that it is a key.
-    pub(in crate::lsp) tables: Vec<TableId>,
+    pub(crate) tables: Vec<TableId>,
     /// The tables whose keys the expression reads as numbers.
-    pub(in crate::lsp) numbered: Vec<TableId>,
+    pub(crate) numbered: Vec<TableId>,
 }
 
 /// Those in a `condition`, or the key in a `variable` such as `reputation.empire`.
-pub(in crate::lsp) fn in_value(schema: &Schema, ty: &Type, text: &str) -> Vec<Literal> {
+pub(crate) fn in_value(schema: &Schema, ty: &Type, text: &str) -> Vec<Literal> {
     if *ty == Type::Condition {
         let condition = compile_condition(schema, text);
         return condition.map(|condition| in_expression(schema, &condition.expression)).unwrap_or_default();
@@ -40,7 +40,7 @@ pub(in crate::lsp) fn in_value(schema: &Schema, ty: &Type, text: &str) -> Vec<Li
 }
 
 /// Those in the project's rules, graphs and `referenced`.
-pub(in crate::lsp) fn in_checks(schema: &Schema) -> Vec<(&Expression, Literal)> {
+pub(crate) fn in_checks(schema: &Schema) -> Vec<(&Expression, Literal)> {
     let (tables, structs) = (schema.tables.iter(), schema.structs.iter());
     let rules = tables.clone().flat_map(|table| &table.rules).chain(structs.flat_map(|entry| &entry.rules));
     let in_rules = rules.chain(&schema.rules).flat_map(|rule| {

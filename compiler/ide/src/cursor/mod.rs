@@ -4,33 +4,31 @@
 mod document;
 mod grid;
 
-use std::ops::Range;
-
 use datac_read::tape::Value;
 use datac_schema::model::Format;
 use datac_schema::names::loose;
 
-use super::view::{Point, View};
+use crate::view::{Point, View};
 
 /// Plain text in every format, and in no real file.
 const MARK: &str = "zDatacCursorz";
 
-pub(super) struct Cursor {
-    pub(super) steps: Vec<Step>,
-    pub(super) site: Site,
+pub(crate) struct Cursor {
+    pub(crate) steps: Vec<Step>,
+    pub(crate) site: Site,
     /// What is written before the cursor and after it, within the one name or value.
-    pub(super) before: String,
-    pub(super) after: String,
-    pub(super) syntax: Syntax,
+    pub(crate) before: String,
+    pub(crate) after: String,
+    pub(crate) syntax: Syntax,
 }
 
-pub(super) enum Step {
+pub(crate) enum Step {
     Element,
     Member { name: String, of: Outline },
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Site {
+pub(crate) enum Site {
     /// The name of the last step's member.
     Name,
     Value,
@@ -39,7 +37,7 @@ pub(super) enum Site {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Syntax {
+pub(crate) enum Syntax {
     Yaml,
     Json,
     Cell,
@@ -47,11 +45,11 @@ pub(super) enum Syntax {
 
 /// The top of a value: enough to tell a union's variant, a row's table and the keys of its lists.
 #[derive(Default)]
-pub(super) struct Outline {
-    pub(super) text: String,
-    pub(super) tag: Option<String>,
+pub(crate) struct Outline {
+    pub(crate) text: String,
+    pub(crate) tag: Option<String>,
     /// A list's have no names.
-    pub(super) children: Vec<(String, Outline)>,
+    pub(crate) children: Vec<(String, Outline)>,
 }
 
 impl Outline {
@@ -65,13 +63,13 @@ impl Outline {
         }
     }
 
-    pub(super) fn member(&self, name: &str) -> Option<&Self> {
+    pub(crate) fn member(&self, name: &str) -> Option<&Self> {
         let name = loose(name);
         self.children.iter().find(|child| loose(&child.0) == name).map(|child| &child.1)
     }
 
     /// A member's text, unless it is blank or being typed.
-    pub(super) fn settled(&self, name: &str) -> Option<&str> {
+    pub(crate) fn settled(&self, name: &str) -> Option<&str> {
         self.member(name)
             .map(|member| member.text.as_str())
             .filter(|text| !text.is_empty() && !text.contains(MARK))
@@ -79,7 +77,7 @@ impl Outline {
 }
 
 impl Cursor {
-    pub(super) fn at(view: &View<'_>, point: &Point) -> Option<Self> {
+    pub(crate) fn at(view: &View<'_>, point: &Point) -> Option<Self> {
         let (before, after) = point.lines.text.split_at(point.offset);
         let mut cursor = match view.format(&point.file) {
             Format::Yaml => document::find(before, after, Syntax::Yaml),
@@ -106,16 +104,12 @@ impl Cursor {
     }
 
     /// Narrows the text to the piece between separators.
-    pub(super) fn narrow(&mut self, separators: &[char]) {
+    pub(crate) fn narrow(&mut self, separators: &[char]) {
         self.before = self.before.rsplit(separators).next().unwrap_or_default().trim_start().to_owned();
         self.after = self.after.split(separators).next().unwrap_or_default().trim_end().to_owned();
     }
 
-    pub(super) fn word(&self) -> String {
+    pub(crate) fn word(&self) -> String {
         format!("{}{}", self.before, self.after)
-    }
-
-    pub(super) fn range(&self, point: &Point) -> Range<usize> {
-        point.offset - self.before.len()..point.offset + self.after.len()
     }
 }

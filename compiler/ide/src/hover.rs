@@ -3,27 +3,23 @@
 use datac_core::link::tags;
 use datac_core::rows::{row_key_text, show};
 use datac_schema::model::{Schema, StructId, Type};
-use serde_json::{Value, json};
 
-use super::mentions::{self, Symbol, Written};
-use super::view::{Point, View};
-use super::{expected, project_file};
+use crate::mentions::{self, Symbol, Written};
+use crate::view::{Point, View};
+use crate::{expected, project_file};
 
 const MOST_FIELDS: usize = 40;
 const WIDEST_VALUE: usize = 100;
 
-pub(super) fn hover(view: &mut View<'_>, point: &Point) -> Option<Value> {
+/// In Markdown.
+pub fn hover(view: &mut View<'_>, point: &Point) -> Option<String> {
     let (schema, with_doc) = (view.schema, |code: String, doc: Option<&str>| {
         format!("{}\n{}", fenced(&code), doc.unwrap_or_default())
     });
-    let text = match mentions::at(view, point).first().map(|mention| mention.symbol) {
+    Some(match mentions::at(view, point).first().map(|mention| mention.symbol) {
         Some(Symbol::Row(table, row)) => {
-            let (key, file) = (row_key_text(schema, table, row)?, &row.owner.file);
-            fenced(&format!(
-                "# {} {key}, in {file}\n{}",
-                schema[table].name,
-                fields(schema, row, schema[table].row)
-            ))
+            let (key, fields) = (row_key_text(schema, table, row)?, fields(schema, row, schema[table].row));
+            fenced(&format!("# {} {key}, in {}\n{fields}", schema[table].name, row.owner.file))
         }
         Some(Symbol::Element { element, ty, .. }) => {
             fenced(&fields(schema, element, element.record(schema, ty)?))
@@ -40,8 +36,7 @@ pub(super) fn hover(view: &mut View<'_>, point: &Point) -> Option<Value> {
             let (name, ty) = expected::declaration(view, point)?;
             with_doc(format!("{name}: {ty}"), name.doc.as_deref())
         }
-    };
-    Some(json!({ "contents": { "kind": "markdown", "value": text } }))
+    })
 }
 
 /// The fence is longer than any in the text, so that data is never taken for markup.
@@ -90,14 +85,8 @@ fn inline(schema: &Schema, value: Written<'_>, ty: &Type) -> String {
             format!("{{{}}}", list(value.pairs().map(entry)))
         }
         (Type::Curve(_), _) => {
-            format!(
-                "{{{}}}",
-                list(value.pairs().map(|(x, y)| format!(
-                    "{}: {}",
-                    f64::from_bits(x.bits()),
-                    f64::from_bits(y.bits())
-                )))
-            )
+            let number = |part: Written<'_>| f64::from_bits(part.bits());
+            format!("{{{}}}", list(value.pairs().map(|(x, y)| format!("{}: {}", number(x), number(y)))))
         }
         (Type::Union(_), Some(id)) => {
             format!("!{} {{{}}}", show(schema, value, ty), list(members(schema, value, id)))

@@ -8,10 +8,10 @@ use datac_schema::model::{Field, Name, Plain, Type};
 use datac_schema::templates::builtin_names;
 use serde_json::Value;
 
-use super::completion::{Kind, Offer, values};
-use super::cursor::{Cursor, Site, Step};
-use super::json_schema::project_schema;
-use super::view::{Point, View};
+use crate::cursor::{Cursor, Site, Step};
+use crate::json_schema::project_schema;
+use crate::offers::{Kind, Offer, values};
+use crate::view::{Point, View};
 
 static SETTINGS: LazyLock<Value> = LazyLock::new(project_schema);
 
@@ -65,15 +65,11 @@ fn is_type(cursor: &Cursor) -> bool {
 fn type_names<'a>(view: &View<'a>) -> impl Iterator<Item = &'a Name> + use<'a> {
     let schema = view.schema;
     let structs = schema.structs.iter().filter(|entry| entry.row_of.is_none()).map(|entry| &entry.name);
-    schema
-        .enums
-        .iter()
-        .map(|entry| &entry.name)
-        .chain(structs)
-        .chain(schema.unions.iter().map(|entry| &entry.name))
+    let enums = schema.enums.iter().map(|entry| &entry.name);
+    enums.chain(structs).chain(schema.unions.iter().map(|entry| &entry.name))
 }
 
-pub(super) fn offers(view: &View<'_>, point: &Point, cursor: &mut Cursor) -> Vec<Offer> {
+pub(crate) fn offers(view: &View<'_>, point: &Point, cursor: &mut Cursor) -> Vec<Offer> {
     let (last, outer) = cursor.steps.split_last().unzip();
     let (mapping, given) = match (cursor.site, last) {
         (Site::Name, Some(Step::Member { of, .. })) => (outer.unwrap_or_default(), Some(of)),
@@ -157,13 +153,13 @@ fn value_offers(view: &View<'_>, point: &Point, cursor: &Cursor) -> Vec<Offer> {
 }
 
 /// What the setting at the cursor is for.
-pub(super) fn setting_doc(view: &View<'_>, point: &Point) -> Option<&'static str> {
+pub(crate) fn setting_doc(view: &View<'_>, point: &Point) -> Option<&'static str> {
     let cursor = Cursor::at(view, point).filter(|cursor| cursor.site == Site::Name)?;
     description(&forms_at(view, point, &cursor.steps))
 }
 
 /// The table or type that is named at the cursor, inside a field's type.
-pub(super) fn named<'a>(view: &View<'a>, point: &Point) -> Option<&'a Name> {
+pub(crate) fn named<'a>(view: &View<'a>, point: &Point) -> Option<&'a Name> {
     let mut cursor = Cursor::at(view, point).filter(is_type)?;
     cursor.narrow(&TYPE_PUNCTUATION);
     let word = cursor.word();
@@ -171,7 +167,7 @@ pub(super) fn named<'a>(view: &View<'a>, point: &Point) -> Option<&'a Name> {
 }
 
 /// The files of the source at the cursor.
-pub(super) fn source_files(view: &View<'_>, point: &Point) -> Vec<Span> {
+pub(crate) fn source_files(view: &View<'_>, point: &Point) -> Vec<Span> {
     let sources = datac_schema::model::SourceId::all(view.schema)
         .filter(|&source| point.is_in(&view.schema[source].span));
     sources.flat_map(|source| files_of(view.db, source)).map(Span::start_of).collect()

@@ -4,8 +4,8 @@ use datac_core::typing::file_places;
 use datac_read::csv::{Cell, RecordSource, Records};
 
 use super::{Cursor, MARK, Outline, Site, Step, Syntax, document};
-use crate::lsp::expected::field_reading;
-use crate::lsp::view::{Point, View};
+use crate::members::field_reading;
+use crate::view::{Point, View};
 
 pub(super) fn find(view: &View<'_>, point: &Point) -> Option<Cursor> {
     let (schema, source) = (view.schema, *view.sources(&point.file).first()?);

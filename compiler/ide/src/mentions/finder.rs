@@ -27,19 +27,19 @@ fn form_of(field: &Field) -> Form {
     }
 }
 
-pub(in crate::lsp) struct Finder<'db> {
-    pub(in crate::lsp) db: &'db dyn Db,
+pub(crate) struct Finder<'db> {
+    pub(crate) db: &'db dyn Db,
     pub(super) schema: &'db Schema,
     /// For each table, once asked for: its abstract rows, which have no place among its keys.
     abstract_rows: Vec<std::cell::OnceCell<foldhash::HashMap<KeyBytes, Written<'db>>>>,
 }
 
 impl<'db> Finder<'db> {
-    pub(in crate::lsp) fn new(db: &'db dyn Db) -> Self {
+    pub(crate) fn new(db: &'db dyn Db) -> Self {
         Self { db, schema: schema(db), abstract_rows: vec![Default::default(); schema(db).tables.len()] }
     }
 
-    pub(in crate::lsp) fn segments(&self, file: &Arc<str>) -> impl Iterator<Item = &'db Segment> + use<'db> {
+    pub(crate) fn segments(&self, file: &Arc<str>) -> impl Iterator<Item = &'db Segment> + use<'db> {
         file_rows(self.db, file.clone()).iter().flat_map(|read| &read.segments)
     }
 
@@ -49,12 +49,7 @@ impl<'db> Finder<'db> {
     }
 
     /// The row with a key, abstract or not.
-    pub(in crate::lsp) fn row(
-        &self,
-        table: TableId,
-        key: &KeyBytes,
-        ignores_case: bool,
-    ) -> Option<Written<'db>> {
+    pub(crate) fn row(&self, table: TableId, key: &KeyBytes, ignores_case: bool) -> Option<Written<'db>> {
         let gather = || {
             let sources = self.schema[table].sources.iter().filter(|_| self.schema[table].inherit.is_some());
             let segments = sources.flat_map(|&source| {
@@ -74,7 +69,7 @@ impl<'db> Finder<'db> {
         (key.set_row(self.schema, table, row) && !key.0.is_empty()).then_some(key)
     }
 
-    pub(in crate::lsp) fn bytes(&self, value: Written<'db>, ty: &Type) -> Option<KeyBytes> {
+    pub(crate) fn bytes(&self, value: Written<'db>, ty: &Type) -> Option<KeyBytes> {
         let mut key = KeyBytes::default();
         key.push(self.schema, value, ty).then_some(key)
     }

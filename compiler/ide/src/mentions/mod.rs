@@ -2,9 +2,9 @@
 //! abstract rows, overrides and values that an override hides are all seen.
 
 mod finder;
-pub(super) mod literals;
+pub(crate) mod literals;
 mod project;
-pub(super) mod translations;
+pub(crate) mod translations;
 
 use datac_core::link::member;
 use datac_core::project::readers;
@@ -12,14 +12,14 @@ use datac_core::rows::{Segment, Slot, State, for_each_value};
 use datac_core::typing::Locator;
 use datac_schema::diagnostic::Span;
 use datac_schema::model::{LinkId, LinkTarget, Schema, TableId, Type};
-pub(super) use finder::Finder;
+pub(crate) use finder::Finder;
 
-use super::view::{Point, View};
+use crate::view::{Point, View};
 
-pub(super) type Written<'db> = Slot<'db, Segment>;
+pub(crate) type Written<'db> = Slot<'db, Segment>;
 
 #[derive(Clone, Copy)]
-pub(super) enum Symbol<'db> {
+pub(crate) enum Symbol<'db> {
     /// With all that it inherits, unless it is abstract.
     Row(TableId, Written<'db>),
     /// An element of a row's keyed list.
@@ -34,7 +34,7 @@ pub(super) enum Symbol<'db> {
 
 impl<'db> Symbol<'db> {
     /// The value that gives it its name, or the first part of that.
-    pub(super) fn key(self, schema: &'db Schema) -> Option<(Written<'db>, &'db Type)> {
+    pub(crate) fn key(self, schema: &'db Schema) -> Option<(Written<'db>, &'db Type)> {
         match self {
             Self::Row(table, row) => schema[table]
                 .key
@@ -62,16 +62,16 @@ impl<'db> Symbol<'db> {
 }
 
 #[derive(Clone)]
-pub(super) struct Mention<'db> {
-    pub(super) symbol: Symbol<'db>,
-    pub(super) span: Span,
-    pub(super) role: Role,
-    pub(super) form: Form,
+pub(crate) struct Mention<'db> {
+    pub(crate) symbol: Symbol<'db>,
+    pub(crate) span: Span,
+    pub(crate) role: Role,
+    pub(crate) form: Form,
 }
 
 /// How a key is written.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Form {
+pub(crate) enum Form {
     Value,
     /// It comes from the file's own name, and the span is only that of its row.
     FileName,
@@ -82,13 +82,13 @@ pub(super) enum Form {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Role {
+pub(crate) enum Role {
     Definition,
     Use,
 }
 
 /// What is written at the cursor. Where a key is itself a reference, the row that it leads to comes later.
-pub(super) fn at<'db>(view: &mut View<'db>, point: &Point) -> Vec<Mention<'db>> {
+pub(crate) fn at<'db>(view: &mut View<'db>, point: &Point) -> Vec<Mention<'db>> {
     let (finder, mut found) = (Finder::new(view.db), Vec::new());
     for segment in finder.segments(&point.file) {
         // Unless rows run across, they lie one after another, and only those by the cursor need be searched.
@@ -153,7 +153,7 @@ fn variables_hold(schema: &Schema, follows: &dyn Fn(LinkId) -> bool) -> bool {
 }
 
 /// Every mention of a symbol, in order of file and place.
-pub(super) fn of<'db>(view: &mut View<'db>, wanted: Symbol<'db>) -> Vec<Mention<'db>> {
+pub(crate) fn of<'db>(view: &mut View<'db>, wanted: Symbol<'db>) -> Vec<Mention<'db>> {
     let (finder, schema) = (Finder::new(view.db), view.schema);
     let is_candidate = |link: LinkId| match (wanted, &schema[link].to) {
         (Symbol::Row(table, _), _) => may_spell(schema, link, table),
@@ -184,7 +184,7 @@ pub(super) fn of<'db>(view: &mut View<'db>, wanted: Symbol<'db>) -> Vec<Mention<
 }
 
 /// Whether a link's text may hold a key of the table: its own target's, or one inside that key.
-pub(super) fn may_spell(schema: &Schema, link: LinkId, wanted: TableId) -> bool {
+pub(crate) fn may_spell(schema: &Schema, link: LinkId, wanted: TableId) -> bool {
     !schema[link].key.is_empty()
         && schema[link].tables().iter().any(|&table| {
             let mut key = schema[table].key.iter().map(|&position| &schema.row_fields(table)[position].ty);

@@ -1,15 +1,15 @@
 //! Go to definition, and find references.
 
+use datac_core::diagnostics::Location;
 use datac_core::link::tags;
 use datac_host::files::Matches;
 use datac_schema::diagnostic::Span;
-use serde_json::Value;
 
-use super::mentions::{self, Role, Symbol};
-use super::view::{Point, View};
-use super::{expected, project_file};
+use crate::mentions::{self, Role, Symbol};
+use crate::view::{Point, View};
+use crate::{expected, project_file};
 
-pub(super) fn definition(view: &mut View<'_>, point: &Point) -> Option<Value> {
+pub fn definition(view: &mut View<'_>, point: &Point) -> Option<Vec<Location>> {
     let spans = match mentions::at(view, point).first().map(|mention| mention.symbol) {
         Some(Symbol::Tag(tag)) => vec![tag_declaration(view, tag)?],
         Some(symbol) => vec![view.locator.span(symbol.key(view.schema)?.0)],
@@ -19,14 +19,14 @@ pub(super) fn definition(view: &mut View<'_>, point: &Point) -> Option<Value> {
         },
         None => vec![expected::declaration(view, point)?.0.span.clone()],
     };
-    Some(spans.iter().map(|span| view.location_of(span)).collect())
+    Some(spans.iter().map(|span| view.places.of(span)).collect())
 }
 
-pub(super) fn references(view: &mut View<'_>, point: &Point, with_definition: bool) -> Option<Value> {
+pub fn references(view: &mut View<'_>, point: &Point, with_definition: bool) -> Option<Vec<Location>> {
     let symbol = mentions::at(view, point).first()?.symbol;
     let wanted =
         mentions::of(view, symbol).into_iter().filter(|mention| with_definition || mention.role == Role::Use);
-    Some(wanted.map(|mention| view.location_of(&mention.span)).collect())
+    Some(wanted.map(|mention| view.places.of(&mention.span)).collect())
 }
 
 /// The registry keeps no places, so this is the first place that lists the whole name.
@@ -38,20 +38,5 @@ fn tag_declaration(view: &mut View<'_>, tag: u32) -> Option<Span> {
         Matches::Files(files) => &files[..],
         _ => &[],
     });
-    listed.or_else(|| {
-        files.find_map(|file| {
-            let lines = view.places.of(&Span::start_of(file)).text;
-            let start = whole_words(&lines.text, name).next()?;
-            Some(Span::new(file, start as u32, (start + name.len()) as u32))
-        })
-    })
-}
-
-/// Where a name is written, other than as a part of a longer one.
-pub(super) fn whole_words<'t>(text: &'t str, name: &'t str) -> impl Iterator<Item = usize> + 't {
-    let is_inside = |character: char| character.is_alphanumeric() || matches!(character, '_' | '.');
-    let starts = text.match_indices(name).map(|found| found.0);
-    starts.filter(move |&start| {
-        !text[..start].ends_with(is_inside) && !text[start + name.len()..].starts_with(is_inside)
-    })
+    listed.or_else(|| files.find_map(|file| view.whole_words(file, name).into_iter().next()))
 }

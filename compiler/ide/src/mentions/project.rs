@@ -5,7 +5,7 @@ use datac_schema::model::{Graph, Rule, TableId, Type, Waiver};
 use datac_schema::node::{NodeId, NodeValue};
 
 use super::{Finder, Form, Mention, Role, Symbol, literals};
-use crate::lsp::expected::field_reading;
+use crate::members::field_reading;
 
 fn used<'db>(symbol: Symbol<'db>, span: Span, form: Form) -> Mention<'db> {
     Mention { symbol, span, role: Role::Use, form }

@@ -8,12 +8,12 @@ use datac_schema::model::{
 use datac_schema::names::loose;
 use serde_json::{Map, Value, json};
 
-use crate::lsp::expected::{reserved_members, source_names};
+use crate::members::{reserved_members, source_names};
 
 /// An editor guesses the type of what datac reads as text.
 const SCALAR: [&str; 3] = ["string", "number", "boolean"];
 
-pub(super) fn table_schema(schema: &Schema, table: TableId) -> Value {
+pub fn table_schema(schema: &Schema, table: TableId) -> Value {
     let mut writer = Writer { schema, table, definitions: Map::new() };
     let mut shapes: Vec<Value> = Vec::new();
     for source in schema.sources.iter().filter(|source| source.table == table) {

@@ -7,10 +7,9 @@ use datac_schema::model::{Schema, TableId, Type};
 use datac_schema::templates;
 
 use super::Subject;
-use crate::lsp::mentions::literals::{self, Literal};
-use crate::lsp::mentions::{Finder, Symbol, Written, may_spell};
-use crate::lsp::navigation::whole_words;
-use crate::lsp::view::View;
+use crate::mentions::literals::{self, Literal};
+use crate::mentions::{Finder, Symbol, Written, may_spell};
+use crate::view::View;
 
 /// Some of them are certain uses too.
 pub(super) fn find<'db>(view: &mut View<'db>, subject: &Subject<'db>) -> Vec<Span> {
@@ -60,11 +59,7 @@ fn in_project(view: &mut View<'_>, subject: &Subject<'_>) -> Vec<Span> {
         found.extend(is_doubtful.then(|| expression.span.part(&expression.text, literal.range)));
     }
     if is_word {
-        for file in &project(view.db).files {
-            let lines = view.places.of(&Span::start_of(file)).text;
-            let starts = whole_words(&lines.text, key);
-            found.extend(starts.map(|start| Span::new(file, start as u32, (start + key.len()) as u32)));
-        }
+        found.extend(project(view.db).files.iter().flat_map(|file| view.whole_words(file, key)));
         return found;
     }
     for waiver in schema.waivers.iter().filter(|waiver| waiver.table.is_none()) {
