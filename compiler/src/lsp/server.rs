@@ -2,6 +2,7 @@
 //! keystrokes is checked once.
 
 use std::io;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
@@ -10,7 +11,7 @@ use datac_core::diagnostics::Columns;
 use datac_host::failure::Failure;
 use datac_schema::model::Format;
 use gen_lsp_types::{self as lsp, LspNotificationMethod as Notice, MessageType, ShowMessageParams};
-use lsp_server::{ErrorCode, Message, Notification, Request, Response};
+use lsp_server::{ErrorCode, Message, Notification, Request, RequestId, Response};
 use serde_json::{Value, json};
 
 use super::protocol::path_of;
@@ -22,6 +23,9 @@ use crate::watch::{LONGEST_WAIT, QUIET};
 /// The first is for an editor that offers none.
 const ENCODINGS: [(&str, Columns); 3] =
     [("utf-16", Columns::Utf16), ("utf-8", Columns::Utf8), ("utf-32", Columns::Utf32)];
+
+/// The panic's own message goes to standard error, which editors keep as the server's log.
+const PANICKED: &str = "the server met a bug of its own, which its log describes";
 
 enum Event {
     Message(io::Result<Option<Message>>),
@@ -42,6 +46,8 @@ struct Server {
     /// A file may have changed since the databases last looked.
     must_look: bool,
     must_publish: bool,
+    /// The user has been told of a panic, and no check has come to its end since.
+    has_panicked: bool,
     outbox: Vec<Message>,
 }
 
@@ -68,9 +74,11 @@ pub(crate) fn serve(project: Option<&Path>) -> Result<(), Failure> {
             Event::Message(message) => match message
                 .map_err(Failure::io("read", Path::new("standard input")))?
             {
-                Some(Message::Request(request)) => server.request(request),
+                Some(Message::Request(Request { id, method, params })) => {
+                    server.respond(id, |server| server.answer(&method, &params))
+                }
                 Some(Message::Notification(notice)) if notice.method != "exit" => {
-                    server.notification(&notice)
+                    server.guard(|server| server.notification(&notice));
                 }
                 Some(Message::Response(_)) => {}
                 _ if server.phase == Phase::ShutDown => break,
@@ -101,12 +109,31 @@ fn warning(message: impl std::fmt::Display) -> Message {
 
 impl Server {
     fn new(workspace: Workspace) -> Self {
-        let (published, outbox) = Default::default();
-        Self { workspace, published, phase: Phase::Starting, must_look: false, must_publish: true, outbox }
+        let (published, must_look, has_panicked, outbox) = Default::default();
+        Self {
+            workspace,
+            published,
+            phase: Phase::Starting,
+            must_look,
+            must_publish: true,
+            has_panicked,
+            outbox,
+        }
     }
 
     fn send(&mut self) -> io::Result<()> {
         self.outbox.drain(..).try_for_each(|message| message.write(&mut io::stdout().lock()))
+    }
+
+    /// `None` after a panic. One that comes back with each keystroke is shown once.
+    fn guard<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        let result = catch_unwind(AssertUnwindSafe(|| work(self))).ok();
+        if result.is_none() {
+            self.workspace.recover();
+            self.outbox.extend((!self.has_panicked).then(|| warning(PANICKED)));
+            self.has_panicked = true;
+        }
+        result
     }
 
     fn look(&mut self) {
@@ -117,12 +144,18 @@ impl Server {
 
     fn publish(&mut self) {
         if self.phase == Phase::Serving {
-            self.look();
-            if std::mem::take(&mut self.must_publish) {
-                let changed = self.published.update(&self.workspace).into_iter();
-                self.outbox.extend(changed.map(notice::<lsp::PublishDiagnosticsNotification>));
-            }
-            self.workspace.follow();
+            self.guard(Self::check);
+            self.guard(|server| server.workspace.follow());
+        }
+    }
+
+    /// A check that panics is not tried again until something changes.
+    fn check(&mut self) {
+        self.look();
+        if std::mem::take(&mut self.must_publish) {
+            let changed = self.published.update(&self.workspace).into_iter();
+            self.outbox.extend(changed.map(notice::<lsp::PublishDiagnosticsNotification>));
+            self.has_panicked = false;
         }
     }
 
@@ -151,8 +184,11 @@ impl Server {
         }
     }
 
-    fn request(&mut self, Request { id, method, params }: Request) {
-        let response = match self.answer(&method, &params) {
+    fn respond(&mut self, id: RequestId, answer: impl FnOnce(&mut Self) -> Answer) {
+        let response = match self
+            .guard(answer)
+            .unwrap_or_else(|| Err((ErrorCode::InternalError, PANICKED.to_owned())))
+        {
             Ok(result) => Response::new_ok(id, result),
             Err((code, message)) => Response::new_err(id, code as i32, message),
         };
@@ -209,3 +245,6 @@ impl Server {
         })
     }
 }
+
+#[cfg(test)]
+mod tests;

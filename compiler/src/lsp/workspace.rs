@@ -1,8 +1,10 @@
 //! The projects that the editor's files belong to.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
+use datac_core::db::Database;
 use datac_core::diagnostics::{Columns, Location};
 use datac_core::driver::Session;
 use datac_core::project::{project, readers};
@@ -17,6 +19,10 @@ use super::buffers::Buffers;
 use super::protocol::{range, uri_of};
 use crate::watch::Watcher;
 
+/// A database forgets nothing, so each half-typed path would be looked for and watched for ever. After this
+/// many new files and globs it is replaced.
+pub(super) const MOST_NEW_INPUTS: usize = 100;
+
 pub(super) struct Workspace {
     pub(super) buffers: Buffers,
     pub(super) columns: Columns,
@@ -28,6 +34,26 @@ struct OpenProject {
     file: PathBuf,
     session: Session,
     watcher: Watcher,
+    /// How many files and globs the database's first check asked about.
+    first_inputs: Option<usize>,
+}
+
+impl OpenProject {
+    fn reopen(&mut self) {
+        let db = self.session.db();
+        self.session.database = Database::new(db.shared().files.clone(), db.project_file(), db.jobs());
+    }
+
+    fn refresh(&mut self) -> bool {
+        let database = &mut self.session.database;
+        let (changed, inputs) = (database.refresh(), database.inputs().len());
+        if changed && self.first_inputs.take_if(|first| inputs > *first + MOST_NEW_INPUTS).is_some() {
+            self.reopen();
+        }
+        // Nothing else takes the steps' times, which would pile up.
+        self.session.db().shared().timings.take();
+        changed
+    }
 }
 
 impl Workspace {
@@ -48,7 +74,8 @@ impl Workspace {
         if self.projects.iter().all(|open| open.file != file) {
             let (unsaved, wake) = (self.buffers.texts.clone(), self.wake.clone());
             let session = Session::open_with(Some(&named), None, |disk| Arc::new(Overlay { disk, unsaved }))?;
-            self.projects.push(OpenProject { file, session, watcher: Watcher::new(move || wake()) });
+            let watcher = Watcher::new(move || wake());
+            self.projects.push(OpenProject { file, session, watcher, first_inputs: None });
         }
         Ok(())
     }
@@ -67,12 +94,24 @@ impl Workspace {
 
     /// True if anything that a project reads has changed.
     pub(super) fn refresh(&mut self) -> bool {
-        self.projects.iter_mut().fold(false, |changed, open| open.session.database.refresh() | changed)
+        self.projects.iter_mut().fold(false, |changed, open| open.refresh() | changed)
     }
 
     pub(super) fn follow(&mut self) {
         for open in &mut self.projects {
             open.watcher.follow(&open.session, &open.session.out(None));
+            open.first_inputs.get_or_insert_with(|| open.session.database.inputs().len());
+        }
+    }
+
+    /// Drops all that was worked out before a panic. The same files are looked at, so a change is still seen.
+    pub(super) fn recover(&mut self) {
+        for open in &mut self.projects {
+            let inputs = open.session.database.inputs();
+            open.reopen();
+            for input in &inputs {
+                _ = catch_unwind(AssertUnwindSafe(|| open.session.db().fingerprint(input)));
+            }
         }
     }
 
