@@ -4,14 +4,14 @@ use std::ops::Range;
 
 use datac_core::rows::Edition;
 use datac_core::tables::rows;
+use datac_read::Syntax;
 use datac_read::json::is_number;
 use datac_schema::model::Type;
 use foldhash::HashSet;
 use serde_json::Value;
 
-use crate::cursor::{Cursor, Site, Syntax};
+use crate::cursor::{Cursor, Site};
 use crate::expected::{Expected, expected};
-use crate::members::source_names;
 use crate::offers::{Kind, Offer, keys, link_offers, values};
 use crate::project_file;
 use crate::view::{Point, View};
@@ -87,7 +87,7 @@ fn table_offers(view: &View<'_>, point: &Point, cursor: &mut Cursor) -> Vec<Offe
             Expected::Member { fields, reserved, given } => {
                 let is_new = |name: &str| given.is_none_or(|given| given.member(name).is_none());
                 for field in fields.iter().flat_map(|&id| &schema[id].fields) {
-                    let names = source_names(field);
+                    let names = field.source_names();
                     let name = names.first().filter(|_| names.iter().all(|name| is_new(name)));
                     offers.extend(name.map(|name| Offer {
                         text: name.clone(),

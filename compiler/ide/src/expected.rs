@@ -3,8 +3,7 @@
 use datac_schema::model::{Name, Schema, Source, StructId, TableId, Type, UnionId};
 use datac_schema::names::loose;
 
-use crate::cursor::{Cursor, Outline, Site, Step};
-use crate::members::{field_reading, reserved_members};
+use crate::cursor::{Cursor, CursorStep, Outline, Site};
 use crate::view::{Point, View};
 
 pub(crate) enum Expected<'a, 'c> {
@@ -42,7 +41,7 @@ pub(crate) fn declaration<'a>(view: &View<'a>, point: &Point) -> Option<(&'a Nam
     let word = cursor.word();
     expected(view, point, &cursor).into_iter().find_map(|expected| match expected {
         Expected::Member { fields, .. } => {
-            field_reading(schema, fields?, &word).map(|field| (&field.name, schema.type_name(&field.ty)))
+            schema[fields?].field_reading(&word).map(|field| (&field.name, schema.type_name(&field.ty)))
         }
         Expected::Value { ty: &(Type::Enum(id) | Type::Flags(id)), .. } => {
             Some((&schema[id].members[schema[id].find(&word)?].name, schema[id].name.text.clone()))
@@ -57,15 +56,15 @@ pub(crate) fn declaration<'a>(view: &View<'a>, point: &Point) -> Option<(&'a Nam
 fn in_source<'a, 'c>(schema: &'a Schema, source: &'a Source, cursor: &'c Cursor) -> Option<Expected<'a, 'c>> {
     let (table, mut steps) = (&schema[source.table], &cursor.steps[..]);
     for wanted in &source.options.at {
-        let Step::Member { name, .. } = steps.split_off_first()? else { return None };
+        let CursorStep::Member { name, .. } = steps.split_off_first()? else { return None };
         (loose(name) == loose(wanted)).then_some(())?;
     }
-    if let [Step::Element, rest @ ..] = steps {
+    if let [CursorStep::Element, rest @ ..] = steps {
         steps = rest;
     }
     let key = Expected::Key { table: source.table, is_parent: false };
     if source.options.keyed {
-        let Step::Member { of: row, .. } = steps.split_off_first()? else { return None };
+        let CursorStep::Member { of: row, .. } = steps.split_off_first()? else { return None };
         if steps.is_empty() && cursor.site == Site::Name {
             let ty = &schema[table.row].fields[*table.key.first()?].ty;
             return Some(if source.is_override {
@@ -75,8 +74,8 @@ fn in_source<'a, 'c>(schema: &'a Schema, source: &'a Source, cursor: &'c Cursor)
             });
         }
     }
-    let reserved = reserved_members(schema, source);
-    let [Step::Member { name, of: row }, rest @ ..] = steps else {
+    let reserved = table.reserved_members(&source.options).collect();
+    let [CursorStep::Member { name, of: row }, rest @ ..] = steps else {
         return Some(Expected::Member { fields: Some(table.row), reserved, given: None });
     };
     let is_refused = |(member, wanted): &(String, Vec<String>)| {
@@ -95,7 +94,7 @@ fn in_source<'a, 'c>(schema: &'a Schema, source: &'a Source, cursor: &'c Cursor)
     if table.inherit.as_ref().is_some_and(|inherit| loose(&inherit.parent) == loose(name)) {
         return Some(Expected::Key { table: source.table, is_parent: true });
     }
-    let field = field_reading(schema, table.row, name)?;
+    let field = schema[table.row].field_reading(name)?;
     if source.is_override
         && matches!(table.key[..], [only] if std::ptr::eq(&schema[table.row].fields[only], field))
     {
@@ -112,26 +111,26 @@ struct Walk<'a, 'c> {
 }
 
 impl<'a, 'c> Walk<'a, 'c> {
-    fn value(&self, ty: &'a Type, via: &'a [String], steps: &'c [Step]) -> Option<Expected<'a, 'c>> {
+    fn value(&self, ty: &'a Type, via: &'a [String], steps: &'c [CursorStep]) -> Option<Expected<'a, 'c>> {
         let (ty, is_name) = (ty.present(), steps.len() == 1 && self.site == Site::Name);
         let member = |fields, reserved, given| Some(Expected::Member { fields, reserved, given });
         match (ty, steps) {
-            (Type::List(element), [Step::Element, rest @ ..]) => self.value(element, via, rest),
-            (Type::Map(key, _), [Step::Member { .. }]) if is_name => self.value(key, &[], &[]),
+            (Type::List(element), [CursorStep::Element, rest @ ..]) => self.value(element, via, rest),
+            (Type::Map(key, _), [CursorStep::Member { .. }]) if is_name => self.value(key, &[], &[]),
             (Type::Map(_, item), [_, rest @ ..]) => self.value(item, via, rest),
-            (_, [Step::Member { name, of }, rest @ ..]) if !via.is_empty() => match is_name {
+            (_, [CursorStep::Member { name, of }, rest @ ..]) if !via.is_empty() => match is_name {
                 true => member(None, vec![via[0].as_str()], Some(of)),
                 false => self.value(ty, &via[1..], rest).filter(|_| loose(name) == loose(&via[0])),
             },
             // One value alone is a list of one.
             (Type::List(element), _) => self.value(element, via, steps),
             (Type::Struct(id), []) => member(Some(*id), Vec::new(), None),
-            (Type::Struct(id), [Step::Member { of, .. }]) if is_name => {
+            (Type::Struct(id), [CursorStep::Member { of, .. }]) if is_name => {
                 member(Some(*id), Vec::new(), Some(of))
             }
-            (Type::Struct(id), [Step::Member { name, .. }, rest @ ..]) => self.field(*id, name, rest),
+            (Type::Struct(id), [CursorStep::Member { name, .. }, rest @ ..]) => self.field(*id, name, rest),
             (Type::Union(id), []) => Some(Expected::Variant(*id)),
-            (Type::Union(id), [Step::Member { name, of }, rest @ ..]) => {
+            (Type::Union(id), [CursorStep::Member { name, of }, rest @ ..]) => {
                 let union = &self.schema[*id];
                 let named = of
                     .tag
@@ -150,15 +149,15 @@ impl<'a, 'c> Walk<'a, 'c> {
                     false => self.field(fields?, name, rest),
                 }
             }
-            (_, []) | (Type::Flags(_), [Step::Element]) => {
+            (_, []) | (Type::Flags(_), [CursorStep::Element]) => {
                 Some(Expected::Value { ty, table: self.table, row: self.row })
             }
             _ => None,
         }
     }
 
-    fn field(&self, id: StructId, name: &str, steps: &'c [Step]) -> Option<Expected<'a, 'c>> {
-        let field = field_reading(self.schema, id, name)?;
+    fn field(&self, id: StructId, name: &str, steps: &'c [CursorStep]) -> Option<Expected<'a, 'c>> {
+        let field = self.schema[id].field_reading(name)?;
         self.value(&field.ty, &field.via, steps)
     }
 }

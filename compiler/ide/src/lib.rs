@@ -1,17 +1,21 @@
 //! Answers an editor's questions about a project. Places are byte offsets, and no protocol is known here.
 
-mod completion;
-mod cursor;
-mod expected;
-mod hover;
 mod json_schema;
-mod members;
-mod mentions;
-mod navigation;
-mod offers;
-mod project_file;
-mod rename;
 mod view;
+
+mod cursor;
+mod mentions;
+
+mod expected;
+mod offers;
+
+mod hover;
+mod navigation;
+mod project_file;
+
+mod completion;
+
+mod rename;
 
 pub use completion::{Completions, complete};
 pub use hover::hover;

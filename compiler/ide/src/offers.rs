@@ -6,7 +6,6 @@ use datac_core::tables::rows;
 use datac_schema::model::{LinkId, LinkTarget, Name, Plain, Schema, StructId, TableId, Type};
 
 use crate::cursor::Outline;
-use crate::members::source_names;
 use crate::view::View;
 
 /// Picks the icon beside an offer.
@@ -58,7 +57,7 @@ pub(crate) fn link_offers(view: &View<'_>, link: LinkId, row: Option<(TableId, &
         LinkTarget::Rows { tables, .. } => tables.iter().flat_map(|&table| keys(view, table)).collect(),
         LinkTarget::Local { list, element, key_member } => {
             let written = |id: StructId, name: &str| {
-                Some(source_names(&schema[id].fields[schema[id].field_named(name)?]))
+                Some(schema[id].fields[schema[id].field_named(name)?].source_names())
             };
             let key_names = schema.structs_of(element).into_iter().filter_map(|id| written(id, key_member));
             let key_names: Vec<&String> = key_names.flatten().collect();

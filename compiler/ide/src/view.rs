@@ -6,6 +6,7 @@ use datac_core::db::Db;
 use datac_core::diagnostics::{Lines, Locations};
 use datac_core::project::{project, readers_of, schema};
 use datac_core::typing::Locator;
+use datac_read::Reader;
 use datac_schema::diagnostic::Span;
 use datac_schema::model::{Format, Schema, SourceId};
 
@@ -54,11 +55,10 @@ impl<'a> View<'a> {
         project(self.db).files.contains(file)
     }
 
-    pub(crate) fn format(&self, file: &Arc<str>) -> Format {
+    pub(crate) fn reader(&self, file: &Arc<str>) -> Reader {
         let declared = self.sources(file).first().and_then(|&source| self.schema[source].options.format);
-        declared
-            .or_else(|| Format::of_path(file).filter(|_| !self.is_project_file(file)))
-            .unwrap_or(Format::Yaml)
+        let format = declared.or_else(|| Format::of_path(file).filter(|_| !self.is_project_file(file)));
+        Reader::of(format.unwrap_or(Format::Yaml))
     }
 
     /// Where a name is written in a file, other than as a part of a longer one.

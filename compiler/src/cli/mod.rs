@@ -25,7 +25,6 @@ use clap::Parser;
 use datac_host::failure::Failure;
 use datac_packs::log::Log;
 
-
 /// Checks game data and compiles it into packs that a game maps into memory.
 ///
 /// Exit codes: 0 for success; 1 when the data, the schema or a patch is at fault; 2 for wrong usage or an

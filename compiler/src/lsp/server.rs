@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 
 use datac_core::diagnostics::Columns;
 use datac_host::failure::Failure;
+use datac_read::Reader;
 use datac_schema::model::Format;
 use gen_lsp_types::{self as lsp, LspNotificationMethod as Notice, MessageType, ShowMessageParams};
 use lsp_server::{ErrorCode, Message, Notification, Request, RequestId, Response};
@@ -167,7 +168,7 @@ impl Server {
         self.must_look = true;
         match (Notice::from(method.as_str()), document["text"].as_str()) {
             // What an editor shows of a workbook is not its bytes.
-            _ if Format::of_path(uri).is_some_and(Format::is_workbook) => {}
+            _ if matches!(Format::of_path(uri).map(Reader::of), Some(Reader::Workbook)) => {}
             (Notice::TextDocumentDidOpen, Some(text)) => {
                 self.workspace.buffers.open(&path, uri, text);
                 self.look();

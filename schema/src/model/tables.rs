@@ -86,10 +86,6 @@ impl Format {
             _ => Self::NAMES.iter().find(|entry| entry.1 == extension).map(|entry| entry.0),
         }
     }
-
-    pub fn is_workbook(self) -> bool {
-        matches!(self, Self::Xlsx | Self::Xls | Self::Ods)
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -66,6 +66,22 @@ fn sub_headings_lead_into_a_struct() {
 }
 
 #[test]
+fn a_heading_means_to_the_editor_what_it_means_to_the_compiler() {
+    let project = Project::new(
+        "enums: { Size: [small, big] }\nstructs: { Body: { fields: { size: Size } } }\n\
+         tables:\n  t: { source: t.csv, fields: { id: string, size: Size?, parts: list<Body> } }\n",
+    );
+    let mut editor = Editor::new(project.with("t.csv", ""));
+    let unreal = "Size_2_0123456789ABCDEF0123456789ABCDEF";
+    for heading in [unreal, "SIZE", "parts[0].size", "parts:0.size", "parts.size", "parts . size"] {
+        editor.project.write("t.csv", format!("id,{heading}\nrat,big\n"));
+        assert!(editor.project.build().dump("t").to_string().contains("big"), "{heading}");
+        assert_eq!(labels(&mut editor, "t.csv", &format!("id,{heading}\nrat,^\n")), "small big", "{heading}");
+    }
+    assert_eq!(labels(&mut editor, "t.csv", "id,parts[0].^\n"), "size");
+}
+
+#[test]
 fn an_offer_is_spelled_for_its_place() {
     let mut editor = Editor::new(game());
     for (file, text, label, expected) in [

@@ -7,7 +7,7 @@ use datac_schema::diagnostic::{Code, quote};
 use datac_schema::names::loose;
 use foldhash::HashMap;
 
-use super::headings::{Heading, HeadingStep, Role, field_under, steps};
+use super::headings::{Heading, HeadingStep, Role, heading_steps};
 use super::{Reading, Typer};
 
 /// What some columns add up to.
@@ -45,13 +45,19 @@ impl Header {
         let (mut keys, mut singles) = (Vec::new(), Vec::new());
         for (column, heading) in headings.iter().enumerate().filter(|(_, heading)| !heading.levels.is_empty())
         {
-            let field = field_under(reading, heading.top());
+            let field = reading.field_under(heading.top());
             let is_note =
                 heading.levels.iter().skip(usize::from(field.is_some())).any(|level| level.starts_with('#'));
             if is_note && !reading.reserves(heading.top()) {
                 continue;
             }
-            let steps = steps(reading, heading, column, &namesakes[&name(heading)]);
+            let steps = heading_steps(
+                reading.schema,
+                reading.row(),
+                &heading.levels,
+                column,
+                &namesakes[&name(heading)],
+            );
             keys.extend(
                 field.filter(|field| reading.schema[reading.table].key.contains(&field.0)).map(|_| column),
             );

@@ -1,9 +1,7 @@
 //! Reads one column's heading as a way into a row: `stats.hp`, `drops[0].item`, `drops:1`.
 
 use datac_read::{At, MAX_DEPTH};
-use datac_schema::model::{Field, Type};
-
-use super::Reading;
+use datac_schema::model::{Field, Schema, StructId, Type};
 
 pub(super) struct Heading {
     /// What each of the header's rows says of the column. A column with no heading has none.
@@ -17,14 +15,15 @@ impl Heading {
     }
 }
 
-pub(super) enum HeadingStep {
+#[derive(PartialEq, Eq)]
+pub enum HeadingStep {
     Member(String, Role),
     Element(usize),
 }
 
 /// What a member does with the rows that continue its row.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Role {
+pub enum Role {
     /// No field reads it.
     Unread,
     One,
@@ -34,22 +33,19 @@ pub(super) enum Role {
     },
 }
 
-pub(super) fn row_type(reading: &Reading<'_>) -> Type {
-    Type::Struct(reading.schema[reading.table].row)
-}
-
 /// The field of a struct, or of one of a union's variants, that reads this name.
-pub(super) fn member_type<'a>(reading: &Reading<'a>, ty: &Type, name: &str) -> Option<&'a Field> {
-    reading.schema.structs_of(ty.present()).into_iter().find_map(|id| {
-        reading.schema[id].fields_reading(name.trim()).first().map(|&at| &reading.schema[id].fields[at])
-    })
+pub(super) fn member_type<'a>(schema: &'a Schema, ty: &Type, name: &str) -> Option<&'a Field> {
+    schema.structs_of(ty.present()).into_iter().find_map(|id| schema[id].field_reading(name.trim()))
 }
 
-/// The row's field that a heading names or leads into, with its position.
-pub(super) fn field_under<'a>(reading: &Reading<'a>, heading: &str) -> Option<(usize, &'a Field)> {
+pub(super) fn field_under<'a>(
+    schema: &'a Schema,
+    row: StructId,
+    heading: &str,
+) -> Option<(usize, &'a Field)> {
     let reader = |name: &str| {
-        let position = *reading.schema[reading.schema[reading.table].row].fields_reading(name).first()?;
-        Some((position, &reading.schema.row_fields(reading.table)[position]))
+        let position = *schema[row].fields_reading(name).first()?;
+        Some((position, &schema[row].fields[position]))
     };
     let has_parts = |(_, field): &(usize, &Field)| {
         is_nested(&field.ty) || !field.via.is_empty() || matches!(field.ty.present(), Type::Link(_))
@@ -73,24 +69,25 @@ fn cut(text: &str) -> (&str, &str) {
 }
 
 /// `namesakes` are the columns with this same heading, `column` among them. They are a list's elements.
-pub(super) fn steps(
-    reading: &Reading<'_>,
-    heading: &Heading,
+pub fn heading_steps(
+    schema: &Schema,
+    row: StructId,
+    levels: &[String],
     column: usize,
     mut namesakes: &[usize],
 ) -> Vec<HeadingStep> {
-    let whole = || vec![HeadingStep::Member(heading.levels.join("."), Role::Unread)];
-    let Some((_, top)) = field_under(reading, heading.top()) else { return whole() };
-    let row = row_type(reading);
+    let whole = || vec![HeadingStep::Member(levels.join("."), Role::Unread)];
+    let Some((_, top)) = levels.first().and_then(|top| field_under(schema, row, top)) else { return whole() };
+    let row = Type::Struct(row);
     let (mut steps, mut ty, mut has_via) = (Vec::new(), Some(&row), !top.via.is_empty());
-    for level in &heading.levels {
+    for level in levels {
         let mut rest = level.as_str();
         while !rest.is_empty() {
             let (is_index, within) = (rest.starts_with('['), ty.map(Type::present));
             let is_one_name = match within {
                 Some(Type::Curve(_)) => !is_index,
                 Some(Type::Map(_, item)) => !is_index && !is_nested(item),
-                _ => within.is_some_and(|ty| member_type(reading, ty, rest).is_some()),
+                _ => within.is_some_and(|ty| member_type(schema, ty, rest).is_some()),
             };
             let (name, after) = if is_one_name { (rest, "") } else { cut(rest) };
             let element = if let Some(Type::List(element)) = within { Some(&**element) } else { None };
@@ -105,7 +102,7 @@ pub(super) fn steps(
                 }
                 (Err(_), _) if is_list && (has_via || element.is_some_and(is_nested)) => {
                     // Side by side, namesakes are the elements of an inner list, or one merged heading.
-                    let member = element.and_then(|element| member_type(reading, element, name));
+                    let member = element.and_then(|element| member_type(schema, element, name));
                     let is_single = has_via || member.is_some_and(|field| role(Some(&field.ty)) == Role::One);
                     let mut runs = namesakes.chunk_by(|a, b| !is_single && a + 1 == *b).enumerate();
                     let (position, run) = runs.find(|(_, run)| run.contains(&column)).unwrap_or_default();
@@ -124,7 +121,7 @@ pub(super) fn steps(
                     ty = Some(item);
                 }
                 _ => {
-                    let field = within.and_then(|ty| member_type(reading, ty, name));
+                    let field = within.and_then(|ty| member_type(schema, ty, name));
                     (ty, has_via) =
                         (field.map(|field| &field.ty), field.is_some_and(|field| !field.via.is_empty()));
                     steps.push(HeadingStep::Member(name.to_owned(), role(ty)));

@@ -6,7 +6,7 @@ use datac_schema::model::{FieldSource, Type};
 use foldhash::HashSet;
 
 use super::Reading;
-use super::headings::{Heading, field_under, member_type, row_type};
+use super::headings::{Heading, member_type};
 use super::unreal::ROW_NAMES;
 
 /// A title and notes above the header take no more rows than this, blank ones aside.
@@ -76,7 +76,7 @@ impl<'s, R: RecordSource<'s>> GridLayout<R> {
         let distinct: HashSet<&[String]> =
             headings.iter().map(|heading| &heading.levels[..]).filter(|levels| !levels.is_empty()).collect();
         let is_read =
-            |name: &str| name == ROW_NAMES || field_under(reading, name).is_some() || reading.reserves(name);
+            |name: &str| name == ROW_NAMES || reading.field_under(name).is_some() || reading.reserves(name);
         let score = (distinct.iter().filter(|levels| is_read(&levels[0])).count(), distinct.len() > 1);
         let is_unreal = reading.is_unreal || headings.first().is_some_and(|first| first.top() == ROW_NAMES);
         Self { headings, body, score, is_unreal }
@@ -89,16 +89,16 @@ impl<'s, R: RecordSource<'s>> GridLayout<R> {
             return;
         };
         let fields = reading.schema.row_fields(reading.table);
-        let is_key = |heading: &Heading| field_under(reading, heading.top()).is_some_and(|(at, _)| at == key);
+        let is_key = |heading: &Heading| reading.field_under(heading.top()).is_some_and(|(at, _)| at == key);
         let Some(name) = reading.schema[table.row].fields[key].source_names().first() else { return };
-        if field_under(reading, first.top()).is_some() || others.iter().any(is_key) {
+        if reading.field_under(first.top()).is_some() || others.iter().any(is_key) {
             return;
         }
         let mut is_curves = fields.iter().any(|field| field.from == FieldSource::Numbered);
         let is_number = |heading: &Heading| heading.top().parse().is_ok_and(f64::is_finite);
         match others {
             // Unreal reads a heading that is no number as 0, so that `Stat,Value` is a table of constants.
-            [only] if is_curves && !is_number(only) && field_under(reading, only.top()).is_none() => {
+            [only] if is_curves && !is_number(only) && reading.field_under(only.top()).is_none() => {
                 only.levels = vec!["0".to_owned()];
             }
             _ => {
@@ -121,9 +121,13 @@ fn are_sub_headings(reading: &Reading<'_>, upper: &[Cell<'_>], lower: &[Cell<'_>
             continue;
         }
         let is_merged = upper.get(column + 1).is_some_and(|next| next.at == above.at);
-        match member_type(reading, &row_type(reading), &above.text).map(|field| field.ty.present()) {
+        match member_type(reading.schema, &Type::Struct(reading.row()), &above.text)
+            .map(|field| field.ty.present())
+        {
             Some(Type::Map(..) | Type::Curve(_)) if is_merged => names_a_member = true,
-            Some(ty) if member_type(reading, ty.leaf(), &below.text).is_some() => names_a_member = true,
+            Some(ty) if member_type(reading.schema, ty.leaf(), &below.text).is_some() => {
+                names_a_member = true
+            }
             Some(Type::List(_) | Type::Map(..) | Type::Struct(_) | Type::Union(_)) => {}
             _ => return false,
         }
@@ -144,9 +148,9 @@ fn stack(reading: &Reading<'_>, levels: &[Vec<Cell<'_>>]) -> Vec<Heading> {
         if let Some((level, own)) = cells.iter().enumerate().find_map(|(level, cell)| Some((level, (*cell)?)))
             && let Some(Some(group)) = to_the_left.first().filter(|_| level > 0)
         {
-            let group = field_under(reading, &group.text).map(|(_, field)| field.ty.leaf());
-            let is_member = group.is_some_and(|ty| member_type(reading, ty, &own.text).is_some());
-            if is_member || field_under(reading, &own.text).is_none() && !own.text.starts_with('#') {
+            let group = reading.field_under(&group.text).map(|(_, field)| field.ty.leaf());
+            let is_member = group.is_some_and(|ty| member_type(reading.schema, ty, &own.text).is_some());
+            if is_member || reading.field_under(&own.text).is_none() && !own.text.starts_with('#') {
                 cells[..level].copy_from_slice(&to_the_left[..level]);
             }
         }

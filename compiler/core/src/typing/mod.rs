@@ -34,6 +34,7 @@ pub(crate) use documents::{IS_ABSTRACT, PARENTS};
 pub use field_plans::plan;
 pub use files::{FilePlaces, file_places, file_rows, file_rows_the_long_way};
 use foldhash::HashSet;
+pub use headings::{HeadingStep, Role, heading_steps};
 pub use locate::Locator;
 use members::Members;
 use reading::Reading;

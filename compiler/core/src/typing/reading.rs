@@ -5,10 +5,11 @@ use std::sync::Arc;
 use datac_read::At;
 use datac_read::workbook::Sheet;
 use datac_schema::diagnostic::{Code, Diagnostic, Span};
-use datac_schema::model::{LONGEST_NAME, Schema, SourceId, SourceOptions, Table, TableId};
+use datac_schema::model::{Field, LONGEST_NAME, Schema, SourceId, SourceOptions, StructId, Table, TableId};
 use datac_schema::names::loose;
 
 use super::field_plans::Plan;
+use super::headings::field_under;
 
 /// What values are read from.
 #[derive(Clone, Copy)]
@@ -77,6 +78,15 @@ impl<'a> Reading<'a> {
 
     pub(super) fn owner(&self) -> Option<&'a Table> {
         self.schema.tables.get(self.table.index())
+    }
+
+    pub(super) fn row(&self) -> StructId {
+        self.schema[self.table].row
+    }
+
+    /// The row's field that a heading names or leads into, with its position.
+    pub(super) fn field_under(&self, heading: &str) -> Option<(usize, &'a Field)> {
+        field_under(self.schema, self.row(), heading)
     }
 
     /// Whether its rows may leave fields out, to inherit them or because they are overrides.

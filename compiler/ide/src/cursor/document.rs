@@ -3,7 +3,7 @@
 use datac_read::tape::{Kind, Value};
 use datac_read::{Item, json, yaml};
 
-use super::{Cursor, MARK, Outline, Site, Step, Syntax};
+use super::{Cursor, CursorStep, MARK, Outline, Site, Syntax};
 
 /// A row, one of its lists, an element and its key.
 const OUTLINE_DEPTH: usize = 3;
@@ -66,7 +66,7 @@ fn read(text: &str, syntax: Syntax) -> Option<Cursor> {
 }
 
 fn search(value: Value<'_>, syntax: Syntax) -> Option<Cursor> {
-    let under = |step: Step, mut cursor: Cursor| {
+    let under = |step: CursorStep, mut cursor: Cursor| {
         cursor.steps.insert(0, step);
         cursor
     };
@@ -75,12 +75,15 @@ fn search(value: Value<'_>, syntax: Syntax) -> Option<Cursor> {
         Kind::List => value
             .elements()
             .find_map(|element| search(element, syntax))
-            .map(|cursor| under(Step::Element, cursor)),
+            .map(|cursor| under(CursorStep::Element, cursor)),
         Kind::Map => value.entries().find_map(|(key, member)| {
             let cursor =
                 Cursor::in_text(key.text(), Site::Name, syntax).or_else(|| search(member, syntax))?;
             Some(under(
-                Step::Member { name: key.text().replace(MARK, ""), of: Outline::of(value, OUTLINE_DEPTH) },
+                CursorStep::Member {
+                    name: key.text().replace(MARK, ""),
+                    of: Outline::of(value, OUTLINE_DEPTH),
+                },
                 cursor,
             ))
         }),
@@ -97,8 +100,8 @@ mod tests {
     fn way(text: &str, syntax: Syntax) -> String {
         let (before, after) = text.split_once('^').unwrap();
         let Some(cursor) = find(before, after, syntax) else { return "nowhere".to_owned() };
-        let step = |step: &Step| {
-            if let Step::Member { name, .. } = step { format!("/{name}") } else { "/*".to_owned() }
+        let step = |step: &CursorStep| {
+            if let CursorStep::Member { name, .. } = step { format!("/{name}") } else { "/*".to_owned() }
         };
         cursor.steps.iter().map(step).collect::<String>() + if cursor.site == Site::Name { ":" } else { "" }
     }

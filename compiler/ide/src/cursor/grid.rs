@@ -1,15 +1,22 @@
 //! The cursor in a CSV file, where its column's heading is the way to it.
 
-use datac_core::typing::file_places;
+use datac_core::typing::{HeadingStep, Role, file_places, heading_steps};
 use datac_read::csv::{Cell, RecordSource, Records};
 
-use super::{Cursor, MARK, Outline, Site, Step, Syntax, document};
-use crate::members::field_reading;
+use super::{Cursor, CursorStep, MARK, Outline, Site, Syntax, document};
 use crate::view::{Point, View};
 
 pub(super) fn find(view: &View<'_>, point: &Point) -> Option<Cursor> {
     let (schema, source) = (view.schema, *view.sources(&point.file).first()?);
-    let is_field = |name: &str| field_reading(schema, schema[schema[source].table].row, name).is_some();
+    let path = |levels: &[String]| {
+        let levels: Vec<String> = levels.iter().map(|level| level.replace(MARK, "")).collect();
+        let mut steps = heading_steps(schema, schema[schema[source].table].row, &levels, 0, &[]);
+        // The name after the last dot has yet to be typed.
+        if levels.last().is_some_and(|level| level.ends_with('.')) {
+            steps.push(HeadingStep::Member(String::new(), Role::Unread));
+        }
+        steps
+    };
     let header = file_places(view.db, point.file.clone()).headers.first()?;
     let (before, after) = point.lines.text.split_at(point.offset);
     let text = [before, MARK, after].concat();
@@ -21,23 +28,25 @@ pub(super) fn find(view: &View<'_>, point: &Point) -> Option<Cursor> {
         !levels.is_empty() && (at.range().start..=at.range().end).contains(&point.offset)
     });
     // Until it names a field, the row that is being typed may pass for a title.
-    let paths: Vec<Vec<String>> = if is_heading && !is_in_header {
-        cells.iter().map(|cell| path(&cell.text, is_field)).collect()
+    let paths: Vec<Vec<HeadingStep>> = if is_heading && !is_in_header {
+        cells.iter().map(|cell| path(&[cell.text.to_string()])).collect()
     } else {
-        let way = |levels: &[String]| levels.iter().flat_map(|level| path(level, is_field)).collect();
-        header.columns.iter().map(|(levels, _)| way(levels)).collect()
+        header.columns.get(column).filter(|(levels, _)| !levels.is_empty())?;
+        header.columns.iter().map(|(levels, _)| path(levels)).collect()
     };
-    let (own, cell) = (paths.get(column).filter(|path| !path.is_empty())?, &cells[column].text);
-    let steps = own.iter().enumerate().map(|(depth, name)| {
-        let beside = paths
-            .iter()
-            .zip(&cells)
-            .filter(|(path, _)| path.len() == depth + 1 && path[..depth] == own[..depth]);
-        let outline = |cell: &Cell<'_>| Outline { text: cell.text.to_string(), ..Outline::default() };
-        let children = beside.map(|(path, cell)| (path[depth].clone(), outline(cell))).collect();
-        match name.ends_with(']') {
-            true => Step::Element,
-            false => Step::Member { name: name.clone(), of: Outline { children, ..Outline::default() } },
+    let (own, cell) = (paths.get(column)?, &cells[column].text);
+    let steps = own.iter().enumerate().map(|(depth, step)| {
+        let HeadingStep::Member(name, _) = step else { return CursorStep::Element };
+        let beside =
+            paths.iter().zip(&cells).filter_map(|(path, cell)| match path.strip_prefix(&own[..depth])? {
+                [HeadingStep::Member(name, _)] => {
+                    Some((name.clone(), Outline { text: cell.text.to_string(), ..Outline::default() }))
+                }
+                _ => None,
+            });
+        CursorStep::Member {
+            name: name.clone(),
+            of: Outline { children: beside.collect(), ..Outline::default() },
         }
     });
     let mut cursor = match (is_heading, cell.split_once(MARK)?) {
@@ -61,10 +70,4 @@ fn records(text: &str, delimiter: u8) -> impl Iterator<Item = Vec<Cell<'_>>> {
         let mut cells = Vec::new();
         records.next(&mut cells).ok()?.then_some(cells)
     })
-}
-
-/// `drops[0].item` is `drops`, `0]` and `item`.
-fn path(heading: &str, is_field: impl Fn(&str) -> bool) -> Vec<String> {
-    let heading = heading.replace(MARK, "");
-    if is_field(&heading) { vec![heading] } else { heading.split(['.', '[']).map(str::to_owned).collect() }
 }

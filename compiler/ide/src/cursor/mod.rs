@@ -5,7 +5,7 @@ mod document;
 mod grid;
 
 use datac_read::tape::Value;
-use datac_schema::model::Format;
+use datac_read::{Reader, Syntax};
 use datac_schema::names::loose;
 
 use crate::view::{Point, View};
@@ -14,7 +14,7 @@ use crate::view::{Point, View};
 const MARK: &str = "zDatacCursorz";
 
 pub(crate) struct Cursor {
-    pub(crate) steps: Vec<Step>,
+    pub(crate) steps: Vec<CursorStep>,
     pub(crate) site: Site,
     /// What is written before the cursor and after it, within the one name or value.
     pub(crate) before: String,
@@ -22,7 +22,7 @@ pub(crate) struct Cursor {
     pub(crate) syntax: Syntax,
 }
 
-pub(crate) enum Step {
+pub(crate) enum CursorStep {
     Element,
     Member { name: String, of: Outline },
 }
@@ -34,13 +34,6 @@ pub(crate) enum Site {
     Value,
     /// A YAML tag on the value.
     Tag,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Syntax {
-    Yaml,
-    Json,
-    Cell,
 }
 
 /// The top of a value: enough to tell a union's variant, a row's table and the keys of its lists.
@@ -79,14 +72,13 @@ impl Outline {
 impl Cursor {
     pub(crate) fn at(view: &View<'_>, point: &Point) -> Option<Self> {
         let (before, after) = point.lines.text.split_at(point.offset);
-        let mut cursor = match view.format(&point.file) {
-            Format::Yaml => document::find(before, after, Syntax::Yaml),
-            Format::Json => document::find(before, after, Syntax::Json),
-            Format::JsonLines => {
-                document::find(before.rsplit('\n').next()?, after.split('\n').next()?, Syntax::Json)
+        let mut cursor = match view.reader(&point.file) {
+            Reader::Documents(format) if format.has_row_per_line() => {
+                document::find(before.rsplit('\n').next()?, after.split('\n').next()?, format.syntax())
             }
-            Format::Csv | Format::Tsv => grid::find(view, point),
-            _ => None,
+            Reader::Documents(format) => document::find(before, after, format.syntax()),
+            Reader::Delimited(_) => grid::find(view, point),
+            Reader::Workbook => None,
         }?;
         // With escapes or folded lines, a value is not the text that spells it.
         if !before.ends_with(&cursor.before) {

@@ -8,8 +8,6 @@ use datac_schema::model::{
 use datac_schema::names::loose;
 use serde_json::{Map, Value, json};
 
-use crate::members::{reserved_members, source_names};
-
 /// An editor guesses the type of what datac reads as text.
 const SCALAR: [&str; 3] = ["string", "number", "boolean"];
 
@@ -36,7 +34,8 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     fn file(&mut self, source: &Source) -> Value {
-        let mut row = self.record(self.schema[self.table].row, &reserved_members(self.schema, source));
+        let table = &self.schema[self.table];
+        let mut row = self.record(table.row, &Vec::from_iter(table.reserved_members(&source.options)));
         if !source.options.filter.is_empty() {
             let (names, wanted): (Vec<&String>, Map<String, Value>) = (source.options.filter.iter())
                 .map(|(name, values)| {
@@ -65,7 +64,7 @@ impl Writer<'_> {
                 reserved.iter().map(|&name| (name.to_owned(), json!(true))).collect();
             for field in &entry.fields {
                 let value = self.field(field);
-                properties.extend(source_names(field).iter().map(|name| (name.clone(), value.clone())));
+                properties.extend(field.source_names().iter().map(|name| (name.clone(), value.clone())));
             }
             let mut record = json!({ "type": "object", "properties": properties });
             let has_points = entry.fields.iter().any(|field| field.from == FieldSource::Numbered);
@@ -73,7 +72,7 @@ impl Writer<'_> {
                 let facts = entry
                     .fields
                     .iter()
-                    .filter(|field| source_names(field).is_empty())
+                    .filter(|field| field.source_names().is_empty())
                     .map(|field| &field.name.text);
                 let spellings = properties.keys().chain(facts).map(|name| any_case(&loose(name), "[\\s_-]*"));
                 let pattern: Vec<String> =

@@ -5,7 +5,6 @@ use datac_schema::model::{Graph, Rule, TableId, Type, Waiver};
 use datac_schema::node::{NodeId, NodeValue};
 
 use super::{Finder, Form, Mention, Role, Symbol, literals};
-use crate::members::field_reading;
 
 fn used<'db>(symbol: Symbol<'db>, span: Span, form: Form) -> Mention<'db> {
     Mention { symbol, span, role: Role::Use, form }
@@ -104,7 +103,7 @@ impl<'db> Finder<'db> {
                     other => schema.structs_of(other).pop(),
                 };
                 for &(name, item) in entries {
-                    if let Some(field) = fields.and_then(|fields| field_reading(schema, fields, text(name))) {
+                    if let Some(field) = fields.and_then(|fields| schema[fields].field_reading(text(name))) {
                         self.in_node(item, &field.ty, found);
                     }
                 }

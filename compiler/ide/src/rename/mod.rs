@@ -15,9 +15,10 @@ use datac_core::rows::{KeyBytes, show};
 use datac_core::tables::keys;
 use datac_core::typing::file_rows;
 use datac_read::json::is_number;
+use datac_read::{Reader, Syntax};
 use datac_schema::diagnostic::quote;
 use datac_schema::literal;
-use datac_schema::model::{Format, LinkId, Plain, Type};
+use datac_schema::model::{LinkId, Plain, Type};
 use datac_schema::names::normal_form;
 use foldhash::HashSet;
 
@@ -261,7 +262,7 @@ fn respell(
         return Ok(format!("`{new}`"));
     }
     let is_bare_number = form == Form::Value
-        && matches!(view.format(&place.file), Format::Json | Format::JsonLines)
+        && matches!(view.reader(&place.file), Reader::Documents(format) if format.syntax() == Syntax::Json)
         && !is_quoted
         && !text[..inside.start].ends_with(['"', '|']);
     Ok(if is_bare_number && !is_number(new.as_bytes()) { format!("\"{new}\"") } else { new.to_owned() })
