@@ -236,3 +236,15 @@ fn a_note_beside_a_row_is_no_header_and_rows_that_are_left_out_are_named() {
     has_all(&infer(&project, ".").1, &["props.csv:2:1", "is left out"]);
     assert_eq!(project.dump("pets").as_array().unwrap().len(), 3);
 }
+
+#[test]
+fn an_older_encoding_is_named_and_never_guessed() {
+    let project =
+        Project::empty().with("old.csv", b"id,name\na,caf\xe9\n").with("new.csv", "key,word\nb,th\u{e9}\n");
+    let said = project.run(&["infer", ".", "--output", "first.txt"]).exits(0).stderr;
+    has_all(&said, &["old.csv", "is not valid UTF-8, so the file is left out", "--encoding windows-1252"]);
+    project.run(&["infer", ".", "--encoding", "ansi"]).exits(2);
+    project.run(&["infer", ".", "--encoding", "latin1"]).exits(0);
+    assert_eq!(project.build().dump("old")[0]["name"], "café");
+    assert_eq!(project.dump("new")[0]["word"], "thé");
+}

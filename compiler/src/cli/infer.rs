@@ -22,11 +22,20 @@ pub(crate) struct Args {
     /// The project file to write, in place of DIR/datac.yaml. It must not exist.
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// The encoding of the files that are not UTF-8 or UTF-16, such as windows-1252 or shift_jis.
+    #[arg(long, value_name = "NAME", value_parser = known_encoding)]
+    encoding: Option<String>,
+}
+
+fn known_encoding(label: &str) -> Result<String, &'static str> {
+    let encoding = encoding_rs::Encoding::for_label_no_replacement(label.as_bytes());
+    Ok(encoding.ok_or("no encoding has this name")?.name().to_lowercase())
 }
 
 pub(crate) fn run(args: Args) -> Result<(), Failure> {
     let output = args.output.unwrap_or_else(|| args.dir.join(PROJECT_FILE));
-    let Inferred { text, tables, references, findings } = infer::project(&args.dir, &output)?;
+    let Inferred { text, tables, references, findings } =
+        infer::project(&args.dir, &output, args.encoding.as_deref())?;
     let _ = print(&findings, Format::Human, output.parent().unwrap_or(Path::new("")));
     if tables == 0 {
         return Err(Failure::Data(format!("no file under {} could be read as a table", args.dir.display())));

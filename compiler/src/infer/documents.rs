@@ -3,7 +3,6 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use datac_read::text::{conflict_marker, decode};
 use datac_read::{Documents, Item, ReadError, ReadResult, Reader};
 use datac_schema::diagnostic::{Code, Diagnostic};
@@ -16,40 +15,40 @@ use super::words::{likeness, mean, member_names, scalar};
 /// Members that describe a file rather than hold its data.
 const ABOUT_THE_FILE: [&str; 3] = ["$schema", "version", "comment"];
 
-pub(super) fn read(file: &Arc<str>, format: Format, bytes: Vec<u8>) -> Result<Vec<Sample>, Box<Diagnostic>> {
+/// `legacy` is the encoding of the folder's files that are not Unicode.
+pub(super) fn read(
+    file: &Arc<str>,
+    format: Format,
+    bytes: Vec<u8>,
+    legacy: Option<&str>,
+) -> Result<Vec<Sample>, Box<Diagnostic>> {
     let diagnose = |error: Box<ReadError>| Box::new(error.in_file(file));
     let origin = Rc::new(Origin { file: file.clone(), sheet: None });
-    let (mut parts, encoding) = match Reader::of(format) {
+    let encoding = legacy.filter(|_| decode(bytes.clone(), None).1.is_some());
+    let mut parts = match Reader::of(format) {
         Reader::Workbook => return grids::sheets(file, format, &bytes),
         Reader::Delimited(delimiters) => {
-            let (text, encoding) = text_of(bytes).map_err(diagnose)?;
-            (Vec::from_iter(grids::csv(&text, delimiters, &origin).map_err(diagnose)?), encoding)
+            let text = text_of(bytes, encoding).map_err(diagnose)?;
+            Vec::from_iter(grids::csv(&text, delimiters, &origin).map_err(diagnose)?)
         }
         Reader::Documents(documents) => {
-            let (text, encoding) = text_of(bytes).map_err(diagnose)?;
-            (parts(file, values(&text, documents, &origin).map_err(diagnose)?)?, encoding)
+            let text = text_of(bytes, encoding).map_err(diagnose)?;
+            parts(file, values(&text, documents, &origin).map_err(diagnose)?)?
         }
     };
     for part in &mut parts {
-        if let Some(encoding) = &encoding {
-            part.options.push(("encoding", encoding.clone()));
-            part.notes.push(format!("the file is not UTF-8, and {encoding} is a guess: check its text"));
-        }
+        part.options.extend(encoding.map(|encoding| ("encoding", encoding.to_owned())));
     }
     Ok(parts)
 }
 
-/// The text, and its encoding if the project has to name it.
-fn text_of(bytes: Vec<u8>) -> ReadResult<(String, Option<String>)> {
-    let (mut decoded, mut encoding) = (decode(bytes.clone(), None), None);
-    if decoded.1.as_ref().is_some_and(|error| error.code == Code::Encoding) {
-        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-        detector.feed(&bytes, true);
-        encoding = Some(detector.guess(None, Utf8Detection::Allow).name().to_lowercase());
-        decoded = decode(bytes, encoding.as_deref());
+fn text_of(bytes: Vec<u8>, encoding: Option<&str>) -> ReadResult<String> {
+    match decode(bytes, encoding) {
+        (_, Some(error)) if error.code == Code::Encoding => {
+            Err(error.help("save it as UTF-8, or name its encoding, as in `--encoding windows-1252`"))
+        }
+        (text, error) => error.or_else(|| conflict_marker(&text)).map_or(Ok(text), Err),
     }
-    let (text, error) = decoded;
-    error.or_else(|| conflict_marker(&text)).map_or(Ok((text, encoding)), Err)
 }
 
 /// The file's top values, and whether they came in a list.

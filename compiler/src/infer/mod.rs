@@ -37,7 +37,7 @@ pub(crate) struct Inferred {
 }
 
 /// The project file that is to lie at `output`, whose folder is created.
-pub(crate) fn project(data: &Path, output: &Path) -> Result<Inferred, Failure> {
+pub(crate) fn project(data: &Path, output: &Path, encoding: Option<&str>) -> Result<Inferred, Failure> {
     let dir = data.canonicalize().map_err(Failure::io("read", data))?;
     if !dir.is_dir() {
         return Err(Failure::Usage(format!("{} is not a folder", data.display())));
@@ -59,7 +59,7 @@ pub(crate) fn project(data: &Path, output: &Path) -> Result<Inferred, Failure> {
     let root =
         Root { files: &with_draft(folder, &file, ""), path: &path_between(folder, &dir)?, name: &name };
     let mut findings = Vec::new();
-    let groups = read_groups(&found, &root, &mut findings);
+    let groups = read_groups(&found, &root, encoding, &mut findings);
     let mut tables: Vec<Table<'_>> = groups.iter().map(|group| guess_table(group, &mut findings)).collect();
     references::find(&mut tables, &mut findings);
     let Proof { rendered, session } = prove::prove(&name, &mut tables, (folder, &file), &mut findings)?;
@@ -96,7 +96,12 @@ fn path_between(folder: &Path, dir: &Path) -> Result<String, Failure> {
     Ok("../".repeat(from.components().count() - shared) + &String::from_iter(down))
 }
 
-fn read_groups(found: &[(Arc<str>, Format)], root: &Root<'_>, findings: &mut Vec<Diagnostic>) -> Vec<Group> {
+fn read_groups(
+    found: &[(Arc<str>, Format)],
+    root: &Root<'_>,
+    encoding: Option<&str>,
+    findings: &mut Vec<Diagnostic>,
+) -> Vec<Group> {
     let (mut parts, mut barren): (Vec<Sample>, Vec<Arc<str>>) = Default::default();
     for (path, format) in found {
         let file: Arc<str> = format!("{}{path}", root.path).into();
@@ -111,7 +116,7 @@ fn read_groups(found: &[(Arc<str>, Format)], root: &Root<'_>, findings: &mut Vec
             .files
             .read(&file)
             .map_err(unreadable)
-            .and_then(|bytes| documents::read(&file, *format, bytes))
+            .and_then(|bytes| documents::read(&file, *format, bytes, encoding))
         {
             Ok(read) if read.is_empty() => barren.push(file),
             Ok(read) => parts.extend(read),
