@@ -1,16 +1,31 @@
 //! A compiler for game data. It is mostly used as the `datac` command; [`Compiler`] runs a build from a
-//! `build.rs`.
+//! `build.rs`, which can turn off the default `cli` feature.
+
+#![allow(
+    clippy::disallowed_macros,
+    clippy::disallowed_methods,
+    clippy::disallowed_types,
+    reason = "the commands are where files and printing belong"
+)]
 
 mod api;
-mod cli;
+#[cfg(feature = "cli")]
 mod infer;
-mod lsp;
+#[cfg(feature = "cli")]
 mod report;
+#[cfg(feature = "cli")]
 mod watch;
+
+#[cfg(feature = "cli")]
+mod lsp;
+
+#[cfg(feature = "cli")]
+mod cli;
 
 pub use api::{Built, Compiler, Error};
 
 /// The `datac` binary's `main`. Not part of the stable interface.
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub fn run_command_line() -> std::process::ExitCode {
     cli::run()

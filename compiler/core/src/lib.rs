@@ -26,4 +26,5 @@ pub mod codegen;
 
 pub mod diagnostics;
 
+#[expect(clippy::disallowed_methods, reason = "it writes what the stages give")]
 pub mod driver;

@@ -88,6 +88,7 @@ impl<'db> Locations<'db> {
 }
 
 /// A file's text as its reader saw it.
+#[expect(clippy::disallowed_methods, reason = "no query calls it")]
 fn text_of(db: &dyn Db, file: &Arc<str>) -> String {
     let source = readers(db).get(file).and_then(|sources| sources.first());
     let encoding = source.and_then(|&source| crate::project::schema(db)[source].options.encoding.as_deref());
