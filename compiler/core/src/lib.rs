@@ -26,5 +26,4 @@ pub mod codegen;
 
 pub mod diagnostics;
 
-#[expect(clippy::disallowed_methods, reason = "it writes what the stages give")]
 pub mod driver;

@@ -35,13 +35,13 @@ fn base_slices(db: &dyn Db, target: TargetId) -> Vec<Slice> {
 }
 
 /// The slice of each of a target's tables, or `None` where the table can have no rows in the chunk.
-pub fn slices(db: &dyn Db, target: TargetId, chunk: ChunkId) -> impl Iterator<Item = Option<Slice>> {
+pub(crate) fn slices(db: &dyn Db, target: TargetId, chunk: ChunkId) -> impl Iterator<Item = Option<Slice>> {
     let may_have_rows =
         move |slice: &Slice| schema(db).only_chunk(slice.edition.table).is_none_or(|only| only == chunk);
     base_slices(db, target).iter().map(move |&slice| Some(Slice { chunk, ..slice }).filter(may_have_rows))
 }
 
-pub fn audience(schema: &Schema, table: TableId, target: TargetId) -> TargetId {
+pub(crate) fn audience(schema: &Schema, table: TableId, target: TargetId) -> TargetId {
     if target.index() == 0 {
         return target;
     }
@@ -63,7 +63,7 @@ pub fn audience(schema: &Schema, table: TableId, target: TargetId) -> TargetId {
 }
 
 /// The first target whose pack for this chunk is the same as this target's.
-pub fn pack_owner(db: &dyn Db, target: TargetId, chunk: ChunkId) -> TargetId {
+pub(crate) fn pack_owner(db: &dyn Db, target: TargetId, chunk: ChunkId) -> TargetId {
     let is_same = |&other: &TargetId| {
         layout(db, other) == layout(db, target) && slices(db, other, chunk).eq(slices(db, target, chunk))
     };

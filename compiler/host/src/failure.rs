@@ -17,7 +17,7 @@ pub enum Failure {
     #[error("cannot {action} {}: {source}", path.display())]
     Io { action: &'static str, path: PathBuf, source: io::Error },
     #[error("cannot print: {0}")]
-    Output(#[from] io::Error),
+    Printing(#[from] io::Error),
 }
 
 impl Failure {

@@ -1,5 +1,5 @@
 //! What the compiler needs of the machine: files, threads, hashes and the cache's folder. It knows nothing
-//! of tables.
+//! of what a table's rows hold.
 
 #![expect(clippy::disallowed_methods, clippy::disallowed_types, reason = "files are this crate's job")]
 

@@ -8,7 +8,7 @@ use datac_schema::model::{Field, Name, Plain, Type};
 use datac_schema::templates::builtin_names;
 use serde_json::Value;
 
-use crate::cursor::{Cursor, Site, Step};
+use crate::cursor::{Cursor, CursorStep, Site};
 use crate::json_schema::project_schema;
 use crate::offers::{Kind, Offer, values};
 use crate::view::{Point, View};
@@ -29,14 +29,16 @@ fn forms(schema: &'static Value) -> Vec<&'static Value> {
 }
 
 /// The forms that the value at the end of the steps may take.
-fn forms_at(view: &View<'_>, point: &Point, steps: &[Step]) -> Vec<&'static Value> {
+fn forms_at(view: &View<'_>, point: &Point, steps: &[CursorStep]) -> Vec<&'static Value> {
     let is_template = point.file != *view.db.project_file()
         && point.lines.text.lines().any(|line| line.starts_with("fields:"));
     let top = if is_template { &SETTINGS["definitions"]["Table"] } else { &*SETTINGS };
     steps.iter().fold(forms(top), |outer, step| {
         let inner = outer.into_iter().filter_map(|form| match step {
-            Step::Element => form.get("items"),
-            Step::Member { name, .. } => form["properties"].get(name).or(form.get("additionalProperties")),
+            CursorStep::Element => form.get("items"),
+            CursorStep::Member { name, .. } => {
+                form["properties"].get(name).or(form.get("additionalProperties"))
+            }
         });
         inner.flat_map(forms).collect()
     })
@@ -50,7 +52,9 @@ fn names(cursor: &Cursor) -> Vec<&str> {
     cursor
         .steps
         .iter()
-        .filter_map(|step| if let Step::Member { name, .. } = step { Some(name.as_str()) } else { None })
+        .filter_map(
+            |step| if let CursorStep::Member { name, .. } = step { Some(name.as_str()) } else { None },
+        )
         .collect()
 }
 
@@ -72,7 +76,7 @@ fn type_names<'a>(view: &View<'a>) -> impl Iterator<Item = &'a Name> + use<'a> {
 pub(crate) fn offers(view: &View<'_>, point: &Point, cursor: &mut Cursor) -> Vec<Offer> {
     let (last, outer) = cursor.steps.split_last().unzip();
     let (mapping, given) = match (cursor.site, last) {
-        (Site::Name, Some(Step::Member { of, .. })) => (outer.unwrap_or_default(), Some(of)),
+        (Site::Name, Some(CursorStep::Member { of, .. })) => (outer.unwrap_or_default(), Some(of)),
         _ => (&cursor.steps[..], None),
     };
     let settings = forms_at(view, point, mapping)
@@ -127,8 +131,11 @@ fn value_offers(view: &View<'_>, point: &Point, cursor: &Cursor) -> Vec<Offer> {
             || schema.structs.iter().find(|entry| entry.name.text == owner).map(|entry| &entry.fields[..]);
         schema.table_named(owner).map(|table| schema.row_fields(table)).or_else(declared).unwrap_or_default()
     };
-    let setting =
-        cursor.steps.iter().rposition(|step| matches!(step, Step::Member { .. })).map_or(0, |last| last + 1);
+    let setting = cursor
+        .steps
+        .iter()
+        .rposition(|step| matches!(step, CursorStep::Member { .. }))
+        .map_or(0, |last| last + 1);
     let forms = forms_at(view, point, &cursor.steps[..setting]);
     let is_flag = |form: &&Value| form["type"] == "boolean" || form["type"][0] == "boolean";
     match names(cursor)[..] {

@@ -7,7 +7,7 @@ use super::scan::{self, Window};
 use super::tape::{Kind, Tape};
 use super::{At, Documents, Item, MAX_DEPTH, ReadError, ReadOutcome, ReadResult, Syntax};
 
-pub(crate) struct Json;
+pub struct Json;
 
 impl Documents for Json {
     fn read_part(&self, text: &str, part: Range<usize>, each: &mut dyn FnMut(Item<'_>)) -> ReadOutcome {

@@ -56,7 +56,7 @@ impl ReadError {
         Box::new(Self { code: Code::Limit, ..*Self::syntax(at, message) })
     }
 
-    pub fn too_deep(at: At) -> Box<Self> {
+    pub(crate) fn too_deep(at: At) -> Box<Self> {
         Self::limit(at, format!("values nest more than {MAX_DEPTH} deep"))
     }
 

@@ -25,7 +25,7 @@ fn flipped(Position { row, column }: Position) -> Position {
 
 impl<'s> Sparse<'s> {
     /// Of two cells at one position, the first is kept.
-    pub fn of_sheet(cells: Vec<(Position, Cell<'s>)>, transpose: bool) -> ReadResult<Self> {
+    pub(crate) fn of_sheet(cells: Vec<(Position, Cell<'s>)>, transpose: bool) -> ReadResult<Self> {
         let place: Turn = if transpose { flipped } else { |at| at };
         Self::new(cells, place, Some(place))
     }

@@ -20,11 +20,13 @@ pub fn parse(text: &str) -> ReadResult<Tape<'_>> {
 /// The value of `name` in an ini file's `(Name="value",Other=word)`. What follows that value may be anything.
 pub fn ini_member(entry: &str, name: &str) -> Option<String> {
     let mut parser = Parser { text: entry, at: 0, tape: Tape::new(entry) };
-    let _ = parser.value(0);
-    let text = |position| parser.tape.value(position).text().trim();
-    let value =
-        (2..parser.tape.nodes.len()).step_by(2).find(|value| text(value - 1).eq_ignore_ascii_case(name))?;
-    Some(text(value).to_owned())
+    let (is_broken, count) = (parser.value(0).is_err(), parser.tape.nodes.len());
+    let text = |position| parser.tape.value(position).text();
+    let value = (2..count).step_by(2).find(|value| text(value - 1).trim().eq_ignore_ascii_case(name))?;
+    // A quote that someone typed inside a comment does not end it.
+    let rest = entry.get(parser.at..).filter(|_| is_broken && value + 1 == count).unwrap_or_default();
+    let rest = rest.trim_end().trim_end_matches(')').split(',').next().unwrap_or_default();
+    Some(format!("{}{}", text(value), rest.replace('"', "")).trim().to_owned())
 }
 
 /// An `FText`.

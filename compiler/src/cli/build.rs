@@ -75,7 +75,7 @@ pub(super) fn build(args: &BuildArgs) -> Result<(), Failure> {
         |session| session.out(options.out.as_deref()),
         |session| match run(session, options, Mode::Build, false) {
             Ok(()) => Ok(true),
-            Err(failure @ Failure::Output(_)) => Err(failure),
+            Err(failure @ Failure::Printing(_)) => Err(failure),
             failed => {
                 super::exit_code(failed);
                 Ok(false)

@@ -119,7 +119,9 @@ fn exit_code(outcome: Result<(), Failure>) -> ExitCode {
     let failure = match outcome {
         Ok(()) => return ExitCode::SUCCESS,
         // Whatever was reading the output, such as `head`, has seen enough.
-        Err(Failure::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => return ExitCode::SUCCESS,
+        Err(Failure::Printing(error)) if error.kind() == io::ErrorKind::BrokenPipe => {
+            return ExitCode::SUCCESS;
+        }
         Err(Failure::Reported) => return ExitCode::from(1),
         Err(failure) => failure,
     };

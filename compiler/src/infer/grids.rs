@@ -3,6 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
+use datac_core::typing::HEADER_SEARCH;
 use datac_read::csv::{Cell, Delimiters, RecordSource, Records};
 use datac_read::tape::Tape;
 use datac_read::{At, MAX_DEPTH, ReadResult, json, unreal, workbook, yaml};
@@ -15,8 +16,6 @@ use super::grouping::stem;
 use super::scalars::{is_comma_decimal, is_number};
 use super::words::{ROW_NAMES, scalar};
 
-/// A title and notes above the header take no more rows than this.
-const HEADER_SEARCH: usize = 20;
 /// What other tools have designers write under each heading.
 const TYPE_WORDS: [&str; 13] = [
     "int", "int32", "int64", "uint32", "long", "float", "double", "number", "string", "str", "text", "bool",

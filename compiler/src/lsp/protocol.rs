@@ -24,7 +24,9 @@ pub(super) fn path_of(uri: &str) -> Option<PathBuf> {
 }
 
 pub(super) fn uri_of(path: &Path) -> Uri {
-    Uri(Url::from_file_path(path).map_or_else(|()| format!("file:{}", path.display()), String::from))
+    let url = Url::from_file_path(path).map_or_else(|()| format!("file:{}", path.display()), String::from);
+    // A browser's URL may hold these, and a URI may not.
+    Uri(url.replace('[', "%5B").replace(']', "%5D").replace('|', "%7C").replace('^', "%5E"))
 }
 
 #[cfg(test)]
@@ -39,7 +41,7 @@ mod tests {
         ];
         let others = [
             ("/a b/1% é#.csv", ["file:///a%20b/1%25%20%C3%A9%23.csv", "file:/a b/1%25 é%23.csv"]),
-            ("/c:/a.csv", ["file:///c:/a.csv", "file://localhost/c%3A/a.csv"]),
+            ("/c:/[a].csv", ["file:///c:/%5Ba%5D.csv", "file://localhost/c%3A/[a].csv"]),
         ];
         for (path, uris) in if cfg!(windows) { windows } else { others } {
             assert_eq!(uri_of(Path::new(path)).0, uris[0]);

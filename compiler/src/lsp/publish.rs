@@ -17,7 +17,7 @@ const MOST_IN_A_FILE: usize = 500;
 #[derive(Default)]
 pub(super) struct Published(BTreeMap<String, Vec<Diagnostic>>);
 
-type Locator<'a> = dyn FnMut(&Location) -> lsp::Location + 'a;
+type ToLocation<'a> = dyn FnMut(&Location) -> lsp::Location + 'a;
 
 impl Published {
     pub(super) fn update(&mut self, workspace: &Workspace) -> Vec<PublishDiagnosticsParams> {
@@ -42,7 +42,7 @@ impl Published {
     }
 }
 
-fn diagnostics(locator: &mut Locator<'_>, in_file: &[Located]) -> Vec<Diagnostic> {
+fn diagnostics(locator: &mut ToLocation<'_>, in_file: &[Located]) -> Vec<Diagnostic> {
     let mut shown: Vec<&Located> = in_file.iter().collect();
     shown.sort_by_key(|located| !located.diagnostic.is_error());
     let rest = shown.get(MOST_IN_A_FILE).map(|next| Diagnostic {
@@ -56,7 +56,7 @@ fn diagnostics(locator: &mut Locator<'_>, in_file: &[Located]) -> Vec<Diagnostic
     shown.iter().take(MOST_IN_A_FILE).map(|located| diagnostic(locator, located)).chain(rest).collect()
 }
 
-fn diagnostic(locator: &mut Locator<'_>, Located { diagnostic, place, related }: &Located) -> Diagnostic {
+fn diagnostic(locator: &mut ToLocation<'_>, Located { diagnostic, place, related }: &Located) -> Diagnostic {
     let cell = place.sheet.as_ref().zip(place.cell()).map(|(sheet, cell)| format!("{sheet}!{cell}: "));
     let notes: String =
         diagnostic.label.iter().chain(&diagnostic.help).flat_map(|note| ["\n", note]).collect();

@@ -186,10 +186,10 @@ impl Server {
     }
 
     fn respond(&mut self, id: RequestId, answer: impl FnOnce(&mut Self) -> Answer) {
-        let response = match self
-            .guard(answer)
-            .unwrap_or_else(|| Err((ErrorCode::InternalError, PANICKED.to_owned())))
-        {
+        let answer = self.guard(answer);
+        // Recovering looks at the files, and so hides a change that has not been checked.
+        self.must_publish |= answer.is_none();
+        let response = match answer.unwrap_or_else(|| Err((ErrorCode::InternalError, PANICKED.to_owned()))) {
             Ok(result) => Response::new_ok(id, result),
             Err((code, message)) => Response::new_err(id, code as i32, message),
         };

@@ -3,10 +3,12 @@
 mod setting;
 pub(crate) mod type_name;
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use schemars::JsonSchema;
+use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Deserialize;
+use setting::mapping_schema;
 pub use setting::{Any, Either, Many, Setting};
 pub(crate) use setting::{member_names, read_members};
 
@@ -15,12 +17,27 @@ pub type Named<T> = BTreeMap<String, T>;
 type Maybe<T> = Option<Setting<T>>;
 
 macro_rules! mappings {
-    ($($(#[$doc:meta])* $name:ident { $($(#[$member_doc:meta])* $member:ident: $ty:ty,)* })*) => {$(
-        $(#[$doc])*
-        #[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
+    ($($(#[doc = $doc:literal])* $name:ident {
+        $($(#[doc = $member_doc:literal])* $member:ident: $ty:ty,)*
+    })*) => {$(
+        $(#[doc = $doc])*
+        #[derive(Clone, Copy, Default, Deserialize)]
         #[serde(deny_unknown_fields)]
         pub struct $name {
-            $($(#[$member_doc])* pub $member: Maybe<$ty>,)*
+            $($(#[doc = $member_doc])* pub $member: Maybe<$ty>,)*
+        }
+
+        // A derive would repeat its code for each member, which was a quarter of this crate's compile time.
+        impl JsonSchema for $name {
+            fn schema_name() -> Cow<'static, str> {
+                stringify!($name).into()
+            }
+
+            fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+                mapping_schema(generator, &[$($doc),*], &[$(
+                    (stringify!($member), &[$($member_doc),*], SchemaGenerator::subschema_for::<Maybe<$ty>>),
+                )*])
+            }
         }
 
         impl $name {

@@ -76,6 +76,31 @@ impl JsonSchema for Any {
     }
 }
 
+/// A member's name, the lines of its doc comment, and its value's schema.
+type MemberSchema = (&'static str, &'static [&'static str], fn(&mut SchemaGenerator) -> Schema);
+
+pub(super) fn mapping_schema(
+    generator: &mut SchemaGenerator,
+    doc: &[&str],
+    members: &[MemberSchema],
+) -> Schema {
+    let described = |mut schema: Schema, doc: &[&str]| {
+        if !doc.is_empty() {
+            let lines = Vec::from_iter(doc.iter().map(|line| line.trim()));
+            schema.insert("description".to_owned(), lines.join("\n").into());
+        }
+        schema
+    };
+    let mut properties = Schema::default();
+    for (name, doc, value) in members {
+        properties.insert(name.trim_start_matches("r#").to_owned(), described(value(generator), doc).into());
+    }
+    described(
+        json_schema!({ "type": "object", "properties": properties, "additionalProperties": false }),
+        doc,
+    )
+}
+
 /// The members that a `T` may have.
 pub(crate) fn member_names<T: DeserializeOwned>() -> &'static [&'static str] {
     let mut names: &[&str] = &[];

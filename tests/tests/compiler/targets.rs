@@ -113,6 +113,16 @@ fn rows_declare_tags_and_each_chunk_gets_an_ini_file() {
 }
 
 #[test]
+fn a_tags_comment_stays_whole_and_on_one_line() {
+    let project = Project::new("tags: [in.ini]\ncodegen: { unreal_tags: made.ini }\ntables: {}\n");
+    for (comment, written) in [(r"one\ntwo", r"one\ntwo"), (r#"The "big" one"#, "The big one")] {
+        let entry = |comment| format!("GameplayTagList=(Tag=\"A\",DevComment=\"{comment}\")\n");
+        project.write("in.ini", entry(comment));
+        assert!(project.build().text("made.ini").ends_with(&entry(written)), "{}", project.text("made.ini"));
+    }
+}
+
+#[test]
 fn a_target_has_no_more_chunks_than_a_game_can_mount() {
     let with_chunks = |count: usize| {
         let chunks: String = (1..count).map(|number| format!("  c{number}: {{}}\n")).collect();

@@ -6,7 +6,7 @@ use datac_schema::model::{Edge, Graph, GraphNodes, Invariant, LinkTarget, TableI
 use petgraph::graph::{EdgeIndex, NodeIndex};
 
 use super::Report;
-use super::invariants::{Plain, cycles, forks, stranded, traps};
+use super::invariants::{Skeleton, cycles, forks, stranded, traps};
 use super::rules::picks;
 use crate::eval::{Evaluator, Val, View};
 use crate::link::{LinkedSlot, Referent, member};
@@ -26,7 +26,7 @@ pub(super) fn check<'db>(report: &mut Report<'db>, graph: &'db Graph, table: Opt
         graph,
         reader,
         evaluators,
-        plain: Plain::new(),
+        plain: Skeleton::new(),
         nodes: Vec::new(),
         edges: Vec::new(),
         first_nodes: Vec::new(),
@@ -48,7 +48,7 @@ struct Builder<'r, 'db> {
     reader: Evaluator<'db>,
     /// Each expression keeps its own caches.
     evaluators: Vec<(&'db Expression, Evaluator<'db>)>,
-    plain: Plain,
+    plain: Skeleton,
     /// Each node's value, and where each edge is written.
     nodes: Vec<LinkedSlot<'db>>,
     edges: Vec<LinkedSlot<'db>>,

@@ -7,10 +7,10 @@ use petgraph::unionfind::UnionFind;
 use petgraph::visit::EdgeRef;
 
 /// An edge's weight says whether a player may be unable to take it.
-pub(super) type Plain = DiGraph<(), bool>;
+pub(super) type Skeleton = DiGraph<(), bool>;
 
 /// One shortest cycle for each knot of nodes that lead to one another, from the knot's first node.
-pub(super) fn cycles(graph: &Plain) -> Vec<Vec<EdgeIndex>> {
+pub(super) fn cycles(graph: &Skeleton) -> Vec<Vec<EdgeIndex>> {
     let (knots, knot_of) = knots(graph);
     let mut reached_by: Vec<Option<EdgeIndex>> = vec![None; graph.node_count()];
     let mut cycle_from = |first: NodeIndex| {
@@ -40,7 +40,7 @@ pub(super) fn cycles(graph: &Plain) -> Vec<Vec<EdgeIndex>> {
 }
 
 /// Each node's first edge to a second neighbour, with its edge to the first.
-pub(super) fn forks(graph: &Plain) -> Vec<(EdgeIndex, EdgeIndex)> {
+pub(super) fn forks(graph: &Skeleton) -> Vec<(EdgeIndex, EdgeIndex)> {
     let fork = |node| {
         let first = graph.edges(node).min_by_key(EdgeRef::id)?;
         Some((
@@ -53,7 +53,7 @@ pub(super) fn forks(graph: &Plain) -> Vec<(EdgeIndex, EdgeIndex)> {
 
 /// The nodes that no start leads to, in groups that hang together. Each starts with a node that the rest
 /// of its group does not lead to, since an edge to that one mends the most.
-pub(super) fn stranded(graph: &Plain, starts: &[NodeIndex]) -> Vec<Vec<NodeIndex>> {
+pub(super) fn stranded(graph: &Skeleton, starts: &[NodeIndex]) -> Vec<Vec<NodeIndex>> {
     let is_reached = spread(graph, starts, Outgoing, true);
     if is_reached.iter().all(|&is_reached| is_reached) {
         return Vec::new();
@@ -75,7 +75,7 @@ pub(super) fn stranded(graph: &Plain, starts: &[NodeIndex]) -> Vec<Vec<NodeIndex
 
 /// Where a player gets stuck: each knot that has no sure way on and holds no goal. Every node that cannot
 /// reach a goal leads into one of them. With `needs_a_step`, a goal must be come back to.
-pub(super) fn traps(graph: &Plain, goals: &[NodeIndex], needs_a_step: bool) -> Vec<Vec<NodeIndex>> {
+pub(super) fn traps(graph: &Skeleton, goals: &[NodeIndex], needs_a_step: bool) -> Vec<Vec<NodeIndex>> {
     let before_goals = || {
         goals
             .iter()
@@ -97,7 +97,7 @@ pub(super) fn traps(graph: &Plain, goals: &[NodeIndex], needs_a_step: bool) -> V
 }
 
 /// The strongly connected components, each in order, and the number of each node's.
-fn knots(graph: &Plain) -> (Vec<Vec<NodeIndex>>, Vec<usize>) {
+fn knots(graph: &Skeleton) -> (Vec<Vec<NodeIndex>>, Vec<usize>) {
     let (mut knots, mut knot_of) = (kosaraju_scc(graph), vec![0; graph.node_count()]);
     for (number, knot) in knots.iter_mut().enumerate() {
         knot.sort_unstable();
@@ -107,7 +107,7 @@ fn knots(graph: &Plain) -> (Vec<Vec<NodeIndex>>, Vec<usize>) {
 }
 
 fn spread(
-    graph: &Plain,
+    graph: &Skeleton,
     from: &[NodeIndex],
     direction: petgraph::Direction,
     takes_optional: bool,
@@ -145,7 +145,7 @@ mod tests {
         #[test]
         fn agrees_with_a_brute_force_reading(size in 1..8_usize, raw in prop::collection::vec((0..8_usize, 0..8_usize, prop::bool::weighted(0.2)), 0..14), marked in 0..256_usize) {
             let edges: Vec<_> = raw.into_iter().map(|(from, to, is_optional)| (from % size, to % size, is_optional)).collect();
-            let mut graph = Plain::new();
+            let mut graph = Skeleton::new();
             (0..size).for_each(|_| _ = graph.add_node(()));
             graph.extend_with_edges(edges.iter().map(|&(from, to, is_optional)| (from as u32, to as u32, is_optional)));
             let (any, sure) = (closure(size, &edges, true), closure(size, &edges, false));

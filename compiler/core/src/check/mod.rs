@@ -15,8 +15,8 @@ mod waivers;
 use datac_schema::diagnostic::Diagnostic;
 use datac_schema::model::TableId;
 pub use orphans::referrers;
-pub use policy::{check_policy, has_policy};
-pub use shipping::{check_shipping, is_divided};
+pub(crate) use policy::{check_policy, has_policy};
+pub(crate) use shipping::{check_shipping, is_divided};
 pub use waivers::waive;
 
 use crate::db::timings::{Stage, timed};
@@ -29,7 +29,7 @@ use crate::typing::Locator;
 
 /// Apart from [`check_table`], so that one large table keeps two cores at work.
 #[apply(kept_query)]
-pub fn check_keys(db: &dyn Db, table: TableId) -> Vec<Diagnostic> {
+pub(crate) fn check_keys(db: &dyn Db, table: TableId) -> Vec<Diagnostic> {
     timed(db, Stage::Check, &schema(db)[table].name.text, || {
         let mut report = Report::new(db);
         duplicates::check_keys(&mut report, table);
@@ -39,7 +39,7 @@ pub fn check_keys(db: &dyn Db, table: TableId) -> Vec<Diagnostic> {
 
 /// Everything else that is wrong with a table's own rows.
 #[apply(kept_query)]
-pub fn check_table(db: &dyn Db, edition: Edition) -> Vec<Diagnostic> {
+pub(crate) fn check_table(db: &dyn Db, edition: Edition) -> Vec<Diagnostic> {
     let (schema, rows, table) = (schema(db), rows(db, edition), linked(db, edition));
     timed(db, Stage::Check, &schema[edition.table].name.text, || {
         let mut report = Report { diagnostics: rows.diagnostics.clone(), ..Report::new(db) };

@@ -42,7 +42,7 @@ fn graph_tables(graph: &Graph) -> impl Iterator<Item = TableId> {
 }
 
 /// Whether [`check_policy`] has anything to check.
-pub fn has_policy(schema: &Schema, table: Option<TableId>) -> bool {
+pub(crate) fn has_policy(schema: &Schema, table: Option<TableId>) -> bool {
     let must_be_referenced = table.is_some_and(|table| schema[table].referenced.is_some());
     must_be_referenced || !rules_of(schema, table).is_empty() || !graphs_of(schema, table).is_empty()
 }
@@ -50,7 +50,7 @@ pub fn has_policy(schema: &Schema, table: Option<TableId>) -> bool {
 /// The rules, graphs and `referenced` of a table, or with none those of the project. For a target, only
 /// what does not fail on the sources already.
 #[apply(kept_query)]
-pub fn check_policy(db: &dyn Db, table: Option<TableId>, target: Option<TargetId>) -> Vec<Diagnostic> {
+pub(crate) fn check_policy(db: &dyn Db, table: Option<TableId>, target: Option<TargetId>) -> Vec<Diagnostic> {
     let schema = schema(db);
     timed(db, Stage::Rules, table.map_or("", |table| &schema[table].name.text), || {
         let mut report = Report::new(db);

@@ -6,7 +6,7 @@ use datac_schema::model::{MessagePart, Rule, StructId, TableId, Type};
 
 use super::Report;
 use crate::eval::{
-    Evaluator, Fault, Outcome, Quick, Read, Val, View, WORK_LIMIT, WORK_PER_ROW, element_types,
+    Evaluator, Fault, Outcome, Quick, Val, View, Visit, WORK_LIMIT, WORK_PER_ROW, element_types,
 };
 use crate::link::LinkedSlot;
 use crate::rows::{for_each_value, row_key_text, show};
@@ -169,7 +169,7 @@ impl<'db> Run<'_, 'db> {
     }
 
     /// The values that decided the failure, those most to blame first.
-    fn trace(&mut self, expr: &'db Expr, bound: usize) -> Vec<Read<'db>> {
+    fn trace(&mut self, expr: &'db Expr, bound: usize) -> Vec<Visit<'db>> {
         const MOST: usize = 6;
         if self.this.is_none() && bound == 0 {
             self.evaluator.forget();
@@ -203,12 +203,12 @@ impl<'db> Run<'_, 'db> {
     }
 
     /// Where the elements that the rule's names stand for are written, innermost first.
-    fn bound_places(&mut self, bound: usize) -> Vec<Read<'db>> {
+    fn bound_places(&mut self, bound: usize) -> Vec<Visit<'db>> {
         let mut places = Vec::new();
         for (depth, (_, list)) in self.rule.loops[..bound].iter().enumerate().rev() {
             match self.evaluator.locals[depth + 1].clone() {
                 Val::Data(place, ty) => {
-                    places.push(Read {
+                    places.push(Visit {
                         place,
                         ty,
                         is_passed_through: !matches!(ty, Type::Link(_) | Type::List(_)),
@@ -222,7 +222,7 @@ impl<'db> Run<'_, 'db> {
     }
 
     /// A plain element does not know its place, so its list is searched for it.
-    fn place_of(&mut self, element: &Val<'db>, list: &'db Expr) -> Option<Read<'db>> {
+    fn place_of(&mut self, element: &Val<'db>, list: &'db Expr) -> Option<Visit<'db>> {
         let (place, ty, stride) = match self.evaluator.eval(list).ok()? {
             Val::Data(place, Type::List(element)) => (place, &**element, 1),
             Val::Data(place, Type::Map(key, _)) => (place, &**key, 2),
@@ -234,10 +234,10 @@ impl<'db> Run<'_, 'db> {
                 .read(*place, ty)
                 .is_ok_and(|value| value.order(element).is_some_and(|ordering| ordering.is_eq()))
         };
-        places.find(is_it).map(|place| Read { place, ty, is_passed_through: false })
+        places.find(is_it).map(|place| Visit { place, ty, is_passed_through: false })
     }
 
-    fn describe(&mut self, read: &Read<'db>) -> String {
+    fn describe(&mut self, read: &Visit<'db>) -> String {
         let path = self.report.locator.path(read.place.written());
         let value = match read.ty.present() {
             Type::List(_) | Type::Map(..) if read.place.has_value() => {

@@ -14,7 +14,7 @@ use crate::select::for_target;
 use crate::tables::placement;
 
 /// Whether anything in the project can be absent while something else is there.
-pub fn is_divided(schema: &Schema) -> bool {
+pub(crate) fn is_divided(schema: &Schema) -> bool {
     let tables = schema.tables.iter().map(|table| &table.only);
     let mut restrictions = tables
         .chain(schema.assets.mounts.iter().map(|mount| &mount.only))
@@ -24,7 +24,7 @@ pub fn is_divided(schema: &Schema) -> bool {
 
 /// `targets` are those being built that get this edition of the table.
 #[apply(kept_query)]
-pub fn check_shipping(db: &dyn Db, edition: Edition, targets: Vec<TargetId>) -> Vec<Diagnostic> {
+pub(crate) fn check_shipping(db: &dyn Db, edition: Edition, targets: Vec<TargetId>) -> Vec<Diagnostic> {
     let (schema, rows, placement) = (schema(db), linked(db, edition), placement(db, edition.table));
     let table = &schema[edition.table];
     timed(db, Stage::Check, &table.name.text, || {

@@ -26,7 +26,7 @@ pub fn generate(db: &dyn Db, layout: &Layout, language: Language) -> String {
 }
 
 /// Files that go beside the generated one, by name: the reader that it needs.
-pub fn support_files(language: Language) -> Vec<(&'static str, &'static str)> {
+pub(crate) fn support_files(language: Language) -> Vec<(&'static str, &'static str)> {
     languages::dialect(language).map_or_else(Vec::new, |dialect| dialect.support_files().to_vec())
 }
 

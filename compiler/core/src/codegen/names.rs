@@ -29,11 +29,11 @@ impl Identifier {
         self.0.clone()
     }
 
-    pub fn pascal(&self) -> String {
+    pub(crate) fn pascal(&self) -> String {
         self.0.split('_').map(|word| word[..1].to_ascii_uppercase() + &word[1..]).collect()
     }
 
-    pub fn camel(&self) -> String {
+    pub(crate) fn camel(&self) -> String {
         self.0[..1].to_owned() + &self.pascal()[1..]
     }
 }
@@ -119,7 +119,7 @@ impl Scope {
 
     /// An identifier for each name. Those that need no respelling choose first, and numbers are given out
     /// last, so that an odd name never takes a plain one's place.
-    pub fn claim_all<'a>(&mut self, names: impl IntoIterator<Item = &'a str>) -> Vec<Identifier> {
+    pub(crate) fn claim_all<'a>(&mut self, names: impl IntoIterator<Item = &'a str>) -> Vec<Identifier> {
         let wanted: Vec<_> = names.into_iter().map(|name| (name, Identifier::of(name))).collect();
         let mut granted = vec![false; wanted.len()];
         for exact_only in [true, false] {

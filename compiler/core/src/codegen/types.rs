@@ -39,7 +39,7 @@ pub(super) enum Ty {
 }
 
 impl Ty {
-    pub fn is_flat(&self) -> bool {
+    pub(crate) fn is_flat(&self) -> bool {
         match self {
             Self::Optional(inner) | Self::List(inner) => inner.is_flat(),
             Self::Map(key, value) => key.is_flat() && value.is_flat(),
@@ -137,7 +137,7 @@ impl<'a> Types<'a> {
         self.names[&declared].clone()
     }
 
-    pub fn ordinal(&self, table: TableId) -> usize {
+    pub(crate) fn ordinal(&self, table: TableId) -> usize {
         self.layout.tables.partition_point(|&other| other < table)
     }
 

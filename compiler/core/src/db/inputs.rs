@@ -59,7 +59,6 @@ impl Seen {
     }
 }
 
-#[expect(clippy::disallowed_methods, reason = "this is where reads are recorded")]
 impl Shared {
     /// The stamp is taken first, so that a change during the read cannot hide behind it.
     fn look_at(&self, path: &str) -> (Seen, io::Result<Vec<u8>>) {

@@ -1,6 +1,7 @@
 //! The database that remembers what queries gave, within a process through salsa and across processes
 //! through the cache. Both go by what each query really read.
 
+#[expect(clippy::disallowed_methods, reason = "this is where reads are recorded")]
 mod inputs;
 mod kept;
 mod queries;
@@ -118,7 +119,7 @@ impl dyn Db + '_ {
 
 /// `work` on each item, in the items' order, with a clone of the database for each thread. It must be
 /// called from outside any query.
-pub fn map_queries<T: Sync, R: Send>(
+pub(crate) fn map_queries<T: Sync, R: Send>(
     db: &Database,
     items: &[T],
     work: impl Fn(&dyn Db, &T) -> R + Sync,

@@ -4,7 +4,9 @@
 mod checks;
 mod generated;
 mod outputs;
+#[expect(clippy::disallowed_methods, reason = "it writes what the stages give")]
 mod run;
+#[expect(clippy::disallowed_methods, reason = "it finds the project")]
 mod session;
 
 pub use checks::check;

@@ -12,10 +12,12 @@ mod texts;
 
 pub(crate) use data::stored_number;
 use datac_schema::archive::Part;
-pub use pack::{PackFile, data_pack, part_size, set_file};
+pub use pack::{PackFile, set_file};
+pub(crate) use pack::{data_pack, part_size};
 pub use pool::Pool;
-pub use tag_files::tag_file;
-pub use texts::{escaped, for_each_text, has_text, text_id};
+pub(crate) use tag_files::tag_file;
+pub use texts::escaped;
+pub(crate) use texts::{for_each_text, has_text, text_id};
 
 use crate::db::timings::{Stage, timed};
 use crate::db::{Db, apply, kept_query};
@@ -24,7 +26,7 @@ use crate::select::{Slice, layout};
 
 /// `None` if the rows would not fit in a pack.
 #[apply(kept_query)]
-pub fn encode_slice(db: &dyn Db, slice: Slice) -> Option<Part> {
+pub(crate) fn encode_slice(db: &dyn Db, slice: Slice) -> Option<Part> {
     let (schema, layout) = (schema(db), layout(db, slice.audience));
     let table = crate::link::linked(db, slice.edition);
     timed(db, Stage::Encode, &schema[slice.edition.table].name.text, || {

@@ -42,7 +42,7 @@ impl PackFile {
     }
 
     /// `None` if it is too large.
-    pub fn of_root(root: &archive::Root, jobs: usize) -> Option<Self> {
+    pub(crate) fn of_root(root: &archive::Root, jobs: usize) -> Option<Self> {
         /// More than the schema and the list of tables can take.
         const MARGIN: usize = 64 << 20;
         if root.parts.iter().map(part_size).sum::<usize>() > MAX_PACK_SIZE - MARGIN {
@@ -52,7 +52,7 @@ impl PackFile {
     }
 }
 
-pub fn part_size(part: &Part) -> usize {
+pub(crate) fn part_size(part: &Part) -> usize {
     part.data.len() + part.key_slots.len() + part.indexes.iter().map(|index| index.len()).sum::<usize>()
 }
 
@@ -67,7 +67,7 @@ fn described(db: &dyn Db, target: TargetId) -> (SchemaTables, u64) {
 
 /// `None` if it is too large.
 #[apply(query)]
-pub fn data_pack(db: &dyn Db, target: TargetId, chunk: ChunkId) -> Option<PackFile> {
+pub(crate) fn data_pack(db: &dyn Db, target: TargetId, chunk: ChunkId) -> Option<PackFile> {
     let (schema, (tables, schema_id)) = (schema(db), described(db, target));
     let part =
         |slice: Option<_>| slice.map_or(Some(Part::default()), |slice| encode_slice(db, slice).clone());

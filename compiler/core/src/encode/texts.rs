@@ -9,12 +9,12 @@ use crate::link::{LinkedSlot, member};
 use crate::rows::{Step, children, row_key_text, show};
 use crate::select::Slice;
 
-pub fn has_text(schema: &Schema, table: TableId) -> bool {
+pub(crate) fn has_text(schema: &Schema, table: TableId) -> bool {
     schema.nested_fields(table).any(|field| *field.ty.leaf() == Type::Text)
 }
 
 /// 0 stands for text that is not translated.
-pub fn text_id(key: &str) -> u64 {
+pub(crate) fn text_id(key: &str) -> u64 {
     name_id(key).max(1)
 }
 
@@ -39,7 +39,7 @@ pub(super) fn text_ids(schema: &Schema, slice: Slice, row: LinkedSlot<'_>, numbe
 /// Calls `visit` with each text in a row that is translated, and its key: Unreal's own where it has one,
 /// and otherwise such as `dialogues/sheriff/nodes/greet/text`. Keys use first names, so a rename keeps the
 /// translations. Only the fields that ship to `groups` count.
-pub fn for_each_text<'a>(
+pub(crate) fn for_each_text<'a>(
     schema: &Schema,
     edition: crate::rows::Edition,
     groups: &[String],

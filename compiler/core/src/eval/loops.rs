@@ -13,7 +13,7 @@ pub(super) const WORK_TO_KEEP: usize = 4;
 const WORTH_A_LOOKUP: usize = 8;
 
 #[derive(Clone, Default)]
-pub(super) enum Cache<'a> {
+pub(super) enum Remembered<'a> {
     #[default]
     Empty,
     Value(Outcome<Val<'a>>),
@@ -29,20 +29,20 @@ pub(super) struct Lookup {
 }
 
 impl<'a> Evaluator<'a> {
-    fn cache(&mut self, cache: usize) -> &mut Cache<'a> {
+    fn cache(&mut self, cache: usize) -> &mut Remembered<'a> {
         if self.caches.len() <= cache {
-            self.caches.resize(cache + 1, Cache::Empty);
+            self.caches.resize(cache + 1, Remembered::Empty);
         }
         &mut self.caches[cache]
     }
 
     #[inline]
     pub(super) fn cached(&mut self, cache: usize, expr: &'a Expr) -> Outcome<Val<'a>> {
-        if let Cache::Value(known) = self.cache(cache) {
+        if let Remembered::Value(known) = self.cache(cache) {
             return known.clone();
         }
         let value = self.eval(expr);
-        *self.cache(cache) = Cache::Value(value.clone());
+        *self.cache(cache) = Remembered::Value(value.clone());
         value
     }
 
@@ -156,7 +156,7 @@ impl<'a> Evaluator<'a> {
     ) -> Option<Rc<Vec<usize>>> {
         let wanted = self.eval(&probe.wanted).and_then(|wanted| self.identity(&wanted)).ok()?;
         let lookup = match self.cache(probe.cache).clone() {
-            Cache::Lookup(lookup) => lookup,
+            Remembered::Lookup(lookup) => lookup,
             _ => {
                 let (reads, outer, mut lookup) =
                     (self.reads.take(), self.locals[local].clone(), Lookup::default());
@@ -174,7 +174,7 @@ impl<'a> Evaluator<'a> {
                 }
                 (self.reads, self.locals[local]) = (reads, outer);
                 let lookup = Rc::new(lookup);
-                *self.cache(probe.cache) = Cache::Lookup(lookup.clone());
+                *self.cache(probe.cache) = Remembered::Lookup(lookup.clone());
                 lookup
             }
         };

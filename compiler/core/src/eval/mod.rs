@@ -42,7 +42,7 @@ fn fault<T>(expr: &Expr, what: impl Into<String>) -> Outcome<T> {
 
 /// A value that decided the result.
 #[derive(Clone, Copy)]
-pub struct Read<'a> {
+pub struct Visit<'a> {
     pub place: LinkedSlot<'a>,
     pub ty: &'a Type,
     /// It was only the way to another value.
@@ -57,10 +57,10 @@ pub struct Evaluator<'a> {
     pub locals: [Val<'a>; MAX_LOCALS],
     /// The game's variables, when a condition is evaluated.
     pub variables: Option<&'a dyn Fn(usize, Option<Val<'a>>) -> Val<'a>>,
-    caches: Vec<loops::Cache<'a>>,
+    caches: Vec<loops::Remembered<'a>>,
     pub work_left: usize,
     /// What has been read, while a failure is run again to explain it.
-    pub reads: Option<Vec<Read<'a>>>,
+    pub reads: Option<Vec<Visit<'a>>>,
 }
 
 impl<'a> Evaluator<'a> {
@@ -79,7 +79,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Makes it ready for another rule, or to work out again what it has cached.
-    pub fn forget(&mut self) {
+    pub(crate) fn forget(&mut self) {
         self.caches.clear();
     }
 
@@ -248,7 +248,7 @@ impl<'a> Evaluator<'a> {
         /// More than a message can show.
         const MOST: usize = 256;
         if let Some(reads) = self.reads.as_mut().filter(|reads| reads.len() < MOST) {
-            reads.push(Read { place, ty, is_passed_through: false });
+            reads.push(Visit { place, ty, is_passed_through: false });
         }
         self.read(place, ty)
     }

@@ -10,15 +10,15 @@ const MOST_SPLITS: usize = 5000;
 const FIXED_ONE: f64 = 4_294_967_296.0;
 
 /// The least and the greatest value. False is 0 and true is 1; each string has a number of its own.
-type Span = (f64, f64);
+type Interval = (f64, f64);
 
-const ANYTHING: Span = (f64::MIN, f64::MAX);
+const ANYTHING: Interval = (f64::MIN, f64::MAX);
 
 /// `None` if the condition has a mistake.
 pub(super) fn is_satisfiable(schema: &Schema, text: &str) -> Option<bool> {
     let condition = compile_condition(schema, text).ok()?;
     let mut search =
-        Search { schema, unknowns: Vec::new(), strings: Vec::new(), ranges: Vec::new(), split: None };
+        Search { schema, variables: Vec::new(), strings: Vec::new(), ranges: Vec::new(), split: None };
     let mut pending = vec![Vec::new()];
     for _ in 0..MOST_SPLITS {
         let Some(ranges) = pending.pop() else { return Some(false) };
@@ -28,7 +28,7 @@ pub(super) fn is_satisfiable(schema: &Schema, text: &str) -> Option<bool> {
             continue;
         }
         let Some((unknown, at)) = search.split.filter(|_| least == 0.0) else { return Some(true) };
-        let ((low, high), is_whole) = (search.ranges[unknown], search.unknowns[unknown].is_whole);
+        let ((low, high), is_whole) = (search.ranges[unknown], search.variables[unknown].is_whole);
         let (below, above) =
             if is_whole { (at.ceil() - 1.0, at.floor() + 1.0) } else { (at.next_down(), at.next_up()) };
         let parts = [(low, below), (above, high), if is_whole { (at.ceil(), at.floor()) } else { (at, at) }];
@@ -41,27 +41,27 @@ pub(super) fn is_satisfiable(schema: &Schema, text: &str) -> Option<bool> {
 }
 
 /// A variable, or one entry of a map.
-struct Unknown {
+struct Variable {
     name: (usize, String),
-    whole_range: Span,
+    whole_range: Interval,
     is_whole: bool,
 }
 
 struct Search<'a> {
     schema: &'a Schema,
-    unknowns: Vec<Unknown>,
+    variables: Vec<Variable>,
     strings: Vec<String>,
-    ranges: Vec<Span>,
+    ranges: Vec<Interval>,
     /// The unknown to split next, and where.
     split: Option<(usize, f64)>,
 }
 
-fn truth(must: bool, may: bool) -> Span {
+fn truth(must: bool, may: bool) -> Interval {
     (u8::from(must).into(), u8::from(may).into())
 }
 
 impl Search<'_> {
-    fn range(&mut self, expr: &Expr) -> Span {
+    fn range(&mut self, expr: &Expr) -> Interval {
         let exactly = |value: f64| (value, value);
         match (&expr.kind, expr.operands.as_slice()) {
             (ExprKind::Bool(value), _) => truth(*value, *value),
@@ -135,10 +135,10 @@ impl Search<'_> {
     fn first_open<'e>(
         &mut self,
         terms: impl Iterator<Item = &'e Expr>,
-        range: impl Fn(&mut Self, &Expr) -> Span,
+        range: impl Fn(&mut Self, &Expr) -> Interval,
         join: fn(f64, f64) -> f64,
         start: f64,
-    ) -> Span {
+    ) -> Interval {
         let (mut joined, mut split) = ((start, start), self.split.take());
         for term in terms {
             let (low, high) = range(self, term);
@@ -152,7 +152,7 @@ impl Search<'_> {
         joined
     }
 
-    fn compare(&mut self, operator: Operator, left: &Expr, right: &Expr) -> Span {
+    fn compare(&mut self, operator: Operator, left: &Expr, right: &Expr) -> Interval {
         use std::cmp::Ordering::{Equal, Greater, Less};
         let (a, b) = (self.range(left), self.range(right));
         if left.ty.is_string() && !matches!(operator, Operator::Equal | Operator::NotEqual) {
@@ -185,16 +185,16 @@ impl Search<'_> {
             }
             _ => return None,
         };
-        let position = self.unknowns.iter().position(|unknown| unknown.name == name).unwrap_or_else(|| {
+        let position = self.variables.iter().position(|unknown| unknown.name == name).unwrap_or_else(|| {
             let (whole_range, is_whole) = self.domain(name.0);
-            self.unknowns.push(Unknown { name, whole_range, is_whole });
-            self.unknowns.len() - 1
+            self.variables.push(Variable { name, whole_range, is_whole });
+            self.variables.len() - 1
         });
-        self.ranges.extend(self.unknowns[self.ranges.len()..].iter().map(|unknown| unknown.whole_range));
+        self.ranges.extend(self.variables[self.ranges.len()..].iter().map(|unknown| unknown.whole_range));
         Some(position)
     }
 
-    fn domain(&self, position: usize) -> (Span, bool) {
+    fn domain(&self, position: usize) -> (Interval, bool) {
         /// Whole numbers up to this are exact as floats.
         const EXACT: f64 = 9e15;
         let variable = &self.schema.variables[position];
@@ -221,7 +221,7 @@ impl Search<'_> {
     }
 }
 
-fn arithmetic(operator: Operator, a: Span, b: Span, is_whole: bool) -> Span {
+fn arithmetic(operator: Operator, a: Interval, b: Interval, is_whole: bool) -> Interval {
     let corners = |apply: &dyn Fn(f64, f64) -> f64| {
         let values = [apply(a.0, b.0), apply(a.0, b.1), apply(a.1, b.0), apply(a.1, b.1)];
         let extreme = |pick: fn(f64, f64) -> f64| values.into_iter().reduce(pick).unwrap_or(0.0);

@@ -15,9 +15,10 @@ use datac_schema::diagnostic::{Code, Diagnostic, Span, quote};
 use datac_schema::model::{Schema, TableId, TargetId};
 pub use extract::extract;
 use foldhash::HashMap;
-pub use packs::language_pack;
+pub(crate) use packs::language_pack;
 use serde::{Deserialize, Serialize};
-pub use status::{check_translations, coverage};
+pub(crate) use status::check_translations;
+pub use status::coverage;
 
 use crate::db::timings::{Stage, timed};
 use crate::db::{Db, apply, kept_query, query};

@@ -13,7 +13,12 @@ use crate::select::slices;
 
 /// `None` if it is too large. The source language's is empty, so that a game can treat all languages alike.
 #[apply(query)]
-pub fn language_pack(db: &dyn Db, target: TargetId, chunk: ChunkId, locale: String) -> Option<PackFile> {
+pub(crate) fn language_pack(
+    db: &dyn Db,
+    target: TargetId,
+    chunk: ChunkId,
+    locale: String,
+) -> Option<PackFile> {
     let (schema, catalogs) = (schema(db), catalogs(db, &locale));
     let slices = slices(db, target, chunk)
         .flatten()

@@ -57,7 +57,7 @@ pub fn coverage(db: &dyn Db) -> Vec<(String, usize, usize)> {
 }
 
 #[apply(kept_query)]
-pub fn check_translations(db: &dyn Db) -> Vec<Diagnostic> {
+pub(crate) fn check_translations(db: &dyn Db) -> Vec<Diagnostic> {
     let mut diagnostics = Vec::new();
     let (Some(locales), texts) = (&schema(db).locales, distinct_texts(db, &mut diagnostics)) else {
         return diagnostics;

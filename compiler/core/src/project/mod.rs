@@ -12,7 +12,7 @@ use datac_schema::node::{NodeId, Nodes};
 use datac_schema::resolve::{ProjectFiles, resolve};
 use datac_schema::{suggest, templates};
 use foldhash::HashMap;
-pub use nodes::to_tape;
+pub(crate) use nodes::to_tape;
 
 use crate::db::timings::{Stage, timed};
 use crate::db::{Db, apply, boundary_query, query};
@@ -67,7 +67,7 @@ impl ProjectFiles for Loader<'_> {
     }
 }
 
-pub fn read_bytes(db: &dyn Db, path: &Arc<str>) -> Result<Vec<u8>, Box<Diagnostic>> {
+pub(crate) fn read_bytes(db: &dyn Db, path: &Arc<str>) -> Result<Vec<u8>, Box<Diagnostic>> {
     db.read(path).map_err(|error| {
         let (code, message) = match error.kind() {
             std::io::ErrorKind::FileTooLarge => {
@@ -79,7 +79,11 @@ pub fn read_bytes(db: &dyn Db, path: &Arc<str>) -> Result<Vec<u8>, Box<Diagnosti
     })
 }
 
-pub fn read_text(db: &dyn Db, path: &Arc<str>, encoding: Option<&str>) -> Result<String, Box<Diagnostic>> {
+pub(crate) fn read_text(
+    db: &dyn Db,
+    path: &Arc<str>,
+    encoding: Option<&str>,
+) -> Result<String, Box<Diagnostic>> {
     let (text, error) = text::decode(read_bytes(db, path)?, encoding);
     match error.or_else(|| text::conflict_marker(&text)) {
         Some(error) => Err(Box::new(error.in_file(path))),
@@ -88,7 +92,7 @@ pub fn read_text(db: &dyn Db, path: &Arc<str>, encoding: Option<&str>) -> Result
 }
 
 /// The files that a pattern matches. Matching none is an error.
-pub fn find_files<'db>(
+pub(crate) fn find_files<'db>(
     db: &'db dyn Db,
     pattern: &str,
     named_at: &Span,
@@ -134,6 +138,6 @@ pub fn files_of(db: &dyn Db, source: SourceId) -> &[Arc<str>] {
 }
 
 /// The tables that can be read.
-pub fn sound_tables(schema: &Schema) -> impl Iterator<Item = TableId> + Clone + '_ {
+pub(crate) fn sound_tables(schema: &Schema) -> impl Iterator<Item = TableId> + Clone + '_ {
     TableId::all(schema).filter(|&table| !schema[table].broken)
 }

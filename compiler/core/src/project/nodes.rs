@@ -32,7 +32,7 @@ pub(super) fn from_tape(
 }
 
 /// A default, to be typed as a source's value is.
-pub fn to_tape(nodes: &Nodes, id: NodeId) -> Tape<'static> {
+pub(crate) fn to_tape(nodes: &Nodes, id: NodeId) -> Tape<'static> {
     let mut tape = Tape::default();
     append(nodes, id, &mut tape);
     tape

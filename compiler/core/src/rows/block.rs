@@ -178,7 +178,7 @@ impl<'a, Owner: AsRef<Block>> Slot<'a, Owner> {
     }
 
     #[inline]
-    pub fn variant_struct(self, schema: &Schema, union: UnionId) -> StructId {
+    pub(crate) fn variant_struct(self, schema: &Schema, union: UnionId) -> StructId {
         schema[union].variants[self.variant()].fields
     }
 

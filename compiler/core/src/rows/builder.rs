@@ -29,7 +29,7 @@ impl<Place: Copy + Default> BlockBuilder<Place> {
     }
 
     /// Makes room for what this much text is likely to hold, as growing copies and touches twice the memory.
-    pub fn expect_text(&mut self, bytes: usize) {
+    pub(crate) fn expect_text(&mut self, bytes: usize) {
         let bytes = bytes.min(16 << 20);
         // Without the room, the arrays grow as they need to.
         let _ = (
@@ -41,7 +41,7 @@ impl<Place: Copy + Default> BlockBuilder<Place> {
 
     /// Adds absent slots and gives the first.
     #[inline]
-    pub fn reserve(&mut self, count: usize, at: Place) -> u32 {
+    pub(crate) fn reserve(&mut self, count: usize, at: Place) -> u32 {
         let first = self.block.bits.len();
         self.block.bits.resize(first + count, 0);
         self.block.states.resize(first + count, State::Absent);
@@ -59,7 +59,7 @@ impl<Place: Copy + Default> BlockBuilder<Place> {
     }
 
     #[inline]
-    pub fn place_of(&self, slot: u32) -> Place {
+    pub(crate) fn place_of(&self, slot: u32) -> Place {
         self.places.as_ref().map_or_else(Place::default, |places| places[slot as usize])
     }
 
@@ -75,14 +75,14 @@ impl<Place: Copy + Default> BlockBuilder<Place> {
     }
 
     #[inline]
-    pub fn set_text(&mut self, slot: u32, text: &str) {
+    pub(crate) fn set_text(&mut self, slot: u32, text: &str) {
         let bits = self.add_text(text);
         self.set(slot, bits);
     }
 
     /// Gives the bits of a slot that is to hold it.
     #[inline]
-    pub fn add_text(&mut self, text: &str) -> u64 {
+    pub(crate) fn add_text(&mut self, text: &str) -> u64 {
         let start = self.block.text.len();
         self.block.text.push_str(text);
         pair(start as u32, text.len())
@@ -98,7 +98,7 @@ impl<Place: Copy + Default> BlockBuilder<Place> {
 
     /// Adds a row with absent fields, and gives the first field's slot.
     #[inline]
-    pub fn start_row(&mut self, fields: usize, at: Place) -> u32 {
+    pub(crate) fn start_row(&mut self, fields: usize, at: Place) -> u32 {
         let slot = self.reserve(1 + fields, at);
         self.set(slot, u64::from(slot) + 1);
         self.block.rows.push(slot);
@@ -113,7 +113,7 @@ impl<Place: Copy + Default> BlockBuilder<Place> {
 
     /// Takes back all that has been added since, where places are not wanted.
     #[cold]
-    pub fn shrink_to(&mut self, extent: Extent) {
+    pub(crate) fn shrink_to(&mut self, extent: Extent) {
         self.block.bits.truncate(extent.slots);
         self.block.states.truncate(extent.slots);
         self.block.text.truncate(extent.text);
@@ -122,7 +122,7 @@ impl<Place: Copy + Default> BlockBuilder<Place> {
     }
 
     #[inline]
-    pub fn set_link(&mut self, slot: u32, link: LinkId, key: u32) {
+    pub(crate) fn set_link(&mut self, slot: u32, link: LinkId, key: u32) {
         self.set(slot, self.block.links.len() as u64);
         self.block.links.push(LinkUse { link, slot, key });
     }
@@ -177,7 +177,7 @@ impl<Place: Copy + Default> BlockBuilder<Place> {
     }
 
     /// Whether offsets still fit in 32 bits, with room for the largest row.
-    pub fn has_room(&self) -> bool {
+    pub(crate) fn has_room(&self) -> bool {
         self.block.bits.len().max(self.block.text.len()) < i32::MAX as usize
     }
 

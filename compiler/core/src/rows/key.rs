@@ -75,7 +75,7 @@ impl KeyBytes {
     }
 
     #[inline]
-    pub fn push_bits(&mut self, bits: u64) {
+    pub(crate) fn push_bits(&mut self, bits: u64) {
         self.0.extend_from_slice(&bits.to_le_bytes());
     }
 

@@ -1,4 +1,4 @@
-//! A table's typed rows, and how to get from a value back to where it was written.
+//! A table's typed rows, and the ways to build, walk and show them.
 
 mod block;
 mod builder;
@@ -13,7 +13,8 @@ pub use builder::BlockBuilder;
 use datac_schema::diagnostic::Diagnostic;
 use datac_schema::model::{ChunkId, Schema, SourceId, TableId, TargetId};
 pub use key::KeyBytes;
-pub use show::{path_text, row_key_text, show};
+pub(crate) use show::path_text;
+pub use show::{row_key_text, show};
 pub use walk::{Step, children, for_each_value};
 
 /// A table as some targets see it: as its sources have it, or with one target's overrides.
@@ -42,7 +43,7 @@ impl Edition {
         }
     }
 
-    pub fn override_sources(self, schema: &Schema) -> impl Iterator<Item = SourceId> + Clone + '_ {
+    pub(crate) fn override_sources(self, schema: &Schema) -> impl Iterator<Item = SourceId> + Clone + '_ {
         let sources = self.overrides.into_iter().flat_map(|target| &schema[target].overrides).copied();
         sources.filter(move |&source| schema[source].table == self.table)
     }

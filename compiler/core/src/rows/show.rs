@@ -47,7 +47,7 @@ pub fn row_key_text<Owner: AsRef<Block>>(
 }
 
 /// Such as `drops[0].item`. `beside` is any slot of the same block.
-pub fn path_text<'s, Owner: AsRef<Block>>(
+pub(crate) fn path_text<'s, Owner: AsRef<Block>>(
     schema: &Schema,
     steps: impl Iterator<Item = Step<'s>>,
     beside: Slot<'_, Owner>,

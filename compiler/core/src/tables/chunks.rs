@@ -16,7 +16,7 @@ pub enum Placement {
 }
 
 #[apply(boundary_query)]
-pub fn placement(db: &dyn Db, table: TableId) -> Placement {
+pub(crate) fn placement(db: &dyn Db, table: TableId) -> Placement {
     let schema = schema(db);
     if let Some(chunk) = schema.only_chunk(table) {
         return Placement::Whole(chunk);

@@ -5,7 +5,8 @@ mod keys;
 mod layers;
 mod merge;
 
-pub use chunks::{Placement, placement};
+pub use chunks::Placement;
+pub(crate) use chunks::placement;
 use datac_schema::diagnostic::{Code, Diagnostic, quote};
 use datac_schema::model::{Schema, SourceId, TableId};
 pub use keys::{Keys, keys};
@@ -53,7 +54,7 @@ fn gather(db: &dyn Db, sources: impl Iterator<Item = SourceId>) -> Rows {
     rows
 }
 
-pub fn duplicate_key<'db>(
+pub(crate) fn duplicate_key<'db>(
     locator: &mut Locator<'db>,
     schema: &Schema,
     table: TableId,

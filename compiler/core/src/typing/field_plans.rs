@@ -30,7 +30,7 @@ impl Plan {
 }
 
 #[apply(query)]
-pub fn plan(db: &dyn Db) -> Plan {
+pub(crate) fn plan(db: &dyn Db) -> Plan {
     let schema = schema(db);
     let of_struct = |entry: &Struct| entry.fields.iter().map(|field| Shortcut::of(schema, field)).collect();
     let shortcuts = schema.structs.iter().map(of_struct).collect();

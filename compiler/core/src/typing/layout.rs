@@ -10,7 +10,7 @@ use super::headings::{Heading, member_type};
 use super::unreal::ROW_NAMES;
 
 /// A title and notes above the header take no more rows than this, blank ones aside.
-const HEADER_SEARCH: usize = 20;
+pub const HEADER_SEARCH: usize = 20;
 
 pub(super) struct GridLayout<R> {
     pub(super) headings: Vec<Heading>,

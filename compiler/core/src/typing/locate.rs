@@ -43,7 +43,7 @@ impl<'db> Locator<'db> {
     }
 
     /// The place that stands for a row: its key, or else its start.
-    pub fn row_mark(&self, row: Slot<'db, Segment>) -> Slot<'db, Segment> {
+    pub(crate) fn row_mark(&self, row: Slot<'db, Segment>) -> Slot<'db, Segment> {
         self.schema[self.table_of(row)].key.first().map_or(row, |&position| row.field(position))
     }
 
@@ -54,7 +54,7 @@ impl<'db> Locator<'db> {
     }
 
     /// The place in the project of the default that a value comes from, if it comes from one.
-    pub fn default_span(&mut self, value: Slot<'db, Segment>) -> Option<Span> {
+    pub(crate) fn default_span(&mut self, value: Slot<'db, Segment>) -> Option<Span> {
         let mut defaults =
             self.steps(value).into_iter().filter(|&(slot, _)| value.at(slot).state() == State::Default);
         let node = defaults

@@ -152,7 +152,7 @@ impl Cache {
         let files = fs::read_dir(&self.folder).into_iter().flatten().flatten();
         let own = files.filter(|file| file.file_name().to_str().is_some_and(is_own)).map(|file| file.path());
         let mut unlisted: Vec<PathBuf> = own.filter(|path| !listed.contains(path)).collect();
-        // The first release's names have no prefix. Its index says which files are its own.
+        // An older datac's names have no prefix. Its index says which files are its own.
         let unprefixed = self.folder.join("index");
         if let Some(old) = Index::read(&unprefixed) {
             unlisted.extend(old.blobs().map(|hash| self.folder.join(hash.to_string())).chain([unprefixed]));
@@ -201,13 +201,9 @@ fn identify_compiler() -> Option<Fingerprint> {
     Some(Fingerprint::of(&(file.metadata().ok()?.len(), headers)))
 }
 
-/// Keyed by the version, so that an index in another version's layout is never decoded.
+/// Change the key with the layout of [`Index`], so that an index in another layout is never decoded.
 fn checksum(bytes: &[u8]) -> [u8; 32] {
-    blake3::Hasher::new()
-        .update(concat!("datac cache 1 ", env!("CARGO_PKG_VERSION")).as_bytes())
-        .update(bytes)
-        .finalize()
-        .into()
+    blake3::Hasher::new().update(b"datac cache 1 0.1.0").update(bytes).finalize().into()
 }
 
 /// Bytes in one piece, where serde would take a `Vec<u8>` one at a time.

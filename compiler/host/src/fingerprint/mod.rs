@@ -21,7 +21,7 @@ impl Fingerprint {
     }
 
     pub fn of(value: &impl Hash) -> Self {
-        let mut bytes = Bytes(Vec::new());
+        let mut bytes = Collector(Vec::new());
         value.hash(&mut bytes);
         Self::of_bytes(&bytes.0, 1)
     }
@@ -34,9 +34,9 @@ impl std::fmt::Display for Fingerprint {
 }
 
 /// Collects what `Hash` feeds it, which tells any two values of a type apart.
-struct Bytes(Vec<u8>);
+struct Collector(Vec<u8>);
 
-impl Hasher for Bytes {
+impl Hasher for Collector {
     fn write(&mut self, bytes: &[u8]) {
         self.0.extend_from_slice(bytes);
     }

@@ -1,7 +1,7 @@
 //! The cursor in YAML or JSON.
 
 use datac_read::tape::{Kind, Value};
-use datac_read::{Item, json, yaml};
+use datac_read::{Documents, Item};
 
 use super::{Cursor, CursorStep, MARK, Outline, Site, Syntax};
 
@@ -9,7 +9,8 @@ use super::{Cursor, CursorStep, MARK, Outline, Site, Syntax};
 const OUTLINE_DEPTH: usize = 3;
 
 /// Tries the text as it is, then with ever more supplied for what has yet to be typed.
-pub(super) fn find(before: &str, after: &str, syntax: Syntax) -> Option<Cursor> {
+pub(super) fn find(before: &str, after: &str, format: &dyn Documents) -> Option<Cursor> {
+    let syntax = format.syntax();
     let line = before.rsplit('\n').next()?;
     let later_lines = after.find('\n').map_or("", |end| &after[end..]);
     let (quote, brackets) = unclosed(line);
@@ -30,7 +31,7 @@ pub(super) fn find(before: &str, after: &str, syntax: Syntax) -> Option<Cursor> 
         .flat_map(|[closing, rest]| ["", ": 0"].map(|value| [&marked, &quote, value, closing, rest]));
     std::iter::once([&marked, "", "", "", after])
         .chain(mended)
-        .find_map(|pieces| read(&pieces.concat(), syntax))
+        .find_map(|pieces| read(&pieces.concat(), format))
 }
 
 /// What closes the quote that is open at the end of the text, and what closes its brackets.
@@ -52,16 +53,17 @@ fn unclosed(text: &str) -> (String, String) {
     (quote.into_iter().collect(), brackets.into_iter().rev().collect())
 }
 
-fn read(text: &str, syntax: Syntax) -> Option<Cursor> {
+fn read(text: &str, format: &dyn Documents) -> Option<Cursor> {
     let mut found = None;
-    if syntax == Syntax::Json {
-        found = search(json::parse(text).ok()?.value(0), syntax);
-    } else {
-        // A mistake in a later document does not matter.
-        let _ = yaml::read(text, &mut |(Item::Document(value) | Item::Element(value))| {
-            found = found.take().or_else(|| search(value, syntax));
+    // A mistake in a later row does not matter.
+    format.read(text, &mut |item| {
+        let (Item::Document(value) | Item::Element(value)) = item;
+        found = found.take().or_else(|| {
+            let mut cursor = search(value, format.syntax())?;
+            cursor.steps.splice(..0, matches!(item, Item::Element(_)).then_some(CursorStep::Element));
+            Some(cursor)
         });
-    }
+    });
     found
 }
 
@@ -94,12 +96,15 @@ fn search(value: Value<'_>, syntax: Syntax) -> Option<Cursor> {
 
 #[cfg(test)]
 mod tests {
+    use datac_read::json::Json;
+    use datac_read::yaml::Yaml;
+
     use super::*;
 
     /// The cursor at `^`, as its path and then `:` if it is in a name.
-    fn way(text: &str, syntax: Syntax) -> String {
+    fn way(text: &str, format: &dyn Documents) -> String {
         let (before, after) = text.split_once('^').unwrap();
-        let Some(cursor) = find(before, after, syntax) else { return "nowhere".to_owned() };
+        let Some(cursor) = find(before, after, format) else { return "nowhere".to_owned() };
         let step = |step: &CursorStep| {
             if let CursorStep::Member { name, .. } = step { format!("/{name}") } else { "/*".to_owned() }
         };
@@ -116,7 +121,7 @@ mod tests {
             ("a: ^\nb: [\n", "/a"),
             ("a: 1 # no^te\n", "nowhere"),
         ] {
-            assert_eq!(way(text, Syntax::Yaml), expected, "{text}");
+            assert_eq!(way(text, &Yaml), expected, "{text}");
         }
     }
 
@@ -129,7 +134,7 @@ mod tests {
             ("[\n{\"a\": [\"x^", "/*/a/*"),
             ("{ na^ }", "/na:"),
         ] {
-            assert_eq!(way(text, Syntax::Json), expected, "{text}");
+            assert_eq!(way(text, &Json), expected, "{text}");
         }
     }
 }

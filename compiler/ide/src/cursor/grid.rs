@@ -2,6 +2,7 @@
 
 use datac_core::typing::{HeadingStep, Role, file_places, heading_steps};
 use datac_read::csv::{Cell, RecordSource, Records};
+use datac_read::yaml::Yaml;
 
 use super::{Cursor, CursorStep, MARK, Outline, Site, Syntax, document};
 use crate::view::{Point, View};
@@ -55,9 +56,7 @@ pub(super) fn find(view: &View<'_>, point: &Point) -> Option<Cursor> {
             cursor.narrow(&['.']);
             cursor
         }
-        (false, (before, after)) if cell.starts_with(['[', '{']) => {
-            document::find(before, after, Syntax::Yaml)?
-        }
+        (false, (before, after)) if cell.starts_with(['[', '{']) => document::find(before, after, &Yaml)?,
         (false, _) => Cursor::in_text(cell, Site::Value, Syntax::Cell)?,
     };
     cursor.steps.splice(..0, steps);

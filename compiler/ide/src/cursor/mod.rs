@@ -74,9 +74,9 @@ impl Cursor {
         let (before, after) = point.lines.text.split_at(point.offset);
         let mut cursor = match view.reader(&point.file) {
             Reader::Documents(format) if format.has_row_per_line() => {
-                document::find(before.rsplit('\n').next()?, after.split('\n').next()?, format.syntax())
+                document::find(before.rsplit('\n').next()?, after.split('\n').next()?, format)
             }
-            Reader::Documents(format) => document::find(before, after, format.syntax()),
+            Reader::Documents(format) => document::find(before, after, format),
             Reader::Delimited(_) => grid::find(view, point),
             Reader::Workbook => None,
         }?;

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use datac_schema::diagnostic::{self, Code, Diagnostic, quote};
 use foldhash::{HashMap, HashSet};
-use granit_parser::{Event, Parser, ScalarStyle, ScanError, Span, StructureStyle, Tag};
+use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, ScanError, Span, StructureStyle, Tag};
 pub use plain::read_plain;
 
 use super::documents::cut_points;
@@ -16,7 +16,7 @@ use super::{At, Documents, Item, MAX_DEPTH, ReadError, ReadOutcome, ReadResult, 
 /// How many nodes the aliases of one file may add. Long text counts as several.
 const MAX_ALIASED: usize = 2_000_000;
 
-pub(crate) struct Yaml;
+pub struct Yaml;
 
 impl Documents for Yaml {
     fn read(&self, text: &str, each: &mut dyn FnMut(Item<'_>)) -> ReadOutcome {
@@ -91,12 +91,19 @@ fn bytes_of(span: &Span) -> Range<usize> {
 fn syntax_error(text: &str, error: &ScanError) -> Box<ReadError> {
     let at = text.floor_char_boundary(error.marker().byte_offset().unwrap_or(0));
     let message = error.info();
+    let is_tab = matches!(
+        error.kind(),
+        ErrorKind::TabNotAllowed
+            | ErrorKind::TabInBlockIndentation
+            | ErrorKind::TabAtBlockScalarStart
+            | ErrorKind::TabInIndentation
+            | ErrorKind::TabInPlainScalar
+    );
     // The parser blames the value above a line that starts with a tab.
-    let tab =
-        text[at..].split_once('\n').filter(|(_, next)| message.contains("tab") && next.starts_with('\t'));
+    let tab = text[at..].split_once('\n').filter(|(_, next)| is_tab && next.starts_with('\t'));
     let at = tab.filter(|_| !text[at..].starts_with('\t')).map_or(at, |(line, _)| at + line.len() + 1);
     let place = At::bytes(at..text.ceil_char_boundary(at + 1));
-    if message.contains("limit") {
+    if matches!(error.kind(), ErrorKind::RecursionLimitExceeded) {
         return ReadError::too_deep(place);
     }
     let start = text[..at].rfind('\n').map_or(0, |end| end + 1);

@@ -127,9 +127,8 @@ impl<'a> FileReader<'a> {
                 schema(self.db)[sources[0]].span.clone(),
                 format!("cannot tell the format of `{}`", self.path),
             );
-            return Err(Box::new(error.help(
-                "set `format` on the source: `csv`, `tsv`, `json`, `jsonl`, `yaml`, `xlsx`, `xls` or `ods`",
-            )));
+            let names = Format::NAMES.map(|(_, name)| name).join("`, `");
+            return Err(Box::new(error.help(format!("set `format` on the source to one of `{names}`"))));
         };
         let text = || read_text(self.db, self.path, encoding);
         match Reader::of(format) {
