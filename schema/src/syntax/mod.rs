@@ -27,15 +27,16 @@ macro_rules! mappings {
             $($(#[doc = $member_doc])* pub $member: Maybe<$ty>,)*
         }
 
-        // A derive would repeat its code for each member, which was a quarter of this crate's compile time.
+        // Unlike a derive's, this code is compiled only into the crate that writes JSON Schemas. It is large.
         impl JsonSchema for $name {
             fn schema_name() -> Cow<'static, str> {
                 stringify!($name).into()
             }
 
+            #[inline]
             fn json_schema(generator: &mut SchemaGenerator) -> Schema {
                 mapping_schema(generator, &[$($doc),*], &[$(
-                    (stringify!($member), &[$($member_doc),*], SchemaGenerator::subschema_for::<Maybe<$ty>>),
+                    (stringify!($member), &[$($member_doc),*], SchemaGenerator::subschema_for::<Option<$ty>>),
                 )*])
             }
         }

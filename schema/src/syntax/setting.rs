@@ -34,20 +34,6 @@ impl<'de, T> Deserialize<'de> for Setting<T> {
     }
 }
 
-impl<T: JsonSchema> JsonSchema for Setting<T> {
-    fn inline_schema() -> bool {
-        true
-    }
-
-    fn schema_name() -> Cow<'static, str> {
-        T::schema_name()
-    }
-
-    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
-        generator.subschema_for::<T>()
-    }
-}
-
 /// A short form or a long one.
 #[derive(JsonSchema)]
 #[schemars(untagged, inline)]
