@@ -7,6 +7,11 @@ use unicode_normalization::{UnicodeNormalization, is_nfc};
 /// A name without its case, spaces, `_` and `-`, so that `Fire Rate` equals `fire_rate`.
 pub fn loose(name: &str) -> String {
     let kept = |character: &char| !character.is_whitespace() && !matches!(character, '_' | '-');
+    if name.is_ascii() {
+        let mut loose = name.to_ascii_lowercase();
+        loose.retain(|character| kept(&character));
+        return loose;
+    }
     normal_form(name).chars().filter(kept).flat_map(char::to_lowercase).collect()
 }
 

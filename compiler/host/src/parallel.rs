@@ -27,7 +27,7 @@ pub fn map_with<C: Clone + Send, T: Sync, R: Send>(
             .map_while(|position| Some((position, work(context, items.get(position)?))))
             .collect::<Vec<_>>()
     };
-    let mut results = thread::scope(|scope| {
+    let results = thread::scope(|scope| {
         // A thread that cannot be started leaves its share to the others.
         let spawn = |_| {
             let (context, run) = (context.clone(), &run);
@@ -40,8 +40,9 @@ pub fn map_with<C: Clone + Send, T: Sync, R: Send>(
         }
         results
     });
-    results.sort_unstable_by_key(|result| result.0);
-    results.into_iter().map(|result| result.1).collect()
+    let mut ordered: Vec<Option<R>> = items.iter().map(|_| None).collect();
+    results.into_iter().for_each(|(position, result)| ordered[position] = Some(result));
+    ordered.into_iter().flatten().collect()
 }
 
 /// Runs `work` on a stack of [`STACK_SIZE`]. A main thread may have as little as one megabyte.

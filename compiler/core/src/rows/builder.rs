@@ -181,12 +181,8 @@ impl<Place: Copy + Default> BlockBuilder<Place> {
         self.block.bits.len().max(self.block.text.len()) < i32::MAX as usize
     }
 
-    pub fn finish(mut self) -> (Block, Vec<Place>) {
-        self.block.bits.shrink_to_fit();
-        self.block.states.shrink_to_fit();
-        self.block.text.shrink_to_fit();
-        self.block.rows.shrink_to_fit();
-        self.block.links.shrink_to_fit();
-        (self.block, self.places.unwrap_or_default())
+    /// The copy is an exact fit. The allocator keeps all of an array that shrinks by less than half.
+    pub fn finish(self) -> (Block, Vec<Place>) {
+        (self.block.clone(), self.places.unwrap_or_default())
     }
 }

@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use foldhash::HashMap;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -28,8 +29,8 @@ const SPARE_BYTES: u64 = 16 << 20;
 struct Index {
     /// How many times it has been saved.
     run: u64,
-    files: BTreeMap<String, KnownFile>,
-    entries: BTreeMap<Fingerprint, Entry>,
+    files: HashMap<String, KnownFile>,
+    entries: HashMap<Fingerprint, Entry>,
 }
 
 #[derive(Serialize, Deserialize)]

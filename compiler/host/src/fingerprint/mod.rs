@@ -21,7 +21,7 @@ impl Fingerprint {
     }
 
     pub fn of(value: &impl Hash) -> Self {
-        let mut bytes = Collector(Vec::new());
+        let mut bytes = Collector(Vec::with_capacity(256));
         value.hash(&mut bytes);
         Self::of_bytes(&bytes.0, 1)
     }
