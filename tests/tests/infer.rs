@@ -105,7 +105,10 @@ fn takes_files_as_designers_save_them() {
         .with("data/empty.csv", "id,name\n")
         .with("data/world.json", r#"{"version": 1, "towns": [{"id": "a"}], "roads": [{"length": 2}]}"#)
         .with("data/effects.yaml", "- {id: a, does: [!heal {hp: 1}, !stun {}]}\n");
-    has_all(&infer(&project, "data").0, &["min_rows: 0", "at: towns"]);
+    let untold = project.run(&["infer", "data", "--output", "untold.yaml"]).exits(0).stderr;
+    has_all(&untold, &["Shop List.csv", "left out", "--encoding windows-1252"]);
+    project.run(&["infer", "data", "--output", "datac.yaml", "--encoding", "windows-1252"]).exits(0);
+    has_all(&project.text("datac.yaml"), &["min_rows: 0", "at: towns"]);
     assert_eq!(project.dump("shop_list"), json!([{"id": 1, "price_gp": 5, "note": "café crème"}]));
     assert_eq!(project.dump("growth")[0]["curve"][1][1].as_f64(), Some(50.0));
     assert_eq!(project.dump("roads"), json!([{"length": 2}]));

@@ -9,11 +9,11 @@ mod mentions;
 mod expected;
 mod offers;
 
-mod hover;
-mod navigation;
 mod project_file;
 
 mod completion;
+mod hover;
+mod navigation;
 
 mod rename;
 
