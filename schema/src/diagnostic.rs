@@ -6,19 +6,23 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 macro_rules! codes {
-    ($($variant:ident $name:literal)*) => {
+    ($($variant:ident $name:literal)* ; $($lint:ident $lint_name:literal)*) => {
         /// What kind of mistake a diagnostic reports. Each has a page for `datac explain`.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
         pub enum Code {
             $(#[serde(rename = $name)] $variant,)*
+            $(#[serde(rename = $lint_name)] $lint,)*
         }
 
         impl Code {
-            pub const ALL: &[Self] = &[$(Self::$variant),*];
+            pub const ALL: &[Self] = &[$(Self::$variant,)* $(Self::$lint),*];
+            /// Those whose warnings `allow` can turn off.
+            pub const LINTS: &[Self] = &[$(Self::$lint),*];
 
             pub fn name(self) -> &'static str {
                 match self {
                     $(Self::$variant => $name,)*
+                    $(Self::$lint => $lint_name,)*
                 }
             }
         }
@@ -37,8 +41,6 @@ codes! {
     MissingField "missing-field"
     DuplicateField "duplicate-field"
     WrongType "wrong-type"
-    AmbiguousValue "ambiguous-value"
-    NeedsQuotes "needs-quotes"
     OutOfRange "out-of-range"
     PatternMismatch "pattern-mismatch"
     UnknownVariant "unknown-variant"
@@ -65,6 +67,30 @@ codes! {
     MissingTranslation "missing-translation"
     StaleTranslation "stale-translation"
     PlaceholderMismatch "placeholder-mismatch"
+    ;
+    AmbiguousValue "ambiguous-value"
+    NeedsQuotes "needs-quotes"
+    SkippedFile "skipped-file"
+    SkippedRow "skipped-row"
+    LostQuote "lost-quote"
+    UnusedAnchor "unused-anchor"
+    FoldedList "folded-list"
+    CommentRow "comment-row"
+    ShortRow "short-row"
+    BracketedText "bracketed-text"
+    PartialOverride "partial-override"
+    BackslashEscape "backslash-escape"
+    InvisibleCharacter "invisible-character"
+    SpreadsheetError "spreadsheet-error"
+    ShortenedNumber "shortened-number"
+    ShownDiffers "shown-differs"
+    StruckOut "struck-out"
+    MergedBanner "merged-banner"
+    IntegerRatio "integer-ratio"
+    NameCollision "name-collision"
+    UnshippedMember "unshipped-member"
+    MissingPlural "missing-plural"
+    WrongLanguage "wrong-language"
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -185,12 +211,19 @@ impl Diagnostic {
     }
 }
 
+/// Whether a character shows as nothing, or as a plain space that it is not.
+pub fn is_invisible(character: char) -> bool {
+    character.is_control()
+        || matches!(character, '\u{a0}' | '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202f}')
+        || matches!(character, '\u{2060}'..='\u{2069}' | '\u{feff}')
+}
+
 /// A value in backticks, cut short and on one line, for a message.
 pub fn quote(value: &str) -> String {
     const MOST: usize = 80;
     let mut quoted = String::from("`");
     for character in value.chars().take(MOST) {
-        match character.is_control() || matches!(character, '\u{a0}' | '\u{200b}'..='\u{200f}' | '\u{feff}') {
+        match is_invisible(character) {
             true => quoted.extend(character.escape_default()),
             false => quoted.push(character),
         }

@@ -2,12 +2,39 @@
 //!
 //! Readers take bytes at any alignment, so nothing is padded.
 
+use std::collections::BTreeSet;
+
 use datac_loader::format::name_id;
 
-use crate::model::{EnumId, Field, LinkId, LinkTarget, Schema, StructId, TableId, Type, UnionId, ships_to};
+use crate::model::{
+    ChunkId, EnumId, Field, LinkId, LinkTarget, Member, Schema, StructId, TableId, Type, UnionId, Variant,
+    ships_to,
+};
 
 /// Generated code binds offsets as `u16`.
 pub(crate) const MAX_STRUCT_SIZE: usize = u16::MAX as usize - 1;
+
+/// Something that the project declares and that rows use. Numbers are positions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Declared {
+    Table(TableId),
+    Member(EnumId, usize),
+    Variant(UnionId, usize),
+    Variable(usize),
+}
+
+/// The secret chunks that a target is without, and all that only they use.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Withheld {
+    pub chunks: Vec<ChunkId>,
+    pub names: BTreeSet<Declared>,
+}
+
+impl Withheld {
+    pub fn has(&self, name: Declared) -> bool {
+        self.names.contains(&name)
+    }
+}
 
 /// What some targets see of the schema. Whatever does not ship to them is not mentioned.
 #[derive(Debug, PartialEq, Eq)]
@@ -18,6 +45,7 @@ pub struct Layout {
     pub unions: Vec<UnionId>,
     /// The positions of the variables that ship.
     pub variables: Vec<usize>,
+    pub withheld: Withheld,
     by_struct: Vec<Option<StructLayout>>,
     /// For each link, those of its tables that ship.
     link_tables: Vec<Vec<TableId>>,
@@ -40,22 +68,28 @@ pub struct FieldLayout {
 }
 
 impl Layout {
-    pub fn new(schema: &Schema, groups: &[String]) -> Self {
+    pub fn new(schema: &Schema, groups: &[String], withheld: Withheld) -> Self {
         let ships = |field: &Field| ships_to(&field.only, groups);
         let tables: Vec<TableId> = TableId::all(schema)
             .filter(|&table| ships_to(&schema[table].only, groups) && !schema.never_ships(table))
+            .filter(|&table| !withheld.has(Declared::Table(table)))
             .collect();
         let shipped_tables = |tables_of_link: &[TableId]| {
-            tables_of_link.iter().copied().filter(|table| tables.contains(table)).collect()
+            tables_of_link.iter().copied().filter(|table| tables.binary_search(table).is_ok()).collect()
         };
         let link_tables = schema.links.iter().map(|link| shipped_tables(link.tables())).collect();
-        let mut structs: Vec<StructId> =
-            tables.iter().flat_map(|&table| schema.nested_structs(schema[table].row, ships)).collect();
+        let is_known = |(union, variant)| !withheld.has(Declared::Variant(union, variant));
+        let mut structs: Vec<StructId> = tables
+            .iter()
+            .flat_map(|&table| schema.structs_within(schema[table].row, ships, is_known))
+            .collect();
         sort_unique(&mut structs);
 
-        let variables: Vec<usize> =
-            (0..schema.variables.len()).filter(|&at| ships(&schema.variables[at])).collect();
-        let fields = structs.iter().flat_map(|&id| &schema[id].fields).chain(&schema.variables);
+        let variables: Vec<usize> = (0..schema.variables.len())
+            .filter(|&at| ships(&schema.variables[at]) && !withheld.has(Declared::Variable(at)))
+            .collect();
+        let fields = structs.iter().flat_map(|&id| &schema[id].fields);
+        let fields = fields.chain(variables.iter().map(|&at| &schema.variables[at]));
         let (mut enums, mut unions) = (Vec::new(), Vec::new());
         for field in fields.filter(|field| ships(field)) {
             field.ty.visit(&mut |ty| match ty {
@@ -68,7 +102,7 @@ impl Layout {
         sort_unique(&mut unions);
 
         let by_struct = vec![None; schema.structs.len()];
-        let mut layout = Self { tables, structs, enums, unions, variables, by_struct, link_tables };
+        let mut layout = Self { tables, structs, enums, unions, variables, withheld, by_struct, link_tables };
         for id in layout.structs.clone() {
             layout.lay_out(schema, id, groups);
         }
@@ -103,6 +137,19 @@ impl Layout {
         // No value is empty, so a list's length is bounded by the size of the data.
         layout.size = layout.size.max(1);
         self.by_struct[id.index()] = Some(layout);
+    }
+
+    pub fn members<'a>(&self, schema: &'a Schema, id: EnumId) -> Vec<&'a Member> {
+        let members = schema[id].members.iter().enumerate();
+        members.filter(|&(at, _)| !self.withheld.has(Declared::Member(id, at))).map(|entry| entry.1).collect()
+    }
+
+    pub fn variants<'a>(&self, schema: &'a Schema, id: UnionId) -> Vec<&'a Variant> {
+        let variants = schema[id].variants.iter().enumerate();
+        variants
+            .filter(|&(at, _)| !self.withheld.has(Declared::Variant(id, at)))
+            .map(|entry| entry.1)
+            .collect()
     }
 
     /// An index on a reference into tables that do not ship would give their keys away.

@@ -15,6 +15,21 @@ pub fn loose(name: &str) -> String {
     normal_form(name).chars().filter(kept).flat_map(char::to_lowercase).collect()
 }
 
+/// Whether two names are the same once [`loose`].
+pub fn are_alike(a: &str, b: &str) -> bool {
+    fn kept(name: &str) -> impl Iterator<Item = u8> {
+        let is_kept = |byte: &u8| !char::from(*byte).is_whitespace() && !matches!(byte, b'_' | b'-');
+        name.bytes().filter(is_kept).map(|byte| byte.to_ascii_lowercase())
+    }
+    if a.is_ascii() && b.is_ascii() { kept(a).eq(kept(b)) } else { loose(a) == loose(b) }
+}
+
+/// Whether a member or a heading of this name holds notes, which no field reads.
+#[inline]
+pub fn is_note(name: &str) -> bool {
+    name.starts_with('#') || name.starts_with("//")
+}
+
 /// A Blueprint struct's member without the suffix that the editor adds: `Damage_2_5C32…A950`.
 pub fn authored_name(name: &str) -> Option<&str> {
     let (rest, id) = name.rsplit_once('_')?;

@@ -25,6 +25,22 @@ pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     near.min_by_key(|&(distance, _)| distance).map(|(_, candidate)| candidate)
 }
 
+/// Whether one slip of the fingers turns one into the other: a letter more, fewer or wrong, or two swapped.
+pub fn is_slip(a: &str, b: &str) -> bool {
+    let same = |pairs: &mut dyn Iterator<Item = (char, char)>| -> usize {
+        pairs.take_while(|(a, b)| a == b).map(|pair| pair.0.len_utf8()).sum()
+    };
+    let start = same(&mut a.chars().zip(b.chars()));
+    let end = same(&mut a[start..].chars().rev().zip(b[start..].chars().rev()));
+    let (ours, theirs) = (a[start..a.len() - end].chars(), b[start..b.len() - end].chars());
+    let lengths = (ours.clone().count(), theirs.clone().count());
+    let is_one = lengths.0.max(lengths.1) == 1 || lengths.0 == 2 && ours.clone().rev().eq(theirs.clone());
+    // Numbered names, and short ones, differ by one character on purpose.
+    is_one
+        && a.chars().count().max(b.chars().count()) > 3
+        && !ours.chain(theirs).any(|character| character.is_ascii_digit())
+}
+
 pub fn did_you_mean<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<String> {
     nearest(name, candidates).map(suggestion)
 }
@@ -58,6 +74,11 @@ impl<'a> Suggester<'a> {
         backwards.iter_mut().for_each(|(bytes, _)| bytes.reverse());
         backwards.sort_unstable();
         Self { forwards, backwards }
+    }
+
+    /// As [`hint`] does. `names` are those that it was made from.
+    pub fn hint(&self, name: &str, names: impl IntoIterator<Item = &'a str>) -> String {
+        self.nearest(name).map_or_else(|| format!("expected {}", list_of(names, "or")), suggestion)
     }
 
     pub fn nearest(&self, name: &str) -> Option<&'a str> {

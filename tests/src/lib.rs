@@ -9,6 +9,7 @@ mod memory;
 mod needs;
 mod page;
 mod project;
+mod seeds;
 mod watching;
 pub mod workload;
 
@@ -17,5 +18,6 @@ pub use game::Game;
 pub use memory::Memory;
 pub use needs::{datac, repository, shared, tool};
 pub use page::Page;
-pub use project::{Project, Run, validate_packs};
+pub use project::{Project, Run, files_under, validate_packs};
+pub use seeds::for_each_seed;
 pub use watching::Watching;

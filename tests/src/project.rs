@@ -151,7 +151,7 @@ impl Project {
     }
 }
 
-fn files_under(folder: &Path) -> Vec<PathBuf> {
+pub fn files_under(folder: &Path) -> Vec<PathBuf> {
     let paths =
         fs::read_dir(folder).into_iter().flatten().map(|entry| entry.expect("a readable folder").path());
     paths.flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect()

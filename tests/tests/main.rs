@@ -15,6 +15,7 @@ mod internals;
 mod json_schema;
 mod lsp;
 mod manual;
+mod promises;
 mod report;
 mod round_trip;
 mod sample;

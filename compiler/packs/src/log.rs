@@ -15,7 +15,7 @@ impl Log {
         let _ = writeln!(self.results, "{line}");
     }
 
-    pub(crate) fn note(&mut self, line: impl Display) {
+    pub fn note(&mut self, line: impl Display) {
         let _ = writeln!(self.remarks, "note: {line}");
     }
 

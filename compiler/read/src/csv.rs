@@ -19,6 +19,11 @@ pub trait RecordSource<'s>: Clone {
 
     /// Whether all the records to come are blank.
     fn is_done(&self) -> bool;
+
+    /// The delimiter, if a quote in the last record ran over more than one line of text.
+    fn multiline_delimiter(&self) -> Option<u8> {
+        None
+    }
 }
 
 /// Those that a file may have, the likeliest first.
@@ -49,6 +54,7 @@ pub struct Records<'s> {
     end: usize,
     /// Where the next record starts.
     pub at: usize,
+    spans_lines: bool,
 }
 
 /// The start of the next line, which is the start of a record unless it lies inside quotes.
@@ -62,8 +68,14 @@ impl<'s> RecordSource<'s> for Records<'s> {
         self.at >= self.end
     }
 
+    #[inline]
+    fn multiline_delimiter(&self) -> Option<u8> {
+        self.spans_lines.then_some(self.delimiter)
+    }
+
     fn next(&mut self, cells: &mut Vec<Cell<'s>>) -> ReadResult<bool> {
         cells.clear();
+        self.spans_lines = false;
         let bytes = self.text.as_bytes();
         if self.at >= bytes.len() {
             return Ok(false);
@@ -86,7 +98,7 @@ impl<'s> RecordSource<'s> for Records<'s> {
 impl<'s> Records<'s> {
     pub fn new(text: &'s str, delimiter: u8, at: usize) -> Self {
         let end = text.trim_end_matches([' ', '\t', '\n', char::from(delimiter)]).len();
-        Self { text, delimiter, end, at }
+        Self { text, delimiter, end, at, spans_lines: false }
     }
 
     /// Where the records to come might be cut for `jobs` threads, with their start and their end.
@@ -156,7 +168,7 @@ impl<'s> Records<'s> {
         let (open, bytes) = (self.at, self.text.as_bytes());
         let never_closed = || {
             ReadError::syntax(At::bytes(open..open + 1), "this quote is never closed")
-                .help("close it, or write `\"\"` for a quote inside a quoted cell")
+                .help("close it, or write `\"\"` for a quote inside a quoted cell, never `\\\"`")
         };
         let (mut close, mut has_doubled_quotes) = (open + 1, false);
         loop {
@@ -177,6 +189,7 @@ impl<'s> Records<'s> {
             self.at = open;
             return Ok(self.unquoted());
         }
+        self.spans_lines |= inside.contains('\n');
         let text =
             if has_doubled_quotes { Cow::Owned(inside.replace("\"\"", "\"")) } else { Cow::Borrowed(inside) };
         Ok(Cell { text, at: At::bytes(open..close + 1) })

@@ -10,7 +10,7 @@ use datac_schema::diagnostic::Span;
 pub struct At(u32, u32);
 
 /// A cell's position in a grid, from 0. Positions sort row by row.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Position {
     pub row: u32,
     pub column: u32,

@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+use datac_schema::diagnostic::{Code, Diagnostic, Span};
+use datac_schema::names::are_alike;
+
 use crate::At;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,6 +47,23 @@ impl Node {
     }
 }
 
+/// Something that is valid in its format, and almost surely not what was meant.
+pub struct Doubt {
+    pub code: Code,
+    pub at: At,
+    /// The name of the member that it is under.
+    pub member: Option<String>,
+    pub message: String,
+    pub help: &'static str,
+}
+
+impl Doubt {
+    pub fn warning(&self, span: impl Fn(At) -> Span) -> Diagnostic {
+        let warning = Diagnostic::warning(self.code, span(self.at), &self.message).help(self.help);
+        Diagnostic { field: self.member.clone(), ..warning }
+    }
+}
+
 #[derive(Default)]
 pub struct Tape<'s> {
     pub source: &'s str,
@@ -52,6 +72,7 @@ pub struct Tape<'s> {
     /// How much of `copied` outlives [`clear`](Self::clear).
     kept: usize,
     tags: Vec<(String, At)>,
+    pub doubts: Vec<Doubt>,
 }
 
 impl<'s> Tape<'s> {
@@ -64,6 +85,7 @@ impl<'s> Tape<'s> {
         self.nodes.clear();
         self.copied.truncate(self.kept);
         self.tags.clear();
+        self.doubts.clear();
     }
 
     /// Adds a scalar whose text is `source[text]`.
@@ -132,6 +154,7 @@ impl<'s> Tape<'s> {
     pub fn map_places(&mut self, map: impl Fn(At) -> At) {
         self.nodes.iter_mut().for_each(|node| node.at = map(node.at));
         self.tags.iter_mut().for_each(|tag| tag.1 = map(tag.1));
+        self.doubts.iter_mut().for_each(|doubt| doubt.at = map(doubt.at));
     }
 }
 
@@ -211,14 +234,27 @@ impl<'t> Value<'t> {
         (0..self.count(Kind::Map)).map(move |_| (self.take(&mut next), self.take(&mut next)))
     }
 
-    /// The value of a map's member, matched as a field's name is.
+    /// The entries of a map that have this name, matched as a field's name is.
+    pub fn namesakes(self, name: &str) -> impl Iterator<Item = (Self, Self)> + Clone {
+        let is_exact = self.entries().any(|(key, _)| key.text() == name);
+        self.entries()
+            .filter(move |(key, _)| if is_exact { key.text() == name } else { are_alike(key.text(), name) })
+    }
+
+    /// The first value under this name. What reads a source must not pass over the others.
     pub fn member(self, name: &str) -> Option<Self> {
-        let exact = self.entries().find(|(key, _)| key.text() == name);
-        let loosely = || {
-            let name = datac_schema::names::loose(name);
-            self.entries().find(|(key, _)| datac_schema::names::loose(key.text()) == name)
-        };
-        exact.or_else(loosely).map(|(_, value)| value)
+        self.namesakes(name).next().map(|(_, value)| value)
+    }
+
+    /// Those of the whole tape that it is on.
+    #[inline]
+    pub fn doubts(self) -> &'t [Doubt] {
+        &self.tape.doubts
+    }
+
+    #[inline]
+    pub fn is_collection(self) -> bool {
+        matches!(self.kind(), Kind::List | Kind::Map)
     }
 
     /// In words, to follow "found".

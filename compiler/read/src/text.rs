@@ -96,8 +96,23 @@ pub fn with_plain_line_ends(text: String) -> String {
     plain
 }
 
-/// An unfinished merge, which in a CSV file would read as more rows.
-pub fn conflict_marker(text: &str) -> Option<Box<ReadError>> {
+/// Lines that another tool has put around or into the data, and that in a CSV file would read as more rows.
+pub fn foreign_lines(text: &str) -> Option<Box<ReadError>> {
+    conflict_marker(text).or_else(|| markdown_fence(text))
+}
+
+/// What comes of copying data out of a chat or a wiki.
+fn markdown_fence(text: &str) -> Option<Box<ReadError>> {
+    let mut first_lines = text.split_inclusive('\n').take(4).take_while(|line| !line.contains(['"', '|']));
+    let fence = first_lines.find(|line| line.starts_with("```"))?;
+    let start = text.as_bytes().element_offset(&fence.as_bytes()[0])?;
+    text[start..].contains("\n```").then(|| {
+        ReadError::syntax(At::bytes(start..start + 3), "the data is inside a Markdown code fence")
+            .help("remove the two lines of backticks, and any text outside them")
+    })
+}
+
+fn conflict_marker(text: &str) -> Option<Box<ReadError>> {
     let line_starting = |marker: &'static str| {
         memchr::memmem::find_iter(text.as_bytes(), marker)
             .find(|&at| at == 0 || text.as_bytes()[at - 1] == b'\n')

@@ -29,6 +29,32 @@ pub fn ini_member(entry: &str, name: &str) -> Option<String> {
     Some(format!("{}{}", text(value), rest.replace('"', "")).trim().to_owned())
 }
 
+/// The microseconds of an `FTimespan`: `+00000001.02:30:00.000000000`.
+pub fn timespan(text: &str) -> Option<i64> {
+    let (sign, text) =
+        text.strip_prefix('+').map(|rest| (1, rest)).or(text.strip_prefix('-').map(|rest| (-1, rest)))?;
+    let [days, clock, fraction] = text.split('.').collect::<Vec<_>>()[..] else { return None };
+    let [hours, minutes, seconds] = clock.split(':').collect::<Vec<_>>()[..] else { return None };
+    let number =
+        |digits: &str| digits.parse::<u32>().ok().filter(|_| !digits.starts_with('+')).map(i64::from);
+    let nanos =
+        number(&format!("{fraction:0<9}")).filter(|nanos| nanos % 1000 == 0 && fraction.len() <= 9)?;
+    let seconds = ((number(days)? * 24 + number(hours)?) * 60 + number(minutes)?) * 60 + number(seconds)?;
+    Some(sign * seconds.checked_mul(1_000_000)?.checked_add(nanos / 1000)?)
+}
+
+/// A string table's text, with its escapes read.
+pub fn unescaped(mut text: &str) -> String {
+    let mut value = String::new();
+    while let Some(stop) = text.find('\\') {
+        let (character, length) = escape(&text[stop..]).unwrap_or(('\\', 1));
+        value.push_str(&text[..stop]);
+        value.push(character);
+        text = &text[stop + length..];
+    }
+    super::text::with_plain_line_ends(value + text)
+}
+
 /// An `FText`.
 #[derive(Debug, PartialEq)]
 pub struct EngineText {

@@ -1,11 +1,15 @@
 //! `datac dump`: prints a build's rows.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use datac_core::driver::Session;
+use datac_core::rows::Edition;
+use datac_core::tables::rows;
 use datac_host::failure::Failure;
+use datac_host::files::PROJECT_FILE;
 use datac_packs::builds::OpenBuild;
-use datac_packs::dump::{to_json, to_unreal, to_yaml};
+use datac_packs::dump::{EngineNames, to_json, to_unreal, to_yaml};
 
 #[derive(clap::Args)]
 #[command(
@@ -43,7 +47,13 @@ pub(crate) fn run(args: &Args) -> Result<(), Failure> {
         (Format::UnrealJson, None) => {
             return Err(Failure::Usage("Unreal imports one table from a file: name the table".to_owned()));
         }
-        (Format::UnrealJson, Some(table)) => to_unreal(&database, table, &args.key, log)?,
+        (Format::UnrealJson, Some(table)) => to_unreal(
+            &database,
+            table,
+            &args.key,
+            &engine_names(&args.build, table).unwrap_or_default(),
+            log,
+        )?,
         (_, table) => to_json(&database, table, &args.key)?,
     };
     let mut out = io::BufWriter::new(io::stdout().lock());
@@ -52,4 +62,23 @@ pub(crate) fn run(args: &Args) -> Result<(), Failure> {
         Format::Yaml => out.write_all(to_yaml(&dumped)?.as_bytes())?,
     }
     Ok(out.flush()?)
+}
+
+/// A pack does not say what a source calls a field, such as `bIsUnique`. The project around the build does,
+/// or else the one around the current folder, where it reads the table from Unreal's files.
+fn engine_names(build: &Path, table: &str) -> Option<EngineNames> {
+    let build = build.canonicalize().ok()?;
+    let session =
+        Session::open(build.ancestors().find(|folder| folder.join(PROJECT_FILE).is_file()), None).ok()?;
+    let (schema, table) = (session.schema(), session.schema().table_named(table)?);
+    rows(session.db(), Edition::plain(table)).segments.iter().find(|segment| segment.ignores_case)?;
+    let structs = schema.nested_structs(schema[table].row, |_| true).into_iter().map(|id| &schema[id]);
+    let names = structs.flat_map(|entry| {
+        entry.fields.iter().filter_map(|field| {
+            let name =
+                field.source_names().first().filter(|name| **name != field.name.text && *name != "---")?;
+            Some(((entry.name.text.clone(), field.name.text.clone()), name.clone()))
+        })
+    });
+    Some(names.collect())
 }

@@ -17,6 +17,15 @@ pub(crate) struct Args {
     code: Option<String>,
 }
 
+/// The paragraph that opens a code's page, on one line.
+pub(super) fn description(code: Code) -> String {
+    let page = PAGES
+        .get_file(format!("{}.md", code.name()))
+        .and_then(|page| page.contents_utf8())
+        .unwrap_or_default();
+    page.lines().skip(2).take_while(|line| !line.is_empty()).collect::<Vec<_>>().join(" ")
+}
+
 pub(super) fn run(args: &Args) -> Result<(), Failure> {
     let known: Vec<String> =
         Code::ALL.iter().map(|code| code.name().to_owned()).chain(templates::builtin_names()).collect();

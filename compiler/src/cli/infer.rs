@@ -7,7 +7,7 @@ use datac_core::diagnostics;
 use datac_host::failure::Failure;
 use datac_host::files::PROJECT_FILE;
 use datac_host::write::{Output, replace_files};
-use datac_schema::diagnostic::count_of;
+use datac_schema::diagnostic::{count_of, list_of};
 
 use super::diagnostics::{Format, print};
 use crate::infer::{self, Inferred};
@@ -34,9 +34,13 @@ fn known_encoding(label: &str) -> Result<String, &'static str> {
 
 pub(crate) fn run(args: Args) -> Result<(), Failure> {
     let output = args.output.unwrap_or_else(|| args.dir.join(PROJECT_FILE));
-    let Inferred { text, tables, references, findings } =
+    let Inferred { text, tables, references, findings, passed_over } =
         infer::project(&args.dir, &output, args.encoding.as_deref())?;
     let _ = print(&findings, Format::Human, output.parent().unwrap_or(Path::new("")));
+    if !passed_over.is_empty() {
+        let names = list_of(passed_over.iter().map(|file| &**file), "and");
+        super::terminal().note(format!("passed over what is not CSV, JSON, YAML or a workbook: {names}"));
+    }
     if tables == 0 {
         return Err(Failure::Data(format!("no file under {} could be read as a table", args.dir.display())));
     }

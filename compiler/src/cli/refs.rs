@@ -61,7 +61,7 @@ pub(super) fn run(args: &Args) -> Result<(), Failure> {
         )
     };
     let (mut incoming, mut outgoing) = (Vec::new(), Vec::new());
-    for edition in referrers(schema, table).into_iter().chain([Edition::plain(table)]) {
+    for edition in referrers(db, table).into_iter().chain([Edition::plain(table)]) {
         for (value, link, target) in linked(db, edition).links() {
             let (Some(to), from) = (named_row(db, link, target), (edition.table, value.row_number())) else {
                 continue;

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use datac_read::text::{conflict_marker, decode};
+use datac_read::text::{decode, foreign_lines};
 use datac_read::{Documents, Item, ReadError, ReadResult, Reader};
 use datac_schema::diagnostic::{Code, Diagnostic};
 use datac_schema::model::Format;
@@ -47,7 +47,7 @@ fn text_of(bytes: Vec<u8>, encoding: Option<&str>) -> ReadResult<String> {
         (_, Some(error)) if error.code == Code::Encoding => {
             Err(error.help("save it as UTF-8, or name its encoding, as in `--encoding windows-1252`"))
         }
-        (text, error) => error.or_else(|| conflict_marker(&text)).map_or(Ok(text), Err),
+        (text, error) => error.or_else(|| foreign_lines(&text)).map_or(Ok(text), Err),
     }
 }
 

@@ -7,9 +7,9 @@ use datac_core::typing::HEADER_SEARCH;
 use datac_read::csv::{Cell, Delimiters, RecordSource, Records};
 use datac_read::tape::Tape;
 use datac_read::{At, MAX_DEPTH, ReadResult, json, unreal, workbook, yaml};
-use datac_schema::diagnostic::{Code, Diagnostic, Span};
+use datac_schema::diagnostic::{Code, Diagnostic, Span, quote};
 use datac_schema::model::Format;
-use datac_schema::names::loose;
+use datac_schema::names::{is_note, loose};
 
 use super::data::{Arrangement, Datum, Node, Origin, Sample};
 use super::grouping::stem;
@@ -154,7 +154,7 @@ fn part(records: &[Record<'_>], origin: &Rc<Origin>) -> Option<Sample> {
         part.notes.push("`skip` passes over what look like types or notes under the header".to_owned());
     }
     let passed_over = records[..header].iter().chain(&records[header + 1..][..skip]);
-    for record in passed_over.filter(|record| filled(record) > 1 && !record[0].text.starts_with('#')) {
+    for record in passed_over.filter(|record| filled(record) > 1 && !is_note(&record[0].text)) {
         let span = Node::new(Datum::Null, origin, record[0].at).span();
         let warning = Diagnostic::warning(
             Code::AmbiguousValue,
@@ -163,8 +163,16 @@ fn part(records: &[Record<'_>], origin: &Rc<Origin>) -> Option<Sample> {
         );
         part.doubts.push(warning.help("if it is data, change the source's `header` or `skip`"));
     }
+    if let Some(heading) = heading_like_a_value(&headings, &body) {
+        let message =
+            format!("this row is taken for the header, but {} looks like data", quote(&heading.text));
+        let warning =
+            Diagnostic::warning(Code::SkippedRow, Node::new(Datum::Null, origin, heading.at).span(), message);
+        part.doubts
+            .push(warning.help("if the file has no header, add one that names its columns, and infer again"));
+    }
     let notes: Vec<&str> =
-        headings.iter().map(|heading| heading.text.trim()).filter(|text| text.starts_with('#')).collect();
+        headings.iter().map(|heading| heading.text.trim()).filter(|text| is_note(text)).collect();
     if !notes.is_empty() {
         part.notes.push(format!(
             "a heading that starts with `#` marks notes, which are left out: {}",
@@ -172,6 +180,27 @@ fn part(records: &[Record<'_>], origin: &Rc<Origin>) -> Option<Sample> {
         ));
     }
     (!columns.is_empty()).then_some(part)
+}
+
+/// A lone number over a column of numbers, or a word that its own column repeats. Several numbers that rise
+/// are a curve's.
+fn heading_like_a_value<'h, 's>(headings: &'h Record<'s>, body: &[&Record<'_>]) -> Option<&'h Cell<'s>> {
+    let numbers: Vec<f64> = headings.iter().skip(1).filter_map(|heading| heading.text.parse().ok()).collect();
+    let is_curve =
+        numbers.len() + 1 == headings.len() && numbers.len() > 1 && numbers.is_sorted_by(|a, b| a < b)
+            || headings[0].text == ROW_NAMES;
+    let is_value = |(column, heading): &(usize, &Cell<'_>)| {
+        let mut below =
+            body.iter().take(HEADER_SEARCH).filter_map(|record| record.get(*column)).map(|cell| &cell.text);
+        match is_number(&heading.text) {
+            true => !is_curve && below.all(|text| text.is_empty() || is_number(text)),
+            false => {
+                !heading.text.is_empty()
+                    && below.filter(|text| **text == heading.text).count() * 4 > body.len()
+            }
+        }
+    };
+    headings.iter().enumerate().find(is_value).map(|(_, heading)| heading)
 }
 
 /// A row of types or notes.
@@ -202,15 +231,17 @@ enum Holds {
 
 fn columns(headings: &Record<'_>, body: &[&Record<'_>]) -> Vec<Column> {
     let names: Vec<String> = headings.iter().map(|heading| loose(&heading.text)).collect();
+    let mut counts = foldhash::HashMap::<&str, usize>::default();
+    names.iter().for_each(|name| *counts.entry(name).or_default() += 1);
     let column = |(position, heading): (usize, &Cell<'_>)| {
         let heading = heading.text.trim();
         let mut steps = steps(heading);
-        if !names[position].is_empty() && names.iter().filter(|name| **name == names[position]).count() > 1 {
+        if !names[position].is_empty() && counts[names[position].as_str()] > 1 {
             steps.push(HeadingPart::Element(position));
         }
         let cells = body.iter().filter_map(|record| record.get(position)).map(|cell| cell.text.trim());
         let holds = holds(cells.filter(|text| !text.is_empty()), headings[0].text == ROW_NAMES);
-        (!heading.is_empty() && !heading.starts_with('#')).then_some(Column { position, steps, holds })
+        (!heading.is_empty() && !is_note(heading)).then_some(Column { position, steps, holds })
     };
     headings.iter().enumerate().filter_map(column).collect()
 }

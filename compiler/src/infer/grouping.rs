@@ -171,7 +171,7 @@ fn glob(
     let listed = Vec::from_iter(extensions).join(",");
     let pattern =
         format!("{folder}{stars}.{}", if listed.contains(',') { format!("{{{listed}}}") } else { listed });
-    let Matches::Files(found) = expand(root.files, &pattern) else { return None };
+    let Matches::Files(found) = expand(root.files, &pattern).matches else { return None };
     (found.iter().all(is_welcome) && files.iter().all(|file| found.binary_search(file).is_ok()))
         .then_some(pattern)
 }

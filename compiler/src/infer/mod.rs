@@ -34,6 +34,8 @@ pub(crate) struct Inferred {
     pub(crate) tables: usize,
     pub(crate) references: usize,
     pub(crate) findings: Vec<Located>,
+    /// The files in no format that datac reads.
+    pub(crate) passed_over: Vec<Arc<str>>,
 }
 
 /// The project file that is to lie at `output`, whose folder is created.
@@ -46,7 +48,10 @@ pub(crate) fn project(data: &Path, output: &Path, encoding: Option<&str>) -> Res
         let output = output.display();
         return Err(Failure::Usage(format!("{output} exists already; `--output` names another file")));
     }
-    let (found, folder) = (data_files(&dir)?, output.parent().unwrap_or(Path::new("")));
+    let (mut passed_over, folder) = (files_under(&dir)?, output.parent().unwrap_or(Path::new("")));
+    let found: Vec<_> =
+        passed_over.iter().filter_map(|file| Some((file.clone(), Format::of_path(file)?))).collect();
+    passed_over.retain(|file| Format::of_path(file).is_none());
     if found.is_empty() {
         return Err(Failure::Usage(format!(
             "there is no CSV, JSON, YAML or workbook file under {}",
@@ -65,12 +70,18 @@ pub(crate) fn project(data: &Path, output: &Path, encoding: Option<&str>) -> Res
     let Proof { rendered, session } = prove::prove(&name, &mut tables, (folder, &file), &mut findings)?;
     let findings = diagnostics::locate(session.db(), findings);
     let built = tables.iter().filter(|table| table.left_out.is_none()).count();
-    Ok(Inferred { text: rendered.text, tables: built, references: rendered.references, findings })
+    Ok(Inferred {
+        text: rendered.text,
+        tables: built,
+        references: rendered.references,
+        findings,
+        passed_over,
+    })
 }
 
-/// The paths from `dir` of the files in a format that datac reads, but for what a build has written.
-fn data_files(dir: &Path) -> Result<Vec<(Arc<str>, Format)>, Failure> {
-    let all = match expand(&Disk::new(dir), "**/*") {
+/// The paths from `dir` of its files, but for what a build has written.
+fn files_under(dir: &Path) -> Result<Vec<Arc<str>>, Failure> {
+    let all = match expand(&Disk::new(dir), "**/*").matches {
         Matches::Files(files) => files,
         Matches::Unreadable { folder, reason } => {
             return Err(Failure::Usage(format!("cannot read {}: {reason}", dir.join(folder).display())));
@@ -80,7 +91,7 @@ fn data_files(dir: &Path) -> Result<Vec<(Arc<str>, Format)>, Failure> {
     let builds: Vec<&str> =
         all.iter().filter_map(|file| file.strip_suffix(datac_loader::format::SET_FILE)).collect();
     let sources = all.iter().filter(|file| !builds.iter().any(|build| file.starts_with(build)));
-    Ok(sources.filter_map(|file| Some((file.clone(), Format::of_path(file)?))).collect())
+    Ok(sources.cloned().collect())
 }
 
 /// How the project's folder reaches `dir`: nothing, or a path that ends in `/`.

@@ -4,12 +4,12 @@ use datac_read::unreal::engine_text;
 use datac_schema::diagnostic::{Code, Diagnostic, quote};
 use datac_schema::literal;
 use datac_schema::model::Plain;
-use datac_schema::suggest::suggestion;
+use datac_schema::suggest::{is_slip, suggestion};
 use foldhash::HashMap;
 
 use super::data::{Datum, Node};
 use super::draft::{Distinct, Scalar};
-use super::words::{ends_with_any, is_slip, words};
+use super::words::{ends_with_any, words};
 
 const MOST_MEMBERS: usize = 24;
 /// First words of names whose `0` and `1` mean no and yes.

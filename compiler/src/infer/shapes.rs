@@ -3,14 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use datac_schema::diagnostic::{Code, Diagnostic, quote};
-use datac_schema::names::{authored_name, loose};
-use datac_schema::suggest::suggestion;
+use datac_schema::names::{authored_name, is_note, loose};
+use datac_schema::suggest::{is_slip, suggestion};
 use foldhash::HashMap;
 
 use super::data::Node;
 use super::draft::{Field, Form, Scalar, Shape};
 use super::scalars::{self, Remarks, is_number};
-use super::words::{KIND_WORDS, ROW_NAMES, claim, identifier, is_slip, likeness, mean, member_names};
+use super::words::{KIND_WORDS, ROW_NAMES, claim, identifier, likeness, mean, member_names};
 
 pub(super) struct Guesser<'f> {
     pub(super) has_comma_decimals: bool,
@@ -32,7 +32,7 @@ fn members<'a>(maps: &[&'a Node]) -> Vec<Member<'a>> {
         }
         members[position].1.push(value);
     }
-    members.retain(|member| !member.0.starts_with('#') && member.0 != "$schema");
+    members.retain(|member| !is_note(member.0) && member.0 != "$schema");
     members
 }
 

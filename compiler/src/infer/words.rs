@@ -43,17 +43,6 @@ pub(super) fn is_same_noun(a: &str, b: &str) -> bool {
     a == b || stem(a).len() > 2 && stem(a) == stem(b)
 }
 
-/// Whether one slip of the fingers turns one into the other: a letter more, fewer or wrong, or two swapped.
-pub(super) fn is_slip(a: &str, b: &str) -> bool {
-    let (a, b) = (Vec::from_iter(a.chars()), Vec::from_iter(b.chars()));
-    let start = a.iter().zip(&b).take_while(|(a, b)| a == b).count();
-    let end = a[start..].iter().rev().zip(b[start..].iter().rev()).take_while(|(a, b)| a == b).count();
-    let (ours, theirs) = (&a[start..a.len() - end], &b[start..b.len() - end]);
-    let is_one = ours.len().max(theirs.len()) == 1 || ours.len() == 2 && ours.iter().rev().eq(theirs);
-    // Numbered names, and short ones, differ by one character on purpose.
-    is_one && a.len().max(b.len()) > 3 && !ours.iter().chain(theirs).any(char::is_ascii_digit)
-}
-
 /// The name in snake case, starting with a letter.
 pub(super) fn identifier(name: &str, fallback: &str) -> String {
     let name = name.to_snake_case();
@@ -120,13 +109,5 @@ mod tests {
             assert!(is_same_noun(&words(many)[0], &words(one)[0]), "{many}");
         }
         assert!(!is_same_noun("item", "stat"));
-    }
-
-    #[test]
-    fn a_slip_is_one_edit() {
-        assert!(["sped", "speeed", "spede", "spead"].iter().all(|slip| is_slip(slip, "speed")));
-        assert!(
-            !is_slip("speed", "speed") && !is_slip("min_speed", "max_speed") && !is_slip("tier1", "tier2")
-        );
     }
 }

@@ -1,10 +1,47 @@
-//! The protocol's ways of naming a file and a place in it.
+//! The protocol's messages, and its ways of naming a file and a place in it.
 
+use std::io::{self, BufRead, Read};
 use std::path::{Path, PathBuf};
 
 use datac_core::diagnostics::{Columns, Lines};
 use gen_lsp_types::{Position, Range, Uri};
+use lsp_server::Message;
 use url::Url;
+
+/// `None` at the end. An editor's buffer may hold half of a surrogate pair, which `Message::read` would refuse.
+pub(super) fn read_message(input: &mut impl BufRead) -> io::Result<Option<Message>> {
+    let (mut length, mut line) = (None, String::new());
+    while line != "\r\n" {
+        line.clear();
+        if input.read_line(&mut line)? == 0 {
+            return Ok(None);
+        }
+        let header = line.split_once(':').filter(|(name, _)| name.eq_ignore_ascii_case("Content-Length"));
+        length = header.and_then(|(_, value)| value.trim().parse().ok()).or(length);
+    }
+    let mut body = Vec::new();
+    input
+        .take(length.ok_or_else(|| io::Error::other("a message has no Content-Length"))?)
+        .read_to_end(&mut body)?;
+    Ok(Some(serde_json::from_str(&without_lone_surrogates(&String::from_utf8_lossy(&body)))?))
+}
+
+/// Each becomes U+FFFD, which is as long in UTF-16, so that no place moves.
+fn without_lone_surrogates(mut json: &str) -> String {
+    let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
+    let mut mended = String::new();
+    while let Some(start) = json.find('\\') {
+        let (before, escape) = json.split_at(start);
+        let (length, is_lone) = match (unit(escape), escape.get(6..).and_then(unit)) {
+            (Some(0xD800..0xDC00), Some(0xDC00..0xE000)) => (12, false),
+            (Some(0xD800..0xE000), _) => (6, true),
+            _ => (escape.ceil_char_boundary(2), false),
+        };
+        mended.extend([before, if is_lone { "\\ufffd" } else { &escape[..length] }]);
+        json = &escape[length..];
+    }
+    mended + json
+}
 
 pub(super) fn offset(lines: &Lines, position: Position, columns: Columns) -> usize {
     lines.offset(position.line as usize, position.character as usize, columns)

@@ -15,7 +15,7 @@ use gen_lsp_types::{self as lsp, LspNotificationMethod as Notice, MessageType, S
 use lsp_server::{ErrorCode, Message, Notification, Request, RequestId, Response};
 use serde_json::{Value, json};
 
-use super::protocol::path_of;
+use super::protocol::{path_of, read_message};
 use super::publish::Published;
 use super::questions::{self, Answer};
 use super::workspace::Workspace;
@@ -59,7 +59,7 @@ pub(crate) fn serve(project: Option<&Path>) -> Result<(), Failure> {
     project.map(|project| workspace.add(project)).transpose()?;
     std::thread::spawn(move || {
         loop {
-            let message = Message::read(&mut io::stdin().lock());
+            let message = read_message(&mut io::stdin().lock());
             let is_last = !matches!(message, Ok(Some(_)));
             if sender.send(Event::Message(message)).is_err() || is_last {
                 break;

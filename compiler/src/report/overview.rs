@@ -51,7 +51,7 @@ fn target(target: &Target, outputs: &[Output], out: &Path) -> Json {
     let folder = out.join(&target.name);
     let pack = |output: &Output| {
         let name = output.path.strip_prefix(&folder).ok()?.to_str()?.strip_suffix(".pack")?;
-        Some(json!([name, output.len()]))
+        Some(json!([name, output.size()]))
     };
     let packs: Json = outputs.iter().filter_map(pack).collect();
     json!({"name": target.name, "budget": target.budget.as_ref().map(|budget| budget.0), "packs": packs})

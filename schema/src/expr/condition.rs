@@ -6,6 +6,7 @@ use datac_loader::format::opcode as op;
 
 use super::{Expr, ExprError, ExprKind, Expression, Function, Operator, Scope, Ty, compile};
 use crate::diagnostic::{Code, Span};
+use crate::layout::{Declared, Withheld};
 use crate::model::{LinkId, Schema, Type};
 
 const FIXED_ONE: i64 = 1 << 32;
@@ -13,8 +14,8 @@ const FIXED_ONE: i64 = 1 << 32;
 pub struct Condition {
     pub expression: Expression,
     pub code: Vec<u8>,
-    /// The positions of the variables that it reads.
-    pub variables: Vec<usize>,
+    /// The variables that it reads, and the members of enums that it names.
+    pub names: Vec<Declared>,
     /// Literals that must name a row or a tag.
     pub keys: Vec<KeyLiteral>,
 }
@@ -26,18 +27,36 @@ pub struct KeyLiteral {
 }
 
 pub fn compile_condition(schema: &Schema, text: &str) -> Result<Condition, Vec<ExprError>> {
+    compile_condition_without(schema, text, &Withheld::default())
+}
+
+/// Where the code has to list an enum's members, it leaves out those that are withheld.
+pub fn compile_condition_without(
+    schema: &Schema,
+    text: &str,
+    withheld: &Withheld,
+) -> Result<Condition, Vec<ExprError>> {
     let scope = Scope { is_condition: true, ..Scope::default() };
     let expression =
         compile(schema, &scope, (text, &Span::start_of(&"".into())), 0..text.len(), Some(Ty::Bool))?;
-    let mut emitter = Emitter { schema, code: Vec::new(), variables: Vec::new(), keys: Vec::new() };
+    let mut emitter = Emitter { schema, withheld, code: Vec::new(), keys: Vec::new() };
     emitter.emit(&expression.root, 0).map_err(|error| vec![error])?;
-    Ok(Condition { expression, code: emitter.code, variables: emitter.variables, keys: emitter.keys })
+    let (mut names, mut pending) = (Vec::new(), vec![&expression.root]);
+    while let Some(expr) = pending.pop() {
+        names.extend(match (&expr.kind, &expr.ty) {
+            (ExprKind::Variable(position), _) => Some(Declared::Variable(*position)),
+            (ExprKind::Int(position), Ty::Enum(id)) => Some(Declared::Member(*id, *position as usize)),
+            _ => None,
+        });
+        pending.extend(&expr.operands);
+    }
+    Ok(Condition { expression, code: emitter.code, names, keys: emitter.keys })
 }
 
 struct Emitter<'a> {
     schema: &'a Schema,
+    withheld: &'a Withheld,
     code: Vec<u8>,
-    variables: Vec<usize>,
     keys: Vec<KeyLiteral>,
 }
 
@@ -64,7 +83,6 @@ impl Emitter<'_> {
                     self.note_key(key_type, key);
                     self.emit(key, depth)?;
                 }
-                self.variables.push(*position);
                 self.string(
                     if key.is_empty() { op::VARIABLE } else { op::ENTRY },
                     variable.name.first(),
@@ -117,11 +135,14 @@ impl Emitter<'_> {
                     }
                     _ => return Err(unsupported(expr)),
                 };
-                let members = (0..self.schema[*id].members.len() as i128).filter(|&member| passes(member));
+                let is_known = |member| !self.withheld.has(Declared::Member(*id, member as usize));
+                let members = (0..self.schema[*id].members.len() as i128)
+                    .filter(|&member| passes(member) && is_known(member));
                 let constant = |member| {
                     Expr::new(ExprKind::Int(member), Vec::new(), left.ty.clone(), expr.range.clone())
                 };
-                return self.any_of(value, &members.map(constant).collect::<Vec<_>>(), depth);
+                let members: Vec<Expr> = members.map(constant).collect();
+                return self.any_of(value, &members, depth);
             }
             (Multiply | Divide, Ty::Fixed) | (Remainder, Ty::Float | Ty::F32) => {
                 return Err(unsupported(expr));

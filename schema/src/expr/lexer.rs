@@ -85,31 +85,47 @@ fn number(text: &str) -> (Token<'_>, usize) {
 
 fn string(text: &str, start: usize) -> Result<(Token<'_>, usize), ExprError> {
     let is_raw = text.starts_with(['r', 'R']);
-    let mut characters = text.char_indices().skip(usize::from(is_raw));
-    let quote = characters.next().map(|(_, quote)| quote);
-    let mut value = String::new();
-    while let Some((at, character)) = characters.next() {
-        if Some(character) == quote {
-            return Ok((Token::String(value), at + 1));
+    let opening = &text[usize::from(is_raw)..];
+    let quotes = ["\"\"\"", "'''", "\"", "'"];
+    let quote = quotes.into_iter().find(|quote| opening.starts_with(quote)).unwrap_or_default();
+    let (mut at, mut value) = (usize::from(is_raw) + quote.len(), String::new());
+    while let Some(character) = text[at..].chars().next() {
+        if text[at..].starts_with(quote) {
+            return Ok((Token::String(value), at + quote.len()));
         }
-        if character != '\\' || is_raw {
-            value.push(character);
-            continue;
-        }
-        let escaped = match characters.next().map(|(_, escape)| escape) {
-            Some('n') => Some('\n'),
-            Some('t') => Some('\t'),
-            Some('r') => Some('\r'),
-            Some('u') => {
-                let digits: String = characters.by_ref().take(4).map(|(_, digit)| digit).collect();
-                u32::from_str_radix(&digits, 16).ok().and_then(char::from_u32)
-            }
-            other => other.filter(|escape| matches!(escape, '\\' | '"' | '\'' | '`' | '?')),
+        let (character, length) = match character {
+            '\\' if !is_raw => escape(&text[at..]).ok_or_else(|| {
+                let help = "write `\\\\` for a backslash, or use a raw string: `r'...'`".to_owned();
+                ExprError::new(start + at..start + at + 1, "unknown escape in a string").help(Some(help))
+            })?,
+            _ => (character, character.len_utf8()),
         };
-        let help = "write `\\\\` for a backslash, or use a raw string: `r'...'`".to_owned();
-        let unknown =
-            ExprError::new(start + at..start + at + 1, "unknown escape in a string").help(Some(help));
-        value.push(escaped.ok_or(unknown)?);
+        value.push(character);
+        at += length;
     }
     Err(ExprError::new(start..start + 1, "this string is never closed"))
+}
+
+/// The character that an escape stands for, and the escape's length.
+fn escape(text: &str) -> Option<(char, usize)> {
+    let code = |digits: Range<usize>, radix| {
+        let number = text.get(digits.clone()).filter(|number| !number.starts_with('+'))?;
+        Some((char::from_u32(u32::from_str_radix(number, radix).ok()?)?, digits.end))
+    };
+    let character = match *text.as_bytes().get(1)? {
+        b'x' | b'X' => return code(2..4, 16),
+        b'u' => return code(2..6, 16),
+        b'U' => return code(2..10, 16),
+        b'0'..=b'3' => return code(1..4, 8),
+        b'a' => '\u{7}',
+        b'b' => '\u{8}',
+        b'f' => '\u{c}',
+        b'n' => '\n',
+        b'r' => '\r',
+        b't' => '\t',
+        b'v' => '\u{b}',
+        byte @ (b'\\' | b'"' | b'\'' | b'`' | b'?') => byte.into(),
+        _ => return None,
+    };
+    Some((character, 2))
 }

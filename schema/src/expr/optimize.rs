@@ -1,7 +1,7 @@
 //! Keeps a rule's cost in step with its table: what is the same for every row is worked out once, and a
 //! search by equality becomes a lookup.
 
-use super::{Expr, ExprKind, Function, LoopKind, Operator, Probe};
+use super::{Expr, ExprKind, LoopKind, Operator, Probe};
 
 /// `caches` counts the caches handed out so far.
 pub(super) fn optimize(expr: &mut Expr, caches: &mut usize) {
@@ -18,15 +18,7 @@ pub(super) fn optimize(expr: &mut Expr, caches: &mut usize) {
     let is_costly =
         matches!(expr.kind, ExprKind::Loop(_) | ExprKind::List | ExprKind::Map | ExprKind::Call(_));
     let cache = (is_costly && expr.locals == 0).then(next_cache);
-    // `has` looks at how its operand is written.
-    if !matches!(expr.kind, ExprKind::Call(Function::Has)) {
-        expr.operands.iter_mut().for_each(|operand| optimize(operand, caches));
-    } else {
-        expr.operands
-            .iter_mut()
-            .flat_map(|operand| &mut operand.operands)
-            .for_each(|inner| optimize(inner, caches));
-    }
+    expr.operands.iter_mut().for_each(|operand| optimize(operand, caches));
     if let Some(cache) = cache {
         *expr = Expr::new(ExprKind::Cached(cache), vec![expr.clone()], expr.ty.clone(), expr.range.clone());
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use regex::Regex;
 
 use super::{EnumId, LinkId, LinkTarget, Plain, Schema, StructId, TableId, Type, UnionId};
-use crate::diagnostic::Span;
+use crate::diagnostic::{Code, Diagnostic, Span, quote};
 
 #[derive(Clone, Debug)]
 pub struct Expression {
@@ -24,6 +24,30 @@ impl Expression {
 
     pub fn span_of(&self, expr: &Expr) -> Span {
         self.span.part(&self.text, expr.range.clone())
+    }
+
+    /// A warning for each quotient of integers that is then used as a fraction.
+    pub fn integer_ratios(&self) -> Vec<Diagnostic> {
+        let (mut warnings, mut pending) = (Vec::new(), vec![(&self.root, false)]);
+        while let Some((expr, is_fraction)) = pending.pop() {
+            if is_fraction && expr.ty == Ty::Int && matches!(expr.kind, ExprKind::Binary(Operator::Divide)) {
+                let text = self.text_of(expr);
+                let message = format!("{} divides integers, so it drops the fraction", quote(text));
+                let help =
+                    "make one side a float with `double(...)`, or say `int(...)` around it if that is meant";
+                warnings
+                    .push(Diagnostic::warning(Code::IntegerRatio, self.span_of(expr), message).help(help));
+                continue;
+            }
+            let is_fraction = match expr.kind {
+                ExprKind::Call(Function::ToFloat | Function::ToFixed) => true,
+                ExprKind::Binary(operator) => is_fraction && operator.is_arithmetic(),
+                ExprKind::Negate | ExprKind::Cached(_) | ExprKind::Call(Function::Abs) => is_fraction,
+                _ => false,
+            };
+            pending.extend(expr.operands.iter().map(|operand| (operand, is_fraction)));
+        }
+        warnings
     }
 }
 
@@ -360,6 +384,14 @@ impl Expr {
             _ => read,
         };
         Self { kind, operands, ty, range, locals }
+    }
+
+    pub(crate) fn is_empty_list(&self) -> bool {
+        match self.kind {
+            ExprKind::Cached(_) => self.operands[0].is_empty_list(),
+            ExprKind::List | ExprKind::Map => self.operands.is_empty(),
+            _ => false,
+        }
     }
 
     pub(crate) fn apply(self, function: Function, ty: Ty) -> Self {

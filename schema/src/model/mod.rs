@@ -2,6 +2,7 @@
 
 mod checks;
 pub(crate) mod expressions;
+mod name_index;
 mod plain;
 mod registries;
 mod shipping;
@@ -15,7 +16,7 @@ pub use shipping::*;
 pub use tables::*;
 pub use types::*;
 
-use crate::diagnostic::Span;
+use crate::diagnostic::{Code, Span};
 use crate::node::Nodes;
 
 macro_rules! ids {
@@ -78,10 +79,13 @@ pub struct Schema {
     pub unions: Vec<Union>,
     pub links: Vec<Link>,
     pub tables: Vec<Table>,
+    pub(crate) tables_by_name: std::collections::HashMap<String, TableId>,
     pub sources: Vec<Source>,
     pub rules: Vec<Rule>,
     pub graphs: Vec<Graph>,
     pub waivers: Vec<Waiver>,
+    /// The warnings that are off everywhere.
+    pub allow: Vec<Code>,
     pub tags: Tags,
     pub assets: Assets,
     pub variables: Vec<Field>,
@@ -127,7 +131,7 @@ impl Schema {
     }
 
     pub fn table_named(&self, name: &str) -> Option<TableId> {
-        TableId::all(self).find(|&table| self[table].name.text == name)
+        self.tables_by_name.get(name).copied()
     }
 
     pub fn table_names(&self) -> impl Iterator<Item = &str> + Clone {

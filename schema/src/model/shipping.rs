@@ -14,6 +14,7 @@ pub struct Chunk {
     pub needs: Vec<ChunkId>,
     pub streamed: bool,
     pub ship: bool,
+    pub secret: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -24,6 +25,8 @@ pub struct Target {
     pub groups: Vec<String>,
     /// In order.
     pub chunks: Vec<ChunkId>,
+    /// The secret chunks that it is without.
+    pub hidden: Vec<ChunkId>,
     pub locales: Vec<String>,
     pub budget: Option<(u64, Span)>,
     pub overrides: Vec<SourceId>,
@@ -43,6 +46,20 @@ pub struct Locales {
     /// A path with `{locale}` in it.
     pub files: String,
     pub fallbacks: Vec<(String, Vec<String>)>,
+    /// `None` to go by how each text looks.
+    pub syntax: Option<MessageSyntax>,
+}
+
+/// How a text writes its placeholders.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MessageSyntax {
+    Printf,
+    /// .NET's, fmt's and Python's, where `{{` is a brace.
+    Braces,
+    Icu,
+    Unreal,
+    /// It has none.
+    Plain,
 }
 
 impl Locales {

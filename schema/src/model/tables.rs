@@ -2,7 +2,7 @@
 
 use super::expressions::Expression;
 use super::{ChunkId, Graph, Name, Rule, SourceId, StructId, TableId, Type, Unknown};
-use crate::diagnostic::Span;
+use crate::diagnostic::{Code, Span};
 
 #[derive(Clone, Debug)]
 pub struct Table {
@@ -105,6 +105,14 @@ pub struct Source {
     pub is_override: bool,
     pub chunk: Option<ChunkId>,
     pub options: SourceOptions,
+    pub allow: Vec<Code>,
+}
+
+impl Source {
+    /// The format that it reads one of its files in.
+    pub fn format_of(&self, file: &str) -> Option<Format> {
+        self.options.format.or_else(|| Format::of_path(file))
+    }
 }
 
 /// How a file is read. What is not given is detected.
@@ -112,7 +120,7 @@ pub struct Source {
 pub struct SourceOptions {
     pub format: Option<Format>,
     pub at: Vec<String>,
-    /// Members, each with the values that a wanted row may have for it.
+    /// Members, each with the values that a wanted row may have for it. An empty one stands for none.
     pub filter: Vec<(String, Vec<String>)>,
     pub keyed: bool,
     pub sheet: Option<String>,
@@ -127,6 +135,8 @@ pub struct SourceOptions {
     pub decimal: Option<char>,
     pub date_order: Option<DateOrder>,
     pub unreal: bool,
+    /// What starts a row of a grid that is passed over.
+    pub comments: Vec<String>,
 }
 
 impl SourceOptions {

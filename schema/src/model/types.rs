@@ -3,9 +3,10 @@
 use datac_loader::Interpolation;
 use regex::Regex;
 
+use super::name_index::{Choices, NameIndex};
 use super::{EnumId, LinkId, Name, Plain, Rule, Schema, StructId, TableId, UnionId};
-use crate::diagnostic::Span;
-use crate::names::{authored_name, loose};
+use crate::diagnostic::{Code, Span};
+use crate::names::{authored_name, is_note, loose};
 use crate::node::NodeId;
 
 /// A search for the header tries cells of data as names, and those can be very long.
@@ -137,6 +138,7 @@ pub struct Enum {
     pub numbered: bool,
     /// Has a mistake that has been reported, so its members are not all known.
     pub broken: bool,
+    pub(crate) choices: Choices,
 }
 
 #[derive(Clone, Debug)]
@@ -146,24 +148,10 @@ pub struct Member {
     pub value: i32,
 }
 
-/// The position of the name that `text` spells: exactly, else ignoring case, else as it once was.
-#[inline]
-pub(crate) fn find_name<'a>(names: impl Iterator<Item = &'a Name> + Clone, text: &str) -> Option<usize> {
-    names.clone().position(|name| name.text == text).or_else(|| {
-        let lower = crate::names::normal_form(text).to_lowercase();
-        let only = |is_match: &dyn Fn(&Name) -> bool| {
-            let mut matches = names.clone().enumerate().filter(|(_, name)| is_match(name));
-            matches.next().filter(|_| matches.next().is_none()).map(|(position, _)| position)
-        };
-        only(&|name| name.text.to_lowercase() == lower)
-            .or_else(|| only(&|name| name.was.iter().any(|old| old.to_lowercase() == lower)))
-    })
-}
-
 impl Enum {
     #[inline]
     pub fn find(&self, text: &str) -> Option<usize> {
-        find_name(self.members.iter().map(|member| &member.name), text)
+        self.choices.find(self.members.iter().map(|member| &member.name), text)
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> + Clone {
@@ -177,6 +165,7 @@ pub struct Union {
     pub tag: String,
     pub variants: Vec<Variant>,
     pub broken: bool,
+    pub(crate) choices: Choices,
 }
 
 #[derive(Clone, Debug)]
@@ -194,7 +183,7 @@ impl Variant {
 
 impl Union {
     pub fn find(&self, text: &str) -> Option<usize> {
-        find_name(self.variants.iter().map(|variant| &variant.name), text)
+        self.choices.find(self.variants.iter().map(|variant| &variant.name), text)
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> + Clone {
@@ -219,6 +208,8 @@ pub struct Struct {
     pub rules: Vec<Rule>,
     /// The table whose rows it describes.
     pub row_of: Option<TableId>,
+    /// By their source names: as written, and loosely.
+    pub(crate) readers: [NameIndex; 2],
 }
 
 impl Struct {
@@ -232,17 +223,14 @@ impl Struct {
 
     /// The fields that read a source's member or heading: those with exactly this name, or else with this
     /// name spelled another way.
-    pub fn fields_reading(&self, name: &str) -> Vec<usize> {
-        let with = |names: fn(&Field) -> &[String], name: &str| -> Vec<usize> {
-            (0..self.fields.len())
-                .filter(|&at| names(&self.fields[at]).iter().any(|known| known == name))
-                .collect()
-        };
-        let exact = with(Field::source_names, name);
-        if !exact.is_empty() || name.starts_with('#') || name.len() > LONGEST_NAME {
+    pub fn fields_reading(&self, name: &str) -> &[usize] {
+        let names = || self.fields.iter().map(|field| field.source_names().iter());
+        let exact = self.readers[0].get(name, names().map(Iterator::cloned));
+        if !exact.is_empty() || is_note(name) || name.len() > LONGEST_NAME {
             return exact;
         }
-        with(|field| &field.loose_names, &loose(authored_name(name).unwrap_or(name)))
+        let name = loose(authored_name(name).unwrap_or(name));
+        self.readers[1].get(&name, names().map(|names| names.map(|name| loose(name))))
     }
 
     pub fn field_reading(&self, name: &str) -> Option<&Field> {
@@ -251,6 +239,12 @@ impl Struct {
 }
 
 impl Field {
+    /// What its keys name, if it is a map whose keys name anything.
+    pub fn key_link(&self) -> Option<LinkId> {
+        let Type::Map(key, _) = &self.ty else { return None };
+        if let Type::Link(link) = **key { Some(link) } else { None }
+    }
+
     /// The names that a source may give it. None, if it is not read from a member.
     pub fn source_names(&self) -> &[String] {
         if let FieldSource::Names(names) = &self.from { names } else { &[] }
@@ -263,8 +257,6 @@ pub struct Field {
     pub ty: Type,
     pub default: Option<NodeId>,
     pub from: FieldSource,
-    /// Its source names, as they are matched.
-    pub(crate) loose_names: Vec<String>,
     /// The members to read through to reach the value.
     pub via: Vec<String>,
     pub limits: Option<Box<Limits>>,
@@ -276,6 +268,7 @@ pub struct Field {
     pub unique_by: Vec<String>,
     /// The groups that it ships to. Empty means all.
     pub only: Vec<String>,
+    pub allow: Vec<Code>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -348,12 +341,23 @@ impl Schema {
 
     /// `root` and every struct nested in it, through the fields that `follow` accepts.
     pub fn nested_structs(&self, root: StructId, follow: impl Fn(&Field) -> bool) -> Vec<StructId> {
-        let mut found = vec![root];
+        self.structs_within(root, follow, |_| true)
+    }
+
+    /// The same, through only the variants that `keep` accepts.
+    pub(crate) fn structs_within(
+        &self,
+        root: StructId,
+        follow: impl Fn(&Field) -> bool,
+        keep: impl Fn((UnionId, usize)) -> bool,
+    ) -> Vec<StructId> {
+        let (mut found, mut seen) = (vec![root], foldhash::HashSet::default());
         let mut next = 0;
         while let Some(&id) = found.get(next) {
             for field in self[id].fields.iter().filter(|field| follow(field)) {
-                for nested in self.structs_of(field.ty.leaf()) {
-                    if !found.contains(&nested) {
+                for (position, nested) in self.structs_of(field.ty.leaf()).into_iter().enumerate() {
+                    let is_kept = !matches!(field.ty.leaf(), Type::Union(union) if !keep((*union, position)));
+                    if is_kept && nested != root && seen.insert(nested) {
                         found.push(nested);
                     }
                 }
@@ -366,6 +370,17 @@ impl Schema {
     /// Every field of a table's rows, nested ones included.
     pub fn nested_fields(&self, table: TableId) -> impl Iterator<Item = &Field> {
         self.nested_structs(self[table].row, |_| true).into_iter().flat_map(|id| &self[id].fields)
+    }
+
+    /// Whether a table's rows can hold a `condition` or a `variable`.
+    pub fn has_conditions(&self, table: TableId) -> bool {
+        self.has_type(table, |ty| matches!(ty, Type::Condition | Type::Variable))
+    }
+
+    pub fn has_type(&self, table: TableId, is_it: impl Fn(&Type) -> bool) -> bool {
+        let mut found = false;
+        self.nested_fields(table).for_each(|field| field.ty.visit(&mut |ty| found |= is_it(ty)));
+        found
     }
 
     /// Every link in a table's rows.

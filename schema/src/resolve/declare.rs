@@ -88,6 +88,7 @@ impl Resolver<'_> {
             Origin { table: Some(id), in_template: false },
         );
         self.schema[row].row_of = Some(id);
+        self.schema.tables_by_name.insert(entry.name.clone(), id);
         self.schema.tables.push(Table {
             name,
             row,
@@ -140,6 +141,7 @@ impl Resolver<'_> {
                 tag,
                 variants: Vec::new(),
                 broken: false,
+                choices: Default::default(),
             });
             self.unions.push(UnionDraft { origin, key: entry.key, syntax });
             self.add_type(&entry, Type::Union(UnionId::from_index(self.unions.len() - 1)), origin);
@@ -182,6 +184,7 @@ impl Resolver<'_> {
             unknown: None,
             rules: Vec::new(),
             row_of: None,
+            readers: Default::default(),
         });
         self.structs.push(StructDraft { origin, ..StructDraft::default() });
         StructId::from_index(self.structs.len() - 1)

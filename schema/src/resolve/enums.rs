@@ -1,5 +1,7 @@
 //! Enums and unions.
 
+use foldhash::HashMap;
+
 use super::Resolver;
 use super::declare::nested_name;
 use super::reading::Entry;
@@ -11,14 +13,15 @@ use crate::syntax::{self, Setting};
 impl Resolver<'_> {
     pub(super) fn add_enum(&mut self, name: Name, entry: &Entry) -> EnumId {
         let ((members, numbered), is_clean) = self.cleanly(|resolver| resolver.members(entry));
-        self.schema.enums.push(Enum { name, broken: !is_clean || members.is_empty(), members, numbered });
+        let broken = !is_clean || members.is_empty();
+        self.schema.enums.push(Enum { name, broken, members, numbered, choices: Default::default() });
         EnumId::from_index(self.schema.enums.len() - 1)
     }
 
     /// The members, and whether their numbers are fixed.
     fn members(&mut self, declaration: &Entry) -> (Vec<Member>, bool) {
         let mut members: Vec<Member> = Vec::new();
-        let mut numbered = None;
+        let (mut numbered, mut by_name, mut by_value) = (None, HashMap::default(), HashMap::default());
         for (entry, syntax) in self.member_entries(declaration) {
             let name = self.name(&entry, syntax.doc, syntax.was);
             let number = syntax.value.and_then(|value| self.plain(value.0, Plain::Int(Int::I32)));
@@ -26,11 +29,14 @@ impl Resolver<'_> {
                 self.refuse(entry.key, "give every member a number, or none");
             }
             let value = number.unwrap_or(name.id) as i32;
-            if let Some(first) = members.iter().find(|first| first.name.text == name.text) {
-                self.declared_twice(&entry, first.name.span.clone());
-            } else if let Some(first) = members.iter().find(|first| first.value == value) {
-                self.same_number(&name, &first.name.clone());
+            let member = |position: &usize| &members[*position].name;
+            if let Some(first) = by_name.get(&name.text).map(member) {
+                self.declared_twice(&entry, first.span.clone());
+            } else if let Some(first) = by_value.get(&value).map(member) {
+                self.same_number(&name, first);
             } else {
+                by_name.insert(name.text.clone(), members.len());
+                by_value.insert(value, members.len());
                 members.push(Member { name, value });
             }
         }
@@ -80,11 +86,10 @@ impl Resolver<'_> {
                 self.missing(draft.key, "the union", "variants");
             }
             let variants: Vec<Variant> = entries.iter().filter_map(|entry| self.variant(id, entry)).collect();
-            for (position, variant) in variants.iter().enumerate() {
-                if let Some(first) =
-                    variants[..position].iter().find(|first| first.value() == variant.value())
-                {
-                    self.same_number(&variant.name, &first.name);
+            let mut by_value = HashMap::default();
+            for variant in &variants {
+                if let Some(first) = by_value.insert(variant.value(), &variant.name) {
+                    self.same_number(&variant.name, first);
                 }
             }
             self.schema[id].broken = variants.is_empty() || variants.len() < entries.len();

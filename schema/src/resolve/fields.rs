@@ -6,8 +6,7 @@ use regex::Regex;
 use super::declare::FieldDraft;
 use super::reading::Entry;
 use super::{Origin, Resolver};
-use crate::diagnostic::pattern_error;
-use crate::diagnostic::{Code, Diagnostic, quote};
+use crate::diagnostic::{Code, Diagnostic, pattern_error, quote};
 use crate::model::{Constant, Field, FieldSource, Limits, LinkTarget, Plain, StructId, Type};
 use crate::node::NodeId;
 use crate::suggest::hint;
@@ -54,10 +53,6 @@ impl Resolver<'_> {
     /// A field with any mistake gets the invalid type, so that its values add no more reports.
     fn field(&mut self, draft: &FieldDraft, is_row: bool) -> Field {
         let (field, is_clean) = self.cleanly(|resolver| resolver.field_as_written(draft, is_row));
-        let field = Field {
-            loose_names: field.source_names().iter().map(|name| crate::names::loose(name)).collect(),
-            ..field
-        };
         if is_clean && draft.is_clean {
             field
         } else {
@@ -112,7 +107,7 @@ impl Resolver<'_> {
             self.refuse(node, "only a table's own fields can have an `index`");
         }
         Field {
-            loose_names: Vec::new(),
+            allow: self.lints(syntax.allow),
             from: self.field_source(&name, &ty, syntax),
             via: self
                 .text(syntax.via)

@@ -90,6 +90,7 @@ impl Resolver<'_> {
             // What the file declares is unknown, so every use of it would be reported as well.
             return;
         }
+        self.schema.allow = self.lints(project.allow);
         self.chunks(&project);
         self.declare(&parts);
         self.resolve_unions();

@@ -5,7 +5,7 @@ use serde::de::DeserializeOwned;
 use super::Resolver;
 use crate::diagnostic::{Code, Diagnostic, Span, quote};
 use crate::literal;
-use crate::model::{Int, Plain};
+use crate::model::{Int, Plain, TableId};
 use crate::names::normal_form;
 use crate::node::{Node, NodeId, NodeValue};
 use crate::suggest::hint;
@@ -48,11 +48,11 @@ impl Resolver<'_> {
         ));
     }
 
-    /// Runs `read`, and says whether it reported nothing.
+    /// Runs `read`, and says whether it reported no error.
     pub(super) fn cleanly<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> (T, bool) {
         let before = self.diagnostics.len();
         let value = read(self);
-        (value, self.diagnostics.len() == before)
+        (value, !self.diagnostics[before..].iter().any(Diagnostic::is_error))
     }
 
     fn wrong_shape(&mut self, node: NodeId, expected: &str) {
@@ -117,6 +117,12 @@ impl Resolver<'_> {
             self.report(error.maybe_help(hint(&text, words.iter().map(|word| word.1))));
         }
         found
+    }
+
+    /// The codes that an `allow` names.
+    pub(super) fn lints<T>(&mut self, setting: Option<Setting<T>>) -> Vec<Code> {
+        let words = || Code::LINTS.iter().map(|&code| (code, code.name())).collect::<Vec<_>>();
+        self.items(setting).into_iter().filter_map(|node| self.word(node, &words())).collect()
     }
 
     /// A list's elements. One value alone is a list of one.
@@ -221,6 +227,12 @@ impl Resolver<'_> {
             self.report(error.maybe_help(hint(name, names.iter().map(String::as_str))));
         }
         position
+    }
+
+    pub(super) fn table_at(&mut self, name: &str, span: Span) -> Option<TableId> {
+        self.schema.table_named(name).or_else(|| {
+            self.lookup_at(name, span, "table", &owned(self.schema.table_names())).map(TableId::from_index)
+        })
     }
 }
 

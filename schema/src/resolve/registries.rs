@@ -1,7 +1,6 @@
 //! The `tags` and `assets` settings.
 
 use super::Resolver;
-use super::reading::owned;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::model::{ChunkId, LinkTarget, Mount, TableId, Type};
 use crate::node::NodeId;
@@ -37,7 +36,8 @@ impl Resolver<'_> {
     }
 
     pub(super) fn table(&mut self, node: NodeId) -> Option<TableId> {
-        self.lookup(node, "table", &owned(self.schema.table_names())).map(TableId::from_index)
+        let name = self.string(node)?;
+        self.table_at(&name, self.span(node))
     }
 
     fn tag_source(&mut self, node: NodeId) -> Option<()> {

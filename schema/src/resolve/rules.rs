@@ -119,7 +119,10 @@ impl Resolver<'_> {
     ) -> Option<Expression> {
         let span = self.span(node);
         let errors = match compile(&self.schema, scope, (text, &span), within, wanted) {
-            Ok(expression) => return Some(expression),
+            Ok(expression) => {
+                self.diagnostics.extend(expression.integer_ratios());
+                return Some(expression);
+            }
             Err(errors) => errors,
         };
         let extends = scope
@@ -139,6 +142,9 @@ impl Resolver<'_> {
 
     /// Adds every rule's name to `names`, even that of one with a mistake.
     fn rules(&mut self, layers: &[Layered], scope: &Scope, names: &mut Vec<String>) -> Vec<Rule> {
+        if layers.is_empty() {
+            return Vec::new();
+        }
         let nested = self
             .structs
             .iter()
@@ -178,6 +184,10 @@ impl Resolver<'_> {
         let mut loops = Vec::new();
         for entry in self.entries(syntax.r#for) {
             let (list, element) = self.loop_list(entry.value, &scope)?;
+            // With no element, there is nothing to check and no type to check the rule against.
+            if list.root.is_empty_list() {
+                return None;
+            }
             needs.add(&list.needs);
             scope.first_cache = needs.caches;
             scope.locals.push((entry.name.clone(), element));

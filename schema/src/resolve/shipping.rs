@@ -9,7 +9,7 @@ use super::Resolver;
 use super::reading::{Entry, owned};
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::literal::parse_fixed;
-use crate::model::{Chunk, ChunkId, Codegen, Language, Locales, Target};
+use crate::model::{Chunk, ChunkId, Codegen, Language, Locales, MessageSyntax, Target};
 use crate::node::NodeId;
 use crate::suggest::hint;
 use crate::syntax::{self, Setting};
@@ -34,8 +34,13 @@ impl Resolver<'_> {
     }
 
     pub(super) fn chunks(&mut self, project: &syntax::Project) {
-        let chunk =
-            |name: &str| Chunk { name: name.to_owned(), needs: Vec::new(), streamed: false, ship: true };
+        let chunk = |name: &str| Chunk {
+            name: name.to_owned(),
+            needs: Vec::new(),
+            streamed: false,
+            ship: true,
+            secret: false,
+        };
         let mut entries = self.entries(project.chunks);
         self.check_file_names(&entries, "chunk");
         for base in
@@ -57,6 +62,7 @@ impl Resolver<'_> {
                 .and_then(|setting| self.word(setting.0, &[(false, "first"), (true, "streamed")]));
             self.schema[id].streamed = streamed == Some(true);
             self.schema[id].ship = self.flag(syntax.ship) != Some(false);
+            self.schema[id].secret = self.flag(syntax.secret) == Some(true);
             for node in self.items(syntax.needs) {
                 match self.chunk(node) {
                     Some(needed)
@@ -120,8 +126,23 @@ impl Resolver<'_> {
             self.lookup(entry.key, "language", &all);
             fallbacks.push((entry.name, self.known(Some(Setting::<()>::new(entry.value)), "language", &all)));
         }
-        self.schema.locales =
-            Some(Locales { source: all[0].clone(), span: self.span(source.0), all, files, fallbacks });
+        let syntaxes = [
+            (MessageSyntax::Printf, "printf"),
+            (MessageSyntax::Braces, "dotnet"),
+            (MessageSyntax::Braces, "fmt"),
+            (MessageSyntax::Icu, "icu"),
+            (MessageSyntax::Unreal, "unreal"),
+            (MessageSyntax::Plain, "none"),
+        ];
+        let syntax = syntax.syntax.and_then(|setting| self.word(setting.0, &syntaxes));
+        self.schema.locales = Some(Locales {
+            source: all[0].clone(),
+            span: self.span(source.0),
+            all,
+            files,
+            fallbacks,
+            syntax,
+        });
         Some(())
     }
 
@@ -221,11 +242,14 @@ impl Resolver<'_> {
                 None => {}
             }
         }
+        let chunks = self.target_chunks(syntax);
+        let is_hidden = |id: &ChunkId| self.schema[*id].secret && !chunks.contains(id);
         let target = Target {
             name: name.to_owned(),
             span,
             groups,
-            chunks: self.target_chunks(syntax),
+            hidden: ChunkId::all(&self.schema).filter(is_hidden).collect(),
+            chunks,
             locales: all.into_iter().filter(|locale| wanted.contains(locale)).collect(),
             budget: syntax
                 .budget

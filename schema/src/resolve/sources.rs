@@ -29,8 +29,8 @@ impl Resolver<'_> {
             self.refuse(setting.0, "`keyed` needs a table with a key of one field");
         }
         let chunk = syntax.chunk.and_then(|setting| self.chunk(setting.0));
-        let source =
-            Source { table, path: self.path(path.0)?, span: self.span(path.0), is_override, chunk, options };
+        let (allow, span) = (self.lints(syntax.allow), self.span(path.0));
+        let source = Source { table, path: self.path(path.0)?, span, is_override, chunk, options, allow };
         self.schema.sources.push(source);
         Some(SourceId::from_index(self.schema.sources.len() - 1))
     }
@@ -49,10 +49,7 @@ impl Resolver<'_> {
                 .text(syntax.at)
                 .map(|path| path.split('.').map(str::to_owned).collect())
                 .unwrap_or_default(),
-            filter: filter
-                .into_iter()
-                .map(|entry| (entry.name, self.strings(Some(Setting::<()>::new(entry.value)))))
-                .collect(),
+            filter: filter.into_iter().map(|entry| (entry.name, self.wanted_values(entry.value))).collect(),
             keyed: self.flag(syntax.keyed) == Some(true),
             sheet: self.text(syntax.sheet),
             header: self.header_rows(syntax),
@@ -67,7 +64,32 @@ impl Resolver<'_> {
             }),
             date_order: syntax.date_order.and_then(|setting| self.word(setting.0, &date_orders)),
             unreal: syntax.dialect.and_then(|setting| self.word(setting.0, &[(true, "unreal")])).is_some(),
+            comments: self.comment_marks(syntax),
         }
+    }
+
+    /// Null stands for no value, and for the cell that spells it.
+    fn wanted_values(&mut self, node: NodeId) -> Vec<String> {
+        let mut values = Vec::new();
+        for item in self.items(Some(Setting::<()>::new(node))) {
+            match self.node(item) {
+                null if null.is_null() => {
+                    values.extend(["", null.text().unwrap_or_default()].map(str::to_owned))
+                }
+                _ => values.extend(self.string(item)),
+            }
+        }
+        values
+    }
+
+    fn comment_marks(&mut self, syntax: &syntax::Source) -> Vec<String> {
+        let marks = self.strings(syntax.comments);
+        let is_mark = |mark: &String| mark.starts_with(|first: char| !first.is_alphanumeric());
+        if let Some(setting) = syntax.comments.filter(|_| !marks.iter().all(is_mark)) {
+            self.refuse(setting.0, "expected the mark that starts a comment, such as \"#\" or \"//\"");
+            return Vec::new();
+        }
+        marks
     }
 
     fn header_rows(&mut self, syntax: &syntax::Source) -> Vec<usize> {

@@ -1,7 +1,6 @@
 //! Resolves a type's name.
 
 use super::declare::FieldDraft;
-use super::reading::owned;
 use super::{Origin, Resolver};
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::model::{Link, LinkId, LinkTarget, Plain, StructId, TableId, Type};
@@ -218,7 +217,6 @@ impl Resolver<'_> {
         if let ("self", Some(table)) = (name.name, written.origin.table) {
             return Some(table);
         }
-        let names = owned(self.schema.table_names());
-        self.lookup_at(name.name, written.at(name), "table", &names).map(TableId::from_index)
+        self.table_at(name.name, written.at(name))
     }
 }

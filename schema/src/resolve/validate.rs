@@ -149,7 +149,7 @@ fn check_sizes(schema: &Schema, found: &mut Vec<Diagnostic>) {
     let fields = schema.structs.iter().flat_map(|entry| &entry.fields).flat_map(|field| &field.only);
     let groups: Vec<String> =
         fields.chain(schema.tables.iter().flat_map(|table| &table.only)).cloned().collect();
-    let layout = Layout::new(schema, &groups);
+    let layout = Layout::new(schema, &groups, Default::default());
     for &id in layout.structs.iter().filter(|&&id| layout.of(id).size > MAX_STRUCT_SIZE) {
         let message = format!("`{}` takes more than {MAX_STRUCT_SIZE} bytes", schema[id].name);
         found.push(

@@ -80,6 +80,8 @@ mappings! {
         graphs: Named<Graph>,
         /// Known failures to pass over.
         waive: Vec<Waiver>,
+        /// Codes of warnings to turn off everywhere.
+        allow: Many<String>,
         /// The gameplay tags: ini or YAML files that list them, tags themselves, or a table's field.
         tags: Many<Either<String, TagField>>,
         /// Where `asset` paths are looked for.
@@ -172,6 +174,8 @@ mappings! {
         was: Many<String>,
         /// The groups that it ships to.
         only: Many<String>,
+        /// Codes of warnings to turn off for this field.
+        allow: Many<String>,
     }
 
     /// A table, or a template for one.
@@ -272,6 +276,10 @@ mappings! {
         dialect: String,
         /// The chunk that these rows ship in.
         chunk: String,
+        /// What starts a row of a grid that is to be passed over, such as `"#"`.
+        comments: Many<String>,
+        /// Codes of warnings to turn off for these files.
+        allow: Many<String>,
     }
 
     /// A rule.
@@ -376,6 +384,8 @@ mappings! {
         install: String,
         /// `false` for data that is checked and never shipped.
         ship: bool,
+        /// A target that is without the chunk gets no name that only the chunk uses.
+        secret: bool,
     }
 
     /// The languages.
@@ -388,6 +398,8 @@ mappings! {
         files: String,
         /// For a language, those to try where it has no translation.
         fallback: Named<Many<String>>,
+        /// How texts write placeholders: `printf`, `dotnet`, `fmt`, `icu`, `unreal` or `none`. By default, as each looks.
+        syntax: String,
     }
 
     /// A platform or a server.

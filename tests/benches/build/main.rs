@@ -1,11 +1,12 @@
 //! Times `datac build` beside its peers, in pairs, and prints medians and their ratios.
 //!
-//! `cargo bench -p datac-tests --bench build [-- cold|large|rules|targets|real|baseline] [ROWS]`
+//! `cargo bench -p datac-tests --bench build [-- cold|large|rules|targets|real|shapes|baseline] [ROWS]`
 
 mod baseline;
 mod builder;
 mod measure;
 mod projects;
+mod shapes;
 
 use std::fs;
 use std::path::PathBuf;
@@ -25,12 +26,13 @@ fn main() {
     let (sizes, wanted): (Vec<_>, Vec<_>) = arguments.partition(|argument| argument.parse::<usize>().is_ok());
     let projects = Projects::new(sizes.first().and_then(|rows| rows.parse().ok()).unwrap_or(ROWS));
     let datac = Builder::current();
-    let parts: [(&str, &dyn Fn()); 6] = [
+    let parts: [(&str, &dyn Fn()); 7] = [
         ("cold", &|| beside_peers(&datac, &projects)),
         ("large", &|| large(&datac, &projects)),
         ("rules", &|| rules(&projects)),
         ("targets", &|| targets(&datac, &projects)),
         ("real", &|| real_projects(&datac)),
+        ("shapes", &shapes::run),
         ("baseline", &|| baseline::run(&projects)),
     ];
     let names = parts.map(|(name, _)| name);

@@ -16,6 +16,11 @@ fn each_page_fails_with_its_code_and_passes_once_fixed() {
     for code in Code::ALL.iter().map(|code| code.name()) {
         let project = Project::empty();
         let page = project.run(&["explain", code]).exits(0).stdout;
+        // A page cannot hold a workbook. `inputs::doubtful` has these examples.
+        if ["shown-differs", "struck-out", "merged-banner"].contains(&code) {
+            assert!(page.starts_with(&format!("# {code}\n\n")) && page.contains("workbook"), "{page}");
+            continue;
+        }
         let (failing, fixed) = page.split_once("## Failing").unwrap().1.split_once("## Fixed").unwrap();
         write_files(&project, failing);
         let codes: Vec<_> = project.check().iter().map(|found| found["code"].clone()).collect();

@@ -6,9 +6,12 @@ mod conditions;
 mod diagnostics;
 mod explain;
 mod languages;
+mod messages;
+mod other_tools;
 mod outputs;
 mod real_projects;
 mod rules;
+mod secrets;
 mod targets;
 
 use datac_tests::Project;

@@ -1,9 +1,9 @@
 //! Seeded scripts of edits to a project with every kind of record. Each patch must give a clean build.
 
 use datac_tests::Project;
+use rand::Rng;
 use rand::rngs::SmallRng;
 use rand::seq::{IndexedRandom, SliceRandom};
-use rand::{Rng, SeedableRng};
 use serde_json::{Value, json};
 
 use super::studio::Studio;
@@ -120,9 +120,9 @@ impl Designer {
     }
 }
 
-fn follow_script(seed: u64) {
+fn follow_script(random: &mut SmallRng) {
     let studio = Studio::of(Project::new(SCHEMA));
-    let mut designer = Designer { rng: SmallRng::seed_from_u64(seed), rows_made: 1000 };
+    let mut designer = Designer { rng: random.clone(), rows_made: 1000 };
     let mut tables =
         TABLES.map(|table| (table, (0..60).map(|id| designer.row(table, id)).collect::<Vec<_>>()));
     for version in 0..6 {
@@ -135,7 +135,7 @@ fn follow_script(seed: u64) {
         studio.translate_texts(&tables[1].1.iter().filter_map(motto).collect::<Vec<_>>());
         studio.snapshot(&format!("v{version}"));
         if version > 0 {
-            println!("seed {seed}, version {version}");
+            println!("version {version}");
             studio.round_trip(&format!("v{}", version - 1), &format!("v{version}"));
         }
         if designer.rng.random_bool(0.3) {
@@ -152,9 +152,7 @@ fn follow_script(seed: u64) {
     studio.round_trip("v0", "v5");
 }
 
-/// `DATAC_SEEDS=500` runs more.
 #[test]
 fn random_edits_always_apply_to_the_bytes_of_a_clean_build() {
-    let seeds = std::env::var("DATAC_SEEDS").map_or(6, |seeds| seeds.parse().unwrap());
-    (0..seeds).for_each(follow_script);
+    datac_tests::for_each_seed(0..6, follow_script);
 }

@@ -2,11 +2,14 @@
 
 mod any_format;
 mod csv;
+mod doubtful;
+mod dropped;
 mod large;
 mod real_files;
+mod refusals;
 mod slips;
 mod unreal;
-mod workbooks;
+pub mod workbooks;
 
 use datac_tests::Project;
 use serde_json::Value;

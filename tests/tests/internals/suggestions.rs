@@ -19,3 +19,10 @@ fn finds_a_slip_at_either_end_among_many_names() {
     assert_eq!(suggester.nearest("itme_01234_sword"), Some("item_01234_sword"));
     assert_eq!(suggester.nearest("item_01234_swrod"), Some("item_01234_sword"));
 }
+
+#[test]
+fn a_slip_is_one_edit() {
+    use datac_schema::suggest::is_slip;
+    assert!(["sped", "speeed", "spede", "spead", "spéed"].iter().all(|slip| is_slip(slip, "speed")));
+    assert!(!is_slip("speed", "speed") && !is_slip("min_speed", "max_speed") && !is_slip("tier1", "tier2"));
+}

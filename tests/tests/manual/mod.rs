@@ -183,3 +183,14 @@ fn infer() {
     assert!(written.contains(page.example("loot:")), "{written}");
     page.assert_used(LANGUAGES);
 }
+
+#[test]
+fn the_page_on_warnings_lists_each_and_turns_some_off() {
+    let page = Page::read("warnings");
+    builds_cleanly(&page.project("warnings"));
+    page.assert_used(LANGUAGES);
+    let text = std::fs::read_to_string(repository().join("docs/warnings.md")).unwrap();
+    for code in datac_schema::diagnostic::Code::LINTS {
+        assert!(text.contains(&format!("| `{}` |", code.name())), "{code:?}");
+    }
+}

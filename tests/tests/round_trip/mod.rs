@@ -1,28 +1,16 @@
 //! Random schemas and rows go through every source format, the pack and the loader, and come back the same.
-//!
-//! Each case follows from its seed. `DATAC_SEEDS=100..5000` runs others than the usual ones.
 
 mod formats;
 mod lookups;
 mod rows;
 mod schema;
 
-use std::ops::Range;
-
 use datac_loader::Build;
 use datac_tests::Project;
-use rand::SeedableRng;
-use rand::rngs::SmallRng;
-use serde_json::Value as Json;
-
 use formats::Format;
+use rand::rngs::SmallRng;
 use schema::Schema;
-
-fn seeds() -> Range<u64> {
-    let Ok(text) = std::env::var("DATAC_SEEDS") else { return 0..40 };
-    let (start, end) = text.split_once("..").expect("DATAC_SEEDS is a range, such as 0..500");
-    start.parse().unwrap()..end.parse().unwrap()
-}
+use serde_json::Value as Json;
 
 fn project(schema: &Schema, format: Format) -> Project {
     Project::new(&schema.to_yaml(format.extension())).with("assets.txt", schema::ASSETS.join("\n"))
@@ -62,8 +50,7 @@ fn assert_same_rows(found: &[Vec<Json>], expected: &[Vec<Json>], what: &str) {
     }
 }
 
-fn check(seed: u64) {
-    let random = &mut SmallRng::seed_from_u64(seed);
+fn check(random: &mut SmallRng) {
     let schema = Schema::random(random);
     let tables = rows::random_tables(&schema, random);
 
@@ -105,12 +92,5 @@ fn check(seed: u64) {
 
 #[test]
 fn random_projects_come_back_the_same_from_every_format() {
-    let failed: Vec<u64> = seeds()
-        .filter(|&seed| {
-            let case = std::thread::Builder::new().name(format!("seed {seed}")).spawn(move || check(seed));
-            case.unwrap().join().is_err()
-        })
-        .take(5)
-        .collect();
-    assert!(failed.is_empty(), "these seeds failed: {failed:?}");
+    datac_tests::for_each_seed(0..40, check);
 }

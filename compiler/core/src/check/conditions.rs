@@ -12,10 +12,7 @@ use crate::rows::{KeyBytes, for_each_value};
 
 pub(super) fn check<'db>(report: &mut Report<'db>, table: TableId, rows: &'db Linked) {
     let schema = report.schema;
-    let mut has_any = false;
-    schema.nested_fields(table).for_each(|field| {
-        field.ty.visit(&mut |ty| has_any |= matches!(ty, Type::Condition | Type::Variable))
-    });
+    let has_any = schema.has_conditions(table);
     let mut checker =
         Checker { linker: Linker::new(report.db), explainer: Explainer::new(report.db), report };
     for row in rows.rows().take_while(|_| has_any) {
@@ -50,11 +47,11 @@ impl<'db> Checker<'_, 'db> {
             Some(default) => (default, None),
             None => (error.span.clone(), error.row.clone()),
         };
-        self.report.add(Diagnostic { span: span.part(value.str(), part), row, ..error });
+        self.report.add(Diagnostic { span: span.part(value.as_typed().str(), part), row, ..error });
     }
 
     fn condition(&mut self, value: LinkedSlot<'db>) {
-        match compile_condition(self.report.schema, value.str()) {
+        match compile_condition(self.report.schema, value.as_typed().str()) {
             Ok(condition) => {
                 condition.keys.into_iter().for_each(|key| self.key(value, key.link, &key.text, key.range))
             }
@@ -78,7 +75,7 @@ impl<'db> Checker<'_, 'db> {
     }
 
     fn variable(&mut self, value: LinkedSlot<'db>) {
-        let (schema, text) = (self.report.schema, value.str());
+        let (schema, text) = (self.report.schema, value.as_typed().str());
         let Some((variable, key)) = schema.named_variable(text) else {
             let help = hint(
                 text.split('.').next().unwrap_or(text),

@@ -1,6 +1,7 @@
-//! What may not repeat: a table's keys, `unique` fields, and a list's `key` and `unique_by` members.
+//! What may not repeat: a table's keys, `unique` fields, a map's keys, and a list's `key` and `unique_by` members.
 
 use std::collections::hash_map::Entry;
+use std::sync::Arc;
 
 use datac_schema::diagnostic::{Code, Diagnostic, quote};
 use datac_schema::model::{Field, TableId, Type};
@@ -16,7 +17,7 @@ pub(super) fn check_keys<'db>(report: &mut Report<'db>, table: TableId) {
     let rows = crate::tables::rows(db, Edition::plain(table));
     let unkept;
     // The keys of a table that nothing refers to are needed only here, and need not stay in memory.
-    let keys = if schema.links.iter().any(|link| link.tables().contains(&table)) {
+    let keys = if !super::referrers(db, table).is_empty() {
         keys(db, table)
     } else {
         unkept = Keys::new(schema, table, rows);
@@ -49,7 +50,8 @@ pub(super) fn check_keys<'db>(report: &mut Report<'db>, table: TableId) {
 pub(super) fn check_values<'db>(report: &mut Report<'db>, table: TableId, rows: &'db Linked) {
     let schema = report.schema;
     let is_checked = |field: &Field| field.unique || field.key.is_some() || !field.unique_by.is_empty();
-    if !schema.nested_fields(table).any(is_checked) {
+    let is_respelled = rows.parts.iter().any(|part| !Arc::ptr_eq(&part.as_typed, &part.segment.block));
+    if !is_respelled && !schema.nested_fields(table).any(is_checked) {
         return;
     }
     let mut seen: HashMap<(*const Field, KeyBytes), LinkedSlot<'db>> = HashMap::default();
@@ -59,6 +61,9 @@ pub(super) fn check_values<'db>(report: &mut Report<'db>, table: TableId, rows: 
             if let Type::List(element) = ty {
                 check_list(report, value, element, field.key.as_slice(), Code::DuplicateKey);
                 check_list(report, value, element, &field.unique_by, Code::DuplicateValue);
+            }
+            if let (Type::Map(key, _), true) = (ty, is_respelled) {
+                check_map(report, value, key);
             }
             let mut bytes = KeyBytes::default();
             if field.unique
@@ -80,6 +85,18 @@ pub(super) fn check_values<'db>(report: &mut Report<'db>, table: TableId, rows: 
             }
             true
         });
+    }
+}
+
+/// Two spellings of one key. The same spelling twice has been reported by the typer.
+fn check_map<'db>(report: &mut Report<'db>, map: LinkedSlot<'db>, ty: &Type) {
+    let (schema, mut seen) = (report.schema, HashMap::default());
+    for (key, _) in map.pairs().filter(|(key, _)| key.has_value()) {
+        let first = *seen.entry(show(schema, key, ty)).or_insert(key);
+        if show(schema, first.as_typed(), ty) != show(schema, key.as_typed(), ty) {
+            let message = format!("{} is given twice", quote(&show(schema, key, ty)));
+            repeated(report, Code::DuplicateField, key, first, message);
+        }
     }
 }
 

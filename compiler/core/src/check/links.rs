@@ -1,8 +1,8 @@
 //! Reports the references, tags and assets that name nothing, or the wrong thing.
 
 use datac_schema::diagnostic::{Code, Diagnostic, Severity, list_of, quote};
-use datac_schema::model::{LinkId, LinkTarget};
-use datac_schema::suggest::{Suggester, nearest, suggestion};
+use datac_schema::model::{LinkId, LinkTarget, Type};
+use datac_schema::suggest::{Suggester, suggestion};
 use foldhash::HashMap;
 
 use super::Report;
@@ -13,16 +13,16 @@ use crate::rows::{Edition, show};
 use crate::tables::{keys, rows};
 
 pub(super) fn check<'db>(report: &mut Report<'db>, table: &'db Linked) {
-    let mut explainer = Explainer::new(report.db);
+    let (mut explainer, mut elements) = (Explainer::new(report.db), None);
     for (value, link, target) in
         table.links().filter(|(_, _, target)| matches!(target, Referent::Missing | Referent::Entry(_)))
     {
-        let Some(problem) = explainer
-            .problem(link, target, || show(report.schema, value, &datac_schema::model::Type::Link(link)))
+        let Some(problem) =
+            explainer.problem(link, target, || show(report.schema, value.as_typed(), &Type::Link(link)))
         else {
             continue;
         };
-        let help = problem.help.or_else(|| nearest_element(report, link, value));
+        let help = problem.help.or_else(|| nearest_element(report, link, value, &mut elements));
         let error =
             Diagnostic { severity: problem.severity, ..report.error(problem.code, value, problem.message) }
                 .maybe_help(help);
@@ -34,18 +34,28 @@ pub(super) fn check<'db>(report: &mut Report<'db>, table: &'db Linked) {
     }
 }
 
-fn nearest_element(report: &Report<'_>, link: LinkId, value: LinkedSlot<'_>) -> Option<String> {
-    /// Each report compares against all the list's elements.
-    const LONGEST: usize = 1000;
+/// `last` keeps the keys of the list that was last asked about, as mistakes come in runs from one row.
+fn nearest_element<'db>(
+    report: &Report<'db>,
+    link: LinkId,
+    value: LinkedSlot<'db>,
+    last: &mut Option<(LinkedSlot<'db>, Suggester<'db>)>,
+) -> Option<String> {
     let (schema, block) = (report.schema, &value.owner.segment.block);
     let LinkTarget::Local { list, element, key_member } = &schema[link].to else { return None };
     let list = value
         .at(block.rows[block.row_of(value.index)])
         .field(schema[schema[value.owner.table].row].field_named(list)?);
-    let keys = list.elements().take(LONGEST).filter_map(|item| member(schema, item, element, key_member));
-    let keys: Vec<String> = keys.map(|(key, ty)| show(schema, key, ty)).collect();
-    nearest(&show(schema, value, &datac_schema::model::Type::Link(link)), keys.iter().map(String::as_str))
-        .map(suggestion)
+    last.take_if(|(known, _)| !std::ptr::eq(known.owner, list.owner) || known.index != list.index);
+    let name = |(key, ty): (LinkedSlot<'db>, &'db Type)| match ty.present() {
+        _ if !key.has_value() => None,
+        Type::String => Some(key.str()),
+        Type::Link(link) if schema[*link].key == [Type::String] => Some(key.key_part(0).str()),
+        _ => None,
+    };
+    let keys = list.elements().filter_map(|item| name(member(schema, item, element, key_member)?));
+    let (_, suggester) = last.get_or_insert_with(|| (list, Suggester::new(keys)));
+    suggester.nearest(&show(schema, value, &Type::Link(link))).map(suggestion)
 }
 
 pub(super) struct Problem {
@@ -129,7 +139,11 @@ impl<'db> Explainer<'db> {
                 let asset = Some(&assets(db).assets[entry as usize]).filter(|asset| !asset.may_be(kind))?;
                 error(
                     Code::UnknownAsset,
-                    format!("{quoted} is a `{}`, not a `{kind}`", asset.kinds.last()?),
+                    format!(
+                        "{} is a `{}`, not a `{kind}`",
+                        quote(assets(db).spelling(entry, &text)),
+                        asset.kinds.last()?
+                    ),
                     None,
                 )
             }

@@ -1,5 +1,6 @@
 //! Proves what the types alone cannot: keys, references, rules and graphs.
 
+mod allowed;
 mod conditions;
 mod duplicates;
 mod graphs;
@@ -10,13 +11,17 @@ mod policy;
 mod row_counts;
 mod rules;
 mod shipping;
+mod strings;
+mod unshipped;
 mod waivers;
 
+pub(crate) use allowed::drop_allowed;
 use datac_schema::diagnostic::Diagnostic;
 use datac_schema::model::TableId;
 pub use orphans::referrers;
 pub(crate) use policy::{check_policy, has_policy};
 pub(crate) use shipping::{check_shipping, is_divided};
+pub(crate) use unshipped::check_unshipped_members;
 pub use waivers::waive;
 
 use crate::db::timings::{Stage, timed};
@@ -47,6 +52,7 @@ pub(crate) fn check_table(db: &dyn Db, edition: Edition) -> Vec<Diagnostic> {
             row_counts::check(&mut report, edition.table, table);
         }
         duplicates::check_values(&mut report, edition.table, table);
+        strings::check(&mut report, edition.table, table);
         links::check(&mut report, table);
         conditions::check(&mut report, edition.table, table);
         report.diagnostics

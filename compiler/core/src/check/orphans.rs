@@ -1,14 +1,17 @@
 //! `referenced`: finds the rows that nothing names.
 
+use std::collections::BTreeSet;
+
 use datac_schema::diagnostic::{Code, quote};
 use datac_schema::model::{LinkId, LinkTarget, Schema, TableId, TargetId, Type};
 use datac_schema::suggest::nearest;
 
 use super::Report;
 use super::rules::picks;
+use crate::db::{Db, apply, query};
 use crate::eval::{Evaluator, Val, View};
 use crate::link::{Referent, assets, linked};
-use crate::project::sound_tables;
+use crate::project::{schema, sound_tables};
 use crate::rows::{Edition, row_key_text, show};
 
 fn may_name(schema: &Schema, link: LinkId, table: TableId) -> bool {
@@ -17,16 +20,32 @@ fn may_name(schema: &Schema, link: LinkId, table: TableId) -> bool {
         || is_stand_in && matches!(schema[link].to, LinkTarget::Asset { .. })
 }
 
+/// For each table, those whose rows can name a row of it.
+#[apply(query)]
+fn all_referrers(db: &dyn Db) -> Vec<BTreeSet<TableId>> {
+    let schema = schema(db);
+    let mut referrers = vec![BTreeSet::new(); schema.tables.len()];
+    for other in sound_tables(schema) {
+        for link in schema.links_of(other) {
+            let named =
+                schema[link].tables().iter().copied().chain(schema.assets.table.map(|stand_ins| stand_ins.0));
+            named
+                .filter(|&table| may_name(schema, link, table))
+                .for_each(|table| _ = referrers[table.index()].insert(other));
+        }
+    }
+    referrers
+}
+
 /// Every edition of every table whose rows can name a row of this one.
-pub fn referrers(schema: &Schema, table: TableId) -> Vec<Edition> {
-    let tables = sound_tables(schema)
-        .filter(|&other| schema.links_of(other).into_iter().any(|link| may_name(schema, link, table)));
-    let editions_of = |other| {
+pub fn referrers(db: &dyn Db, table: TableId) -> Vec<Edition> {
+    let schema = schema(db);
+    let editions_of = |&other| {
         TargetId::all(schema)
             .map(move |target| Edition::for_target(schema, other, target))
             .chain([Edition::plain(other)])
     };
-    tables.flat_map(editions_of).collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+    Vec::from_iter(all_referrers(db)[table.index()].iter().flat_map(editions_of).collect::<BTreeSet<_>>())
 }
 
 pub(super) fn check(report: &mut Report<'_>, table: TableId) {
@@ -40,7 +59,7 @@ pub(super) fn check(report: &mut Report<'_>, table: TableId) {
     };
     let rows = linked(db, Edition::plain(table));
     let (mut is_named, mut slips) = (vec![false; rows.len], Vec::new());
-    for other in referrers(schema, table).into_iter().map(|edition| linked(db, edition)) {
+    for other in referrers(db, table).into_iter().map(|edition| linked(db, edition)) {
         if other.incomplete {
             return;
         }

@@ -2,12 +2,13 @@
 
 use datac_schema::diagnostic::{Code, Diagnostic, quote};
 use datac_schema::expr::condition::compile_condition;
+use datac_schema::layout::Declared;
 use datac_schema::model::{ChunkId, LinkId, LinkTarget, Schema, TargetId, Type, ships_to};
 
 use crate::check::Report;
 use crate::db::timings::{Stage, timed};
 use crate::db::{Db, apply, kept_query};
-use crate::link::{LinkedSlot, Linker, Referent, assets, linked};
+use crate::link::{LinkedSlot, Linker, Referent, Tags, assets, linked, tags};
 use crate::project::schema;
 use crate::rows::{Edition, Step, children, show};
 use crate::select::for_target;
@@ -18,7 +19,8 @@ pub(crate) fn is_divided(schema: &Schema) -> bool {
     let tables = schema.tables.iter().map(|table| &table.only);
     let mut restrictions = tables
         .chain(schema.assets.mounts.iter().map(|mount| &mount.only))
-        .chain(schema.variables.iter().map(|variable| &variable.only));
+        .chain(schema.variables.iter().map(|variable| &variable.only))
+        .chain(schema.tags.fields.iter().map(|&(table, position)| &schema.row_fields(table)[position].only));
     schema.chunks.len() > 1 || restrictions.any(|only| !only.is_empty())
 }
 
@@ -35,13 +37,22 @@ pub(crate) fn check_shipping(db: &dyn Db, edition: Edition, targets: Vec<TargetI
             .map(|chunk| targets.iter().copied().filter(|target| gets(chunk, target)).collect())
             .collect();
         let (mut walk, row_type) = (
-            Walk { report: Report::new(db), linker: Linker::new(db), chunk: ChunkId::BASE },
+            Walk { report: Report::new(db), linker: Linker::new(db), tags: None, chunk: ChunkId::BASE },
             Type::Struct(table.row),
         );
         for (row, number) in rows.rows().zip(0..) {
             if let Some(chunk) = placement.chunk(number).filter(|&chunk| schema[chunk].ship) {
                 walk.chunk = chunk;
                 walk.value(row, &row_type, &by_chunk[chunk.index()]);
+                // A key is written out, whatever it refers to.
+                for &position in &table.key {
+                    let (key, ty) = (row.field(position), &schema.row_fields(edition.table)[position].ty);
+                    if let (Type::Link(link), true) = (ty, key.has_value())
+                        && matches!(schema[*link].to, LinkTarget::Rows { soft: true, .. })
+                    {
+                        walk.name(key, *link, key.target(), &show(schema, key, ty), &by_chunk[chunk.index()]);
+                    }
+                }
             }
         }
         walk.report.diagnostics
@@ -50,13 +61,13 @@ pub(crate) fn check_shipping(db: &dyn Db, edition: Edition, targets: Vec<TargetI
 
 /// Otherwise no condition need be compiled.
 fn can_name_the_unshipped(schema: &Schema) -> bool {
-    schema.variables.iter().any(|variable| !variable.only.is_empty())
-        || schema.chunks.iter().any(|chunk| !chunk.ship)
+    schema.variables.iter().any(|variable| !variable.only.is_empty() || !variable.ty.links().is_empty())
 }
 
 struct Walk<'db> {
     report: Report<'db>,
     linker: Linker<'db>,
+    tags: Option<&'db Tags>,
     /// That of the row in hand.
     chunk: ChunkId,
 }
@@ -70,17 +81,22 @@ impl<'db> Walk<'db> {
             Type::Link(link) => self.link(value, *link, targets),
             Type::Condition if can_name_the_unshipped(schema) => {
                 let Ok(condition) = compile_condition(schema, value.str()) else { return };
-                for variable in condition.variables.into_iter().map(|position| &schema.variables[position]) {
-                    self.require_groups(value, &variable.name.text, &variable.only, targets);
+                for name in condition.names {
+                    if let Declared::Variable(position) = name {
+                        let variable = &schema.variables[position];
+                        self.require_groups(value, &variable.name.text, &variable.only, targets);
+                    }
                 }
-                condition.keys.iter().for_each(|key| self.named_row(value, key.link, &key.text));
+                for key in condition.keys {
+                    let named = self.linker.find(key.link, &key.text);
+                    self.name(value, key.link, named, &key.text, targets);
+                }
             }
             Type::Variable if let Some((variable, key)) = schema.named_variable(value.str()) => {
                 self.require_groups(value, &variable.name.text, &variable.only, targets);
-                if let (Type::Map(key_type, _), Some(key)) = (&variable.ty, key)
-                    && let Type::Link(link) = **key_type
-                {
-                    self.named_row(value, link, key);
+                if let Some((link, key)) = variable.key_link().zip(key) {
+                    let named = self.linker.find(link, key);
+                    self.name(value, link, named, key, targets);
                 }
             }
             _ => children(schema, value, ty, |step, child, ty| match step {
@@ -98,13 +114,49 @@ impl<'db> Walk<'db> {
         }
     }
 
-    /// A condition only compares a key, so like a soft reference it needs no more than that its row ships.
-    fn named_row(&mut self, value: LinkedSlot<'db>, link: LinkId, key: &str) {
+    /// A name that is written into the pack. What it names need not be mounted, but must be no secret there.
+    fn name(
+        &mut self,
+        value: LinkedSlot<'db>,
+        link: LinkId,
+        named: Referent,
+        name: &str,
+        targets: &[TargetId],
+    ) {
         let (db, schema) = (self.report.db, self.report.schema);
-        if let Referent::Row(table, row) = self.linker.find(link, key)
-            && let Some(chunk) = placement(db, table).chunk(row).filter(|&chunk| !schema[chunk].ship)
-        {
-            self.never_ships(value, key, chunk);
+        let (chunk, only, targets) = match (named, &schema[link].to) {
+            (Referent::Row(table, row), _) => {
+                (placement(db, table).chunk(row), &schema[table].only, targets.to_vec())
+            }
+            (Referent::Entry(entry), LinkTarget::Tag { .. }) => {
+                let tag = &self.tags.get_or_insert_with(|| tags(db)).tags[entry as usize];
+                let strangers =
+                    targets.iter().copied().filter(|&target| !tag.is_known_to(schema, &schema[target]));
+                let strangers: Vec<TargetId> = strangers.collect();
+                let Some(home) = tag.known_in.first().filter(|_| !strangers.is_empty()) else { return };
+                (Some(home.chunk), &home.only, strangers)
+            }
+            (Referent::Entry(entry), _) => {
+                let asset = &assets(db).assets[entry as usize];
+                (Some(asset.chunk), &asset.only, targets.to_vec())
+            }
+            _ => return,
+        };
+        let Some(chunk) = chunk else { return };
+        let without: Vec<TargetId> =
+            targets.iter().copied().filter(|&target| schema[target].hidden.contains(&chunk)).collect();
+        if !schema[chunk].ship {
+            self.never_ships(value, name, chunk);
+        } else if !without.is_empty() {
+            let message = format!(
+                "{} is in the secret chunk `{}`, but this value ships without it",
+                quote(name),
+                schema[chunk].name
+            );
+            let error = self.report.error(Code::UnshippedReference, value, message);
+            self.report.add(for_target(schema, error.help("move this row into that chunk"), without));
+        } else {
+            self.require_groups(value, name, only, &targets);
         }
     }
 
@@ -124,6 +176,9 @@ impl<'db> Walk<'db> {
             (LinkTarget::Asset { .. }, Referent::Entry(entry)) => {
                 let asset = &assets(db).assets[entry as usize];
                 (Some(asset.chunk), &asset.only, false)
+            }
+            (LinkTarget::Tag { .. }, named) => {
+                return self.name(value, link, named, value.key_part(0).str(), targets);
             }
             _ => return,
         };

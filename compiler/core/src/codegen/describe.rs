@@ -205,17 +205,17 @@ impl<'a> Describer<'a> {
     }
 
     fn enumeration(&mut self, id: EnumId) -> Enum {
-        let declared = &self.schema[id];
+        let (declared, members) = (&self.schema[id], self.layout.members(self.schema, id));
         // Other members are stored as a hash of their name, which cannot change.
         if declared.numbered {
             self.expect("Choice", declared.name.text.clone(), declared.name.id, 0);
-            for member in &declared.members {
+            for member in &members {
                 let name = format!("{}.{}", declared.name, member.name);
                 self.expect("Member", name, member.name.id, (member.value as u32).into());
             }
         }
-        let identifiers = Scope::default().claim_all(declared.names());
-        let members = declared.members.iter().zip(identifiers).map(|(member, identifier)| Member {
+        let identifiers = Scope::default().claim_all(members.iter().map(|member| member.name.text.as_str()));
+        let members = members.iter().zip(identifiers).map(|(member, identifier)| Member {
             doc: doc(&member.name, "The member"),
             name: self.dialect.spell(Role::Case, &identifier),
             text: member.name.text.clone(),
@@ -233,8 +233,10 @@ impl<'a> Describer<'a> {
     fn union(&mut self, id: UnionId) -> Choice {
         let (union, name) = (&self.schema[id], self.types.name(Declared::Union(id)));
         self.expect("Choice", union.name.text.clone(), union.name.id, 0);
-        let mut cases = Vec::new();
-        for (variant, identifier) in union.variants.iter().zip(Scope::default().claim_all(union.names())) {
+        let (mut cases, variants) = (Vec::new(), self.layout.variants(self.schema, id));
+        let identifiers =
+            Scope::default().claim_all(variants.iter().map(|variant| variant.name.text.as_str()));
+        for (variant, identifier) in variants.into_iter().zip(identifiers) {
             let path = format!("{}.{}", union.name, variant.name);
             self.expect("Member", path, variant.name.id, self.schema[variant.fields].name.id);
             let doc = doc(&variant.name, "The variant");

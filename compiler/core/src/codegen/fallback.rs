@@ -33,7 +33,7 @@ pub(super) fn fallback(db: &dyn Db, id: StructId, position: usize) -> Option<Vec
                 registered_name(db, &schema[*link].to, target, written).unwrap_or(written),
             );
         }
-        Type::List(_) | Type::Map(..) if value.len() == 0 => {}
+        Type::List(_) | Type::Map(..) if value.is_empty() => {}
         _ => return None,
     }
     Some(bytes)

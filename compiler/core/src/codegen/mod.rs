@@ -3,6 +3,7 @@
 //! `describe` settles every name, slot and default once. A language is then a template under
 //! `embedded/codegen` and a file under `languages` that spells names, types and literals.
 
+mod collisions;
 mod describe;
 mod description;
 mod fallback;
@@ -10,6 +11,7 @@ mod languages;
 mod names;
 mod types;
 
+pub(crate) use collisions::name_collisions;
 use datac_schema::layout::Layout;
 use datac_schema::model::Language;
 use languages::Dialect;

@@ -4,7 +4,7 @@ use std::io;
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
 
-use datac_host::files::{Matches, Stamp, expand};
+use datac_host::files::{Expansion, Matches, Stamp, expand};
 use datac_host::fingerprint::Fingerprint;
 use datac_host::parallel::lock;
 use foldhash::HashMap;
@@ -36,7 +36,7 @@ struct File {
 
 #[salsa::input]
 struct Glob {
-    matches: Traced<Matches>,
+    matches: Traced<Expansion>,
 }
 
 struct TrackedFile {
@@ -67,7 +67,7 @@ impl Shared {
         (Seen { stamp, contents: bytes.as_ref().map(hash).map_err(io::Error::kind) }, bytes)
     }
 
-    fn expand(&self, pattern: &Arc<str>) -> Traced<Matches> {
+    fn expand(&self, pattern: &Arc<str>) -> Traced<Expansion> {
         let matches = expand(&*self.files, pattern);
         let read = Read::Input(Input::Glob(pattern.clone()), Fingerprint::of(&matches));
         Traced::new(matches, read)
@@ -118,6 +118,10 @@ impl Database {
 
 impl dyn Db + '_ {
     pub fn glob(&self, pattern: &str) -> &Matches {
+        &self.expansion(pattern).matches
+    }
+
+    pub(crate) fn expansion(&self, pattern: &str) -> &Expansion {
         let (shared, inputs) = (self.shared(), &self.shared().inputs);
         let known = lock(&inputs.globs).get(pattern).copied();
         let glob = known.unwrap_or_else(|| {
@@ -143,7 +147,7 @@ impl dyn Db + '_ {
     /// What an input is now. A file is read for this only if the cache does not know its stamp.
     pub fn fingerprint(&self, input: &Input) -> Fingerprint {
         let path = match input {
-            Input::Glob(pattern) => return Fingerprint::of(self.glob(pattern)),
+            Input::Glob(pattern) => return Fingerprint::of(self.expansion(pattern)),
             Input::File(path) => path,
         };
         let seen = self.track(path, |tracked| tracked.seen).unwrap_or_else(|| {

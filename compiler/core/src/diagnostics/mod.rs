@@ -7,7 +7,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use datac_read::text::{align, decode};
-use datac_schema::diagnostic::{Diagnostic, Span, count_of};
+use datac_schema::diagnostic::{Code, Diagnostic, Span, count_of};
+use datac_schema::model::Format;
 use datac_schema::templates;
 use foldhash::HashMap;
 pub use human::{render, short_place, write_all};
@@ -92,7 +93,11 @@ impl<'db> Locations<'db> {
 fn text_of(db: &dyn Db, file: &Arc<str>) -> String {
     let source = readers(db).get(file).and_then(|sources| sources.first());
     let encoding = source.and_then(|&source| crate::project::schema(db)[source].options.encoding.as_deref());
-    let on_disk = || decode(db.shared().files.read(file).unwrap_or_default(), encoding).0;
+    let on_disk = || {
+        let bytes = db.shared().files.read(file).unwrap_or_default();
+        let charset = source.is_none().then(|| crate::loc::legacy_charset(&bytes)).flatten();
+        decode(bytes, encoding.or(charset)).0
+    };
     templates::builtin(file).map_or_else(on_disk, str::to_owned)
 }
 
@@ -126,6 +131,7 @@ pub fn locate(db: &dyn Db, diagnostics: Vec<Diagnostic>) -> Vec<Located> {
         diagnostic,
     };
     let mut located: Vec<Located> = unique.into_iter().map(locate).collect();
+    located.iter_mut().for_each(explain_no_break_space);
     fn order<'a>(located: &'a Located, own_files: &[Arc<str>]) -> impl Ord + 'a {
         let Located { place, diagnostic, .. } = located;
         (
@@ -139,6 +145,27 @@ pub fn locate(db: &dyn Db, diagnostics: Vec<Diagnostic>) -> Vec<Located> {
     }
     located.sort_by(|a, b| order(a, own_files).cmp(&order(b, own_files)));
     located
+}
+
+/// YAML takes a no-break space for a letter, and then fails in many ways, at that line or the next.
+fn explain_no_break_space(Located { diagnostic, place, .. }: &mut Located) {
+    /// It bounds the search in a file that is one long line.
+    const NEAR: usize = 500;
+    if !diagnostic.is_error() || Format::of_path(&place.file) != Some(Format::Yaml) {
+        return;
+    }
+    let (text, at) = (&place.text.text, place.bytes.start);
+    let (before, after) = (
+        &text[text.floor_char_boundary(at.saturating_sub(NEAR))..at],
+        &text[at..text.floor_char_boundary(at + NEAR)],
+    );
+    let before = before.rsplit('\n').take(if diagnostic.code == Code::Syntax { 2 } else { 1 });
+    let mut lines = before.chain(after.lines().next());
+    if lines.any(|line| line.contains(":\u{a0}") || line.trim_start_matches([' ', '-']).starts_with('\u{a0}'))
+    {
+        diagnostic.help =
+            Some("there is a no-break space (U+00A0) here, where YAML needs a plain one".to_owned());
+    }
 }
 
 /// "2 errors and 1 warning", or nothing.

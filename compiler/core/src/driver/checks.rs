@@ -3,14 +3,19 @@
 use std::sync::Arc;
 
 use datac_schema::diagnostic::Diagnostic;
-use datac_schema::model::{Schema, TableId, TargetId};
+use datac_schema::model::{Language, Schema, TableId, TargetId};
 
-use crate::check::{check_keys, check_policy, check_shipping, check_table, has_policy, is_divided, waive};
+use crate::check::{
+    check_keys, check_policy, check_shipping, check_table, check_unshipped_members, drop_allowed, has_policy,
+    is_divided, waive,
+};
+use crate::codegen::name_collisions;
 use crate::db::{Database, Db, Input, is_familiar, map_queries};
 use crate::link::{assets, tags};
 use crate::loc::check_translations;
 use crate::project::{files_of, project, schema, sound_tables};
 use crate::rows::Edition;
+use crate::select::layout;
 use crate::typing::{file_rows, plan};
 
 /// What is wrong with the project, in no particular order and perhaps more than once.
@@ -27,6 +32,19 @@ pub fn check(database: &Database, targets: &[TargetId]) -> Vec<Diagnostic> {
     if schema.locales.is_some() && !diagnostics.iter().any(|found| found.is_error() && found.rule.is_none()) {
         diagnostics.extend(run(db, &Task::Translations));
     }
+    if !diagnostics.iter().any(Diagnostic::is_error) {
+        if schema.chunks.iter().any(|chunk| !chunk.ship && !chunk.secret) {
+            diagnostics.extend(check_unshipped_members(db).iter().cloned());
+        }
+        let has_code = schema.codegen.iter().any(|setting| setting.language != Language::UnrealTags);
+        diagnostics.extend(
+            targets
+                .iter()
+                .filter(|_| has_code)
+                .flat_map(|&target| name_collisions(schema, layout(db, target))),
+        );
+    }
+    drop_allowed(db, &mut diagnostics);
     waive(schema, &mut diagnostics, targets.len() == schema.targets.len());
     diagnostics
 }

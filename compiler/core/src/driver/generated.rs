@@ -1,11 +1,11 @@
 //! The generated code of a build, and where it goes.
 
-use std::collections::BTreeMap;
-use std::path::Path;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 
 use datac_host::write::Output;
 use datac_schema::diagnostic::{Code, Diagnostic};
-use datac_schema::model::{Codegen, Language, TargetId};
+use datac_schema::model::{Codegen, Language, Schema, TargetId};
 
 use crate::codegen::{generate, support_files};
 use crate::db::{Db, apply, kept_query};
@@ -35,7 +35,7 @@ fn files_for(db: &dyn Db, setting: &Codegen, target: TargetId) -> Vec<(String, S
                     "{chunk}",
                     chunk.map_or("", |chunk: datac_schema::model::ChunkId| &schema[chunk].name),
                 ),
-                tag_file(tags(db), &schema[target], chunk, &path),
+                tag_file(schema, tags(db), &schema[target], chunk, &path),
             )
         };
         return chunks.into_iter().map(file).collect();
@@ -91,15 +91,37 @@ pub(super) fn generated_files(
             }
         }
     }
-    // Code that the project puts under its `out` follows `--out`.
-    let place = |path: String| {
-        Path::new(&path)
-            .strip_prefix(&schema.out)
-            .map_or_else(|_| folder.join(&path), |inside| out.join(inside))
-    };
     files
         .into_iter()
         .filter(|(_, file)| file.2)
-        .map(|(path, file)| Output::new(place(path), file.0))
+        .map(|(path, file)| Output::new(place(schema, &path, (folder, out)), file.0))
         .collect()
+}
+
+/// Code that the project puts under its `out` follows `--out`.
+fn place(schema: &Schema, path: &str, (folder, out): (&Path, &Path)) -> PathBuf {
+    Path::new(path).strip_prefix(&schema.out).map_or_else(|_| folder.join(path), |inside| out.join(inside))
+}
+
+/// Where these targets' tag files would lie for the chunks that they lack: the project's, and `former` ones.
+pub(super) fn dropped_tag_files(
+    schema: &Schema,
+    targets: &[TargetId],
+    former: &[String],
+    folders: (&Path, &Path),
+) -> Vec<PathBuf> {
+    let mut paths = Vec::new();
+    for setting in schema.codegen.iter().filter(|setting| setting.path.contains("{chunk}")) {
+        let path = |target: TargetId, chunk: &str| {
+            setting.path.replace("{target}", &schema[target].name).replace("{chunk}", chunk)
+        };
+        let of_target = |target: TargetId| {
+            schema[target].chunks.iter().map(move |&chunk| path(target, &schema[chunk].name))
+        };
+        let wanted: BTreeSet<String> = TargetId::all(schema).flat_map(of_target).collect();
+        let chunks = schema.chunks.iter().map(|chunk| &chunk.name).chain(former);
+        let all = targets.iter().flat_map(|&target| chunks.clone().map(move |chunk| path(target, chunk)));
+        paths.extend(all.filter(|path| !wanted.contains(path)).map(|path| place(schema, &path, folders)));
+    }
+    paths
 }

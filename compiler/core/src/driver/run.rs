@@ -1,5 +1,6 @@
 //! One whole check or build, with the cache. If nothing has changed since the last one, it ends early.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use datac_host::cache::Cache;
@@ -13,9 +14,11 @@ use serde::{Deserialize, Serialize};
 
 use super::Session;
 use super::checks::{editions, read_new_files};
+use super::generated::dropped_tag_files;
 use crate::db::Input;
 use crate::db::timings::{Stage, timed};
 use crate::diagnostics::{Located, locate};
+use crate::encode::TAG_FILE_MARK;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Mode {
@@ -84,14 +87,17 @@ impl Session {
         }
         let compiled = self.compile(targets, out);
         let mut stamps = None;
-        let jobs = db.jobs();
+        let (jobs, stale) = (db.jobs(), || self.stale(request, &compiled.outputs));
         let mut finish = || match mode {
             _ if fails(&compiled.diagnostics) => Err(Failure::Reported),
             Mode::Check => Ok(Vec::new()),
-            Mode::Verify => Ok(differing(&compiled.outputs)),
+            Mode::Verify => {
+                let differing = compiled.outputs.iter().filter(|output| !output.is_current());
+                Ok(differing.map(|output| output.path.clone()).chain(stale()).collect())
+            }
             Mode::Build => timed(db, Stage::Write, "", || {
                 // The stamps are taken while no other build can write.
-                let (changed, _lock) = put_in_place(out, &compiled.outputs, jobs)?;
+                let (changed, _lock) = put_in_place(out, &compiled.outputs, stale, jobs)?;
                 let stamped = |path: &Path| Some((std::path::absolute(path).ok()?, stamp_of(path)?));
                 stamps = compiled.outputs.iter().map(|output| stamped(&output.path)).collect();
                 Ok(changed)
@@ -113,13 +119,17 @@ impl Session {
         }
         Finished { diagnostics: compiled.diagnostics, changed }
     }
-}
 
-fn differing(outputs: &[Output]) -> Vec<PathBuf> {
-    outputs
-        .iter()
-        .filter(|output| !output.is_current())
-        .map(|output| output.path.clone())
-        .chain(stale_files(outputs))
-        .collect()
+    /// What earlier builds wrote for these targets, and this one does not.
+    fn stale(&self, request: &Request<'_>, outputs: &[Output]) -> Vec<PathBuf> {
+        let mut stale = stale_files(outputs);
+        let chunks: Vec<String> =
+            stale.iter().filter_map(|pack| Some(pack.file_prefix()?.to_str()?.to_owned())).collect();
+        let tag_files =
+            dropped_tag_files(self.schema(), request.targets, &chunks, (&self.folder, request.out));
+        let is_generated =
+            |path: &PathBuf| std::fs::read(path).is_ok_and(|text| text.starts_with(TAG_FILE_MARK.as_bytes()));
+        stale.extend(BTreeSet::from_iter(tag_files).into_iter().filter(is_generated));
+        stale
+    }
 }

@@ -1,20 +1,16 @@
 //! Encodes a table's rows, value by value.
 
-use std::borrow::Cow;
-
-use datac_loader::KeyPart;
 use datac_loader::format::{BY_KEY, KEY_PART_SIZE, MAX_PACK_SIZE, NO_KEY};
-use datac_schema::expr::condition::compile_condition;
+use datac_schema::expr::condition::compile_condition_without;
 use datac_schema::layout::{FieldLayout, Layout};
-use datac_schema::model::{Field, LinkId, LinkTarget, Plain, Schema, StructId, Type};
+use datac_schema::model::{Field, LinkId, LinkTarget, Plain, Schema, StructId, TableId, Type};
 
 use super::runs::{Cursor, Records, Runs};
 use super::strings::Expected;
 use super::texts::{has_text, text_ids};
 use crate::db::Db;
-use crate::link::{Linked, LinkedSlot, Linker, Referent, registered_name};
+use crate::link::{Linked, LinkedSlot, Referent};
 use crate::project::schema;
-use crate::rows::{KeyBytes, State};
 use crate::select::Slice;
 use crate::tables::{Placement, placement};
 
@@ -29,8 +25,7 @@ struct Encoder<'scope, 'db> {
     schema: &'db Schema,
     layout: &'db Layout,
     slice: Slice,
-    linker: Linker<'db>,
-    placements: Vec<Option<&'db Placement>>,
+    placements: foldhash::HashMap<TableId, &'db Placement>,
     out: Runs<'scope, 'db>,
     /// For the row in hand: its texts' ids by slot, where its keyed lists lie by their first slot, and its
     /// `local` values with the elements that they name.
@@ -53,7 +48,7 @@ pub(super) fn encode<'db>(
     let rows_size = rows.len().checked_mul(stride).filter(|&size| size <= MAX_PACK_SIZE)?;
     let is_string = |field: &&Field| matches!(field.ty, Type::String | Type::Text);
     let string_fields = schema[row_struct].fields.iter().filter(is_string).count();
-    let text: usize = table.parts.iter().map(|part| part.segment.block.text_len()).sum();
+    let text: usize = table.parts.iter().map(|part| part.segment.block.all_text().len()).sum();
     let expected = Expected {
         strings: rows.len() * string_fields,
         // A key and a name are mostly unique, and other strings mostly repeat.
@@ -68,8 +63,7 @@ pub(super) fn encode<'db>(
             schema,
             layout,
             slice,
-            linker: Linker::new(db),
-            placements: vec![None; schema.tables.len()],
+            placements: Default::default(),
             out: Runs::new(schema, row_struct, rows_size, expected, other_core),
             text_ids: Vec::new(),
             lists: Vec::new(),
@@ -132,6 +126,7 @@ impl<'scope, 'db: 'scope> Encoder<'scope, 'db> {
             self.value(to.skip(placed.offset), value, &field.ty);
             if let (Some(copy), Type::Link(link), true) =
                 (placed.key_copy, field.ty.present(), value.has_value())
+                && !self.is_withheld(value.target())
             {
                 self.key(to.skip(copy), value, *link, |encoder, part| {
                     encoder.layout.size_of(encoder.schema, part)
@@ -193,7 +188,7 @@ impl<'scope, 'db: 'scope> Encoder<'scope, 'db> {
                 self.out.put_bytes(to, value.bytes());
                 self.out.put_bytes(
                     to.skip(8),
-                    compile_condition(self.schema, value.str())
+                    compile_condition_without(self.schema, value.str(), &self.layout.withheld)
                         .map(|condition| condition.code)
                         .unwrap_or_default(),
                 );
@@ -213,7 +208,7 @@ impl<'scope, 'db: 'scope> Encoder<'scope, 'db> {
 
     /// Each record is one value of each of `parts`.
     fn collection(&mut self, to: Cursor, collection: LinkedSlot<'db>, ty: &'db Type, parts: &[&'db Type]) {
-        if collection.len() == 0 {
+        if collection.is_empty() {
             return;
         }
         let first_size = self.layout.size_of(self.schema, parts[0]);
@@ -248,12 +243,22 @@ impl<'scope, 'db: 'scope> Encoder<'scope, 'db> {
                 self.locals.push((to, slot - position, position))
             }
             (LinkTarget::Local { .. }, _) => {}
-            (registry, target) => {
-                if let Some(name) = registered_name(self.db, registry, target, value.key_part(0).str()) {
-                    self.out.put_bytes(to, name.as_bytes());
-                }
-            }
+            _ => self.out.put_bytes(to, value.key_part(0).bytes()),
         }
+    }
+
+    #[inline]
+    fn placement(&mut self, table: TableId) -> &'db Placement {
+        self.placements.entry(table).or_insert_with(|| placement(self.db, table))
+    }
+
+    /// Whether it is a row whose key this pack must not give away.
+    #[inline]
+    fn is_withheld(&mut self, target: Referent) -> bool {
+        let (Referent::Row(table, row), hidden @ [_, ..]) = (target, &self.layout.withheld.chunks[..]) else {
+            return false;
+        };
+        self.placement(table).chunk(row).is_some_and(|chunk| hidden.contains(&chunk))
     }
 
     /// A row number where the row is in the same pack, and otherwise the row's key. No other pack's bytes
@@ -262,6 +267,7 @@ impl<'scope, 'db: 'scope> Encoder<'scope, 'db> {
     fn reference(&mut self, to: Cursor, value: LinkedSlot<'db>, link: LinkId, target: Referent) {
         let shipped = self.layout.link_tables(link);
         let which = match target {
+            _ if self.is_withheld(target) => None,
             Referent::Row(table, _) => shipped.iter().position(|&other| other == table),
             _ => shipped.first().map(|_| 0),
         };
@@ -270,7 +276,7 @@ impl<'scope, 'db: 'scope> Encoder<'scope, 'db> {
             self.out.put(to.skip(4), [which as u8]);
         }
         if let Referent::Row(table, row) = target {
-            let placement = *self.placements[table.index()].get_or_insert_with(|| placement(self.db, table));
+            let placement = self.placement(table);
             if placement.chunk(row) == Some(self.slice.chunk) {
                 return self.out.put(to, placement.number(row).to_le_bytes());
             }
@@ -280,7 +286,7 @@ impl<'scope, 'db: 'scope> Encoder<'scope, 'db> {
         self.key(key, value, link, |_, _| KEY_PART_SIZE);
     }
 
-    /// Writes the key that a reference holds, as its row spells it.
+    /// Writes the key that a reference holds.
     fn key(
         &mut self,
         mut to: Cursor,
@@ -288,27 +294,17 @@ impl<'scope, 'db: 'scope> Encoder<'scope, 'db> {
         link: LinkId,
         size_of: impl Fn(&Self, &Type) -> usize,
     ) {
-        let (types, mut written) = (&self.schema[link].key, KeyBytes::default());
-        let mut put = |encoder: &mut Self, part: KeyPart<'_>, text: Option<Cow<'db, [u8]>>, ty: &Type| {
-            match text {
-                Some(text) => encoder.out.put_bytes(to, text),
-                None => encoder.out.put_ints(
-                    to,
-                    0,
-                    std::iter::once(part.as_int().unwrap_or(0) as u64),
-                    size_of(encoder, ty),
-                ),
+        for (position, ty) in self.schema[link].key.iter().enumerate() {
+            let (part, size) = (value.key_part(position), size_of(self, ty));
+            match ty {
+                Type::String => self.out.put_bytes(to, part.bytes()),
+                Type::Enum(id) => {
+                    let number = i64::from(self.schema[*id].members[part.bits() as usize].value);
+                    self.out.put_ints(to, 0, std::iter::once(number as u64), size)
+                }
+                _ => self.out.put_ints(to, 0, std::iter::once(part.bits()), size),
             }
-            to = to.skip(size_of(encoder, ty));
-        };
-        if let Referent::Row(table, row) = value.target() {
-            for (part, ty) in self.linker.keys(table).parts(row).zip(types) {
-                put(self, part, part.as_str().map(|text| text.as_bytes().into()), ty);
-            }
-        } else if value.state() != State::Null && written.push(self.schema, value, &Type::Link(link)) {
-            for (part, ty) in KeyBytes::parts(&written.0, types).zip(types) {
-                put(self, part, part.as_str().map(|text| text.as_bytes().to_vec().into()), ty);
-            }
+            to = to.skip(size);
         }
     }
 

@@ -61,19 +61,23 @@ pub(super) fn describe(schema: &Schema, layout: &Layout) -> SchemaTables {
         let first_name = if name.first() == name.text { "" } else { name.first() };
         archive::Member { id: name.id, name: bytes(name), value, structure, first_name: first_name.into() }
     };
-    let enums = layout.enums.iter().map(|&id| &schema[id]).map(|entry| archive::Choice {
+    let enums = layout.enums.iter().map(|&id| (id, &schema[id])).map(|(id, entry)| archive::Choice {
         id: entry.name.id,
         name: bytes(&entry.name),
-        members: entry.members.iter().map(|entry| member(&entry.name, entry.value, u32::MAX)).collect(),
+        members: layout
+            .members(schema, id)
+            .into_iter()
+            .map(|entry| member(&entry.name, entry.value, u32::MAX))
+            .collect(),
         tag: Vec::new(),
         flags: if entry.numbered { ENUM_IS_NUMBERED } else { 0 },
     });
-    let unions = layout.unions.iter().map(|&id| &schema[id]).map(|entry| archive::Choice {
+    let unions = layout.unions.iter().map(|&id| (id, &schema[id])).map(|(id, entry)| archive::Choice {
         id: entry.name.id,
         name: bytes(&entry.name),
-        members: entry
-            .variants
-            .iter()
+        members: layout
+            .variants(schema, id)
+            .into_iter()
             .map(|variant| {
                 member(&variant.name, variant.value(), number_in(&layout.structs, &variant.fields))
             })

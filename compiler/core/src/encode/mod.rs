@@ -15,7 +15,7 @@ use datac_schema::archive::Part;
 pub use pack::{PackFile, set_file};
 pub(crate) use pack::{data_pack, part_size};
 pub use pool::Pool;
-pub(crate) use tag_files::tag_file;
+pub(crate) use tag_files::{TAG_FILE_MARK, tag_file};
 pub use texts::escaped;
 pub(crate) use texts::{for_each_text, has_text, text_id};
 

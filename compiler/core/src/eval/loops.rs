@@ -154,7 +154,7 @@ impl<'a> Evaluator<'a> {
         collection: &Val<'a>,
         len: usize,
     ) -> Option<Rc<Vec<usize>>> {
-        let wanted = self.eval(&probe.wanted).and_then(|wanted| self.identity(&wanted)).ok()?;
+        let wanted = self.eval(&probe.wanted).and_then(|wanted| self.rough_identity(&wanted)).ok()?;
         let lookup = match self.cache(probe.cache).clone() {
             Remembered::Lookup(lookup) => lookup,
             _ => {
@@ -165,7 +165,7 @@ impl<'a> Evaluator<'a> {
                 for position in 0..len {
                     let key = self.item(collection, position).and_then(|item| {
                         self.locals[local] = item;
-                        self.eval(&probe.key).and_then(|key| self.identity(&key))
+                        self.eval(&probe.key).and_then(|key| self.rough_identity(&key))
                     });
                     key.map_or(&mut lookup.keyless, |key| {
                         Rc::make_mut(lookup.by_key.entry(key).or_default())

@@ -9,7 +9,7 @@ use datac_schema::model::{LinkTarget, Plain, StructId, TableId, Type};
 use datac_schema::names::normal_form;
 
 use super::{Evaluator, Fault, Outcome};
-use crate::link::{LinkedSlot, Referent, assets, tags};
+use crate::link::{LinkedSlot, Referent};
 use crate::rows::{State, children, row_key_text, show};
 
 #[derive(Clone)]
@@ -20,6 +20,8 @@ pub enum Val<'a> {
     Int(i128),
     Float(f64),
     Str(&'a str),
+    /// A tag, an asset or one of Unreal's keys, which is equal to any spelling of itself.
+    Name(&'a str),
     OwnedStr(Rc<str>),
     List(Rc<[Val<'a>]>),
     Map(Rc<[(Val<'a>, Val<'a>)]>),
@@ -34,7 +36,7 @@ impl Val<'_> {
     #[inline]
     pub(super) fn as_str(&self) -> Option<&str> {
         match self {
-            Self::Str(text) => Some(text),
+            Self::Str(text) | Self::Name(text) => Some(text),
             Self::OwnedStr(text) => Some(text),
             _ => None,
         }
@@ -80,13 +82,7 @@ impl<'a> Evaluator<'a> {
             Type::Struct(id) => Val::Record(place, *id),
             ty @ Type::Link(link) => match (&self.schema[*link].to, place.target()) {
                 (_, Referent::Missing | Referent::Unknown) => return Err(Fault::Reported),
-                (LinkTarget::Tag { .. }, Referent::Entry(entry)) => {
-                    Val::Str(&tags(self.db).tags[entry as usize].name)
-                }
-                (_, Referent::Entry(entry)) => {
-                    Val::Str(assets(self.db).spelling(entry, place.key_part(0).str()))
-                }
-                (LinkTarget::Asset { .. }, _) => Val::Str(place.key_part(0).str()),
+                (LinkTarget::Tag { .. } | LinkTarget::Asset { .. }, _) => Val::Name(place.key_part(0).str()),
                 (LinkTarget::Rows { soft: true, .. }, Referent::Row(table, row))
                     if !self.world.has_row(table, row) =>
                 {
@@ -128,7 +124,10 @@ impl<'a> Evaluator<'a> {
                 if let Some(&[key]) =
                     self.schema[id].row_of.map(|table| self.schema[table].key.as_slice()) =>
             {
-                self.key_of(self.read(row.field(key), &self.schema[id].fields[key].ty)?)
+                match self.read(row.field(key), &self.schema[id].fields[key].ty)? {
+                    Val::Str(key) if row.owner.segment.ignores_case => Ok(Val::Name(key)),
+                    key => self.key_of(key),
+                }
             }
             _ => Ok(value),
         }
@@ -177,10 +176,18 @@ impl<'a> Evaluator<'a> {
     pub(super) fn equal(&mut self, left: &Val<'a>, right: &Val<'a>) -> Outcome<bool> {
         match (left, right) {
             (Val::Str(a), Val::Str(b)) if a == b => Ok(true),
+            (Val::Name(name), other) | (other, Val::Name(name)) if let Some(other) = other.as_str() => {
+                Ok(*name == other || folded(name) == folded(other))
+            }
             (Val::Null, other) | (other, Val::Null) => Ok(matches!(other, Val::Null)),
             _ if let Some(ordering) = left.order(right) => Ok(ordering.is_eq()),
             _ => Ok(self.identity(left)? == self.identity(right)?),
         }
+    }
+
+    /// Bytes that are equal for all values that are, and perhaps for a few more.
+    pub(super) fn rough_identity(&mut self, value: &Val<'a>) -> Outcome<Vec<u8>> {
+        value.as_str().map_or_else(|| self.identity(value), |text| Ok(folded(text).into_bytes()))
     }
 
     /// Bytes that are equal just when two values of one type are. A row is equal only to itself.
@@ -204,7 +211,7 @@ impl<'a> Evaluator<'a> {
             Val::Bool(value) => put(1, &[value.into()]),
             Val::Int(value) => put(2, &value.to_le_bytes()),
             Val::Float(value) => put(3, &(value + 0.0).to_le_bytes()),
-            Val::Str(_) | Val::OwnedStr(_) => {
+            Val::Str(_) | Val::Name(_) | Val::OwnedStr(_) => {
                 put(4, normal_form(value.as_str().unwrap_or_default()).as_bytes())
             }
             Val::Record(place, id) if let Some(table) = self.schema[id].row_of => {
@@ -268,7 +275,9 @@ impl<'a> Evaluator<'a> {
                 literal::display(plain, *micros as u64)
             }
             (Val::Int(value), _) => value.to_string(),
-            (Val::Str(_) | Val::OwnedStr(_), _) => value.as_str().unwrap_or_default().to_owned(),
+            (Val::Str(_) | Val::Name(_) | Val::OwnedStr(_), _) => {
+                value.as_str().unwrap_or_default().to_owned()
+            }
             (Val::Record(row, id), _) => {
                 let key = self.schema[*id].row_of.and_then(|table| row_key_text(self.schema, table, *row));
                 key.unwrap_or_else(|| self.schema[*id].name.text.clone())
@@ -293,6 +302,10 @@ impl<'a> Evaluator<'a> {
         shown.extend((len > MOST).then(|| format!("and {} more", len - MOST)));
         Ok(format!("[{}]", shown.join(", ")))
     }
+}
+
+fn folded(text: &str) -> String {
+    normal_form(text).to_lowercase()
 }
 
 /// The type of a list's elements or a map's keys, and that of a map's values.

@@ -1,13 +1,17 @@
 //! Finds what every reference, `local`, tag and asset names.
 
 mod asset_registry;
+mod spelling;
 mod tag_registry;
+
+use std::sync::Arc;
 
 pub use asset_registry::{Assets, assets};
 use datac_read::unreal::asset_path;
 use datac_schema::model::{LinkId, LinkTarget, Schema, TableId, Type};
 use foldhash::HashMap;
-pub use tag_registry::{Tags, is_under, tags};
+pub(crate) use spelling::registered_name;
+pub use tag_registry::{Home, Tags, is_under, tags};
 
 use crate::db::timings::{Stage, timed};
 use crate::db::{Db, apply, query};
@@ -39,7 +43,10 @@ pub struct Linked {
 
 #[derive(PartialEq, Eq)]
 pub struct LinkedSegment {
+    /// With each tag, asset and key as it is registered, in conditions too.
     pub segment: Segment,
+    /// The same slots, spelled as the sources have them.
+    pub as_typed: Arc<Block>,
     pub table: TableId,
     pub first_row: u32,
     /// One for each of the block's links.
@@ -65,6 +72,10 @@ impl<'a> LinkedSlot<'a> {
     /// The same value, for a [`Locator`](crate::typing::Locator).
     pub fn written(self) -> Slot<'a, Segment> {
         Slot { owner: &self.owner.segment, index: self.index }
+    }
+
+    pub fn as_typed(self) -> Slot<'a> {
+        Slot { owner: &self.owner.as_typed, index: self.index }
     }
 
     /// The number of the row that it is in.
@@ -105,10 +116,11 @@ pub fn linked(db: &dyn Db, edition: Edition) -> Linked {
         let mut linker = Linker::new(db);
         let (mut parts, mut len) = (Vec::new(), 0);
         for segment in &rows.segments {
-            let targets =
+            let targets: Vec<Referent> =
                 segment.block.links.iter().map(|link| linker.link(edition.table, segment, link)).collect();
             parts.push(LinkedSegment {
-                segment: segment.clone(),
+                segment: linker.settled(edition.table, segment, &targets),
+                as_typed: segment.block.clone(),
                 table: edition.table,
                 first_row: len as u32,
                 targets,
@@ -123,7 +135,7 @@ pub fn linked(db: &dyn Db, edition: Edition) -> Linked {
 pub struct Linker<'db> {
     db: &'db dyn Db,
     schema: &'db Schema,
-    keys: Vec<Option<&'db Keys>>,
+    keys: HashMap<TableId, &'db Keys>,
     tags: Option<&'db Tags>,
     assets: Option<&'db Assets>,
     key: KeyBytes,
@@ -134,19 +146,20 @@ pub struct Linker<'db> {
 struct KeyedList<'db> {
     list: Slot<'db, Segment>,
     elements: HashMap<KeyBytes, u32>,
+    folded: HashMap<KeyBytes, u32>,
     is_whole: bool,
 }
 
 impl<'db> Linker<'db> {
     pub fn new(db: &'db dyn Db) -> Self {
         let schema = schema(db);
-        let keys = vec![None; schema.tables.len()];
+        let keys = HashMap::default();
         Self { db, schema, keys, tags: None, assets: None, key: KeyBytes::default(), list: None }
     }
 
     #[inline]
     pub fn keys(&mut self, table: TableId) -> &'db Keys {
-        self.keys[table.index()].get_or_insert_with(|| keys(self.db, table))
+        self.keys.entry(table).or_insert_with(|| keys(self.db, table))
     }
 
     #[inline]
@@ -216,39 +229,35 @@ impl<'db> Linker<'db> {
         self.list
             .take_if(|known| !std::ptr::eq(known.list.owner, list.owner) || known.list.index != list.index);
         let known = self.list.get_or_insert_with(|| {
-            let mut known =
-                KeyedList { list, elements: HashMap::default(), is_whole: list.state() != State::Failed };
+            let mut known = KeyedList {
+                list,
+                elements: HashMap::default(),
+                folded: HashMap::default(),
+                is_whole: list.state() != State::Failed,
+            };
             for (position, item) in list.elements().enumerate().filter(|_| list.has_value()) {
                 let mut key = KeyBytes::default();
                 match member(schema, item, element, key_member)
                     .filter(|&(value, ty)| key.push(schema, value, ty))
                 {
-                    Some(_) => _ = known.elements.entry(key).or_insert(position as u32),
+                    Some((_, ty)) => {
+                        // A tag, an asset or one of Unreal's keys is the same in any case.
+                        let folded = matches!(ty.present(), Type::Link(_))
+                            .then(|| KeyBytes::folded(&key.0, schema.key_parts(ty)));
+                        known.folded.extend(folded.map(|key| (key, position as u32)));
+                        known.elements.entry(key).or_insert(position as u32);
+                    }
                     None => known.is_whole = false,
                 }
             }
             known
         });
-        match known.elements.get(&self.key) {
+        let folded = || known.folded.get(&KeyBytes::folded(&self.key.0, &[Type::String]));
+        match known.elements.get(&self.key).or_else(folded) {
             Some(&position) => Referent::Element(position, list.field(position as usize).index),
             None if known.is_whole => Referent::Missing,
             None => Referent::Unknown,
         }
-    }
-}
-
-/// A tag or an asset as a pack spells it, which is as its registry does.
-pub(crate) fn registered_name<'a>(
-    db: &'a dyn Db,
-    registry: &LinkTarget,
-    target: Referent,
-    written: &'a str,
-) -> Option<&'a str> {
-    match (registry, target) {
-        (LinkTarget::Tag { .. }, Referent::Entry(entry)) => Some(&tags(db).tags[entry as usize].name),
-        (LinkTarget::Asset { .. }, Referent::Entry(entry)) => Some(assets(db).spelling(entry, written)),
-        (LinkTarget::Asset { .. }, _) => Some(written),
-        _ => None,
     }
 }
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use datac_read::tape::{Kind, Value};
 use datac_read::{unreal, yaml};
 use datac_schema::diagnostic::{Code, Diagnostic, Span, quote};
-use datac_schema::model::{ChunkId, Type};
+use datac_schema::model::{ChunkId, Schema, Target, Type, ships_to};
 use foldhash::HashMap;
 
 use super::Referent;
@@ -17,14 +17,32 @@ use crate::rows::{Edition, for_each_value};
 use crate::tables::{placement, rows};
 use crate::typing::Locator;
 
+/// The longest name that Unreal holds.
+const LONGEST_TAG: usize = 1023;
+
 #[derive(Default, PartialEq, Eq, Hash)]
 pub struct Tag {
     pub name: String,
     pub comment: String,
-    /// The chunks that declare it. None do for a parent that is only implied.
-    pub chunks: Vec<ChunkId>,
-    /// The groups that each table which declares it ships to.
-    pub audiences: Vec<Vec<String>>,
+    /// Where it is declared. Nowhere, for a parent that is only implied.
+    pub homes: Vec<Home>,
+    /// The same, with those of the tags under it, which give its name away.
+    pub known_in: Vec<Home>,
+}
+
+/// A chunk, and the groups that the table which declares a tag there ships to.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Home {
+    pub chunk: ChunkId,
+    pub only: Vec<String>,
+}
+
+impl Tag {
+    /// Whether its name may be in a target's files.
+    pub fn is_known_to(&self, schema: &Schema, target: &Target) -> bool {
+        let is_open = |home: &Home| schema[home.chunk].ship && !target.hidden.contains(&home.chunk);
+        self.known_in.iter().any(|home| is_open(home) && ships_to(&home.only, &target.groups))
+    }
 }
 
 #[derive(PartialEq, Eq)]
@@ -84,14 +102,13 @@ pub fn tags(db: &dyn Db) -> Tags {
         for (row, number) in rows.iter().zip(0..) {
             for_each_value(schema, row, schema[table].row, &mut |value, ty, holder| {
                 let is_declaration = std::ptr::eq(holder, field);
-                if is_declaration
-                    && *ty == Type::String
-                    && let Some(tag) = registry.declare(value.str(), || locator.span(value))
-                {
-                    tag.chunks.extend(placement.chunk(number).filter(|chunk| !tag.chunks.contains(chunk)));
-                    tag.audiences.extend(
-                        Some(schema[table].only.clone()).filter(|only| !tag.audiences.contains(only)),
-                    );
+                if is_declaration && *ty == Type::String {
+                    let chunk = placement.chunk(number).unwrap_or(ChunkId::BASE);
+                    let home = Home {
+                        chunk,
+                        only: if field.only.is_empty() { &schema[table].only } else { &field.only }.clone(),
+                    };
+                    registry.declare(value.str(), &home, || locator.span(value));
                 }
                 is_declaration
             });
@@ -111,7 +128,12 @@ struct Registry {
 
 impl Registry {
     /// Registers a tag and its parents. Each part keeps the spelling that it first had.
-    fn declare(&mut self, name: &str, span: impl FnOnce() -> Span) -> Option<&mut Tag> {
+    fn declare(&mut self, name: &str, home: &Home, span: impl FnOnce() -> Span) -> Option<&mut Tag> {
+        if name.chars().nth(LONGEST_TAG).is_some() {
+            let message = format!("the tag {} is longer than {LONGEST_TAG} characters", quote(name));
+            self.diagnostics.push(Diagnostic::error(Code::Limit, span(), message));
+            return None;
+        }
         let is_valid = |part: &str| {
             !part.is_empty() && part.trim() == part && !part.contains(['"', '\'', ',', '\n', '\t', '|'])
         };
@@ -125,19 +147,19 @@ impl Registry {
         let mut spelled = String::new();
         for part in name.split('.') {
             let name = if spelled.is_empty() { part.to_owned() } else { format!("{spelled}.{part}") };
-            spelled = self
-                .tags
-                .entry(name.to_lowercase())
-                .or_insert_with(|| Tag { name, ..Tag::default() })
-                .name
-                .clone();
+            let tag = self.tags.entry(name.to_lowercase()).or_insert_with(|| Tag { name, ..Tag::default() });
+            tag.known_in.extend((!tag.known_in.contains(home)).then(|| home.clone()));
+            spelled = tag.name.clone();
         }
-        self.tags.get_mut(&spelled.to_lowercase())
+        let tag = self.tags.get_mut(&spelled.to_lowercase())?;
+        tag.homes.extend((!tag.homes.contains(home)).then(|| home.clone()));
+        Some(tag)
     }
 
     fn declare_everywhere(&mut self, name: &str, comment: &str, span: Span) {
-        if let Some(tag) = self.declare(name, || span) {
-            (tag.chunks, tag.audiences) = (vec![ChunkId::BASE], vec![Vec::new()]);
+        let everywhere = Home { chunk: ChunkId::BASE, only: Vec::new() };
+        if let Some(tag) = self.declare(name, &everywhere, || span) {
+            tag.homes = vec![everywhere];
             if tag.comment.is_empty() {
                 comment.clone_into(&mut tag.comment);
             }
@@ -148,7 +170,9 @@ impl Registry {
         if path.to_lowercase().ends_with(".ini") {
             self.read_ini(path, text);
         } else {
-            self.read_yaml(path, yaml::parse(text).map_err(|error| error.in_file(path))?.value(0), "");
+            let tape = yaml::parse(text).map_err(|error| error.in_file(path))?;
+            self.diagnostics.extend(tape.doubts.iter().map(|doubt| doubt.warning(|at| at.span(path, None))));
+            self.read_yaml(path, tape.value(0), "");
         }
         Ok(())
     }
@@ -181,8 +205,9 @@ impl Registry {
 
     /// A tag with others under it stays, as their parent.
     fn undeclare(&mut self, name: &str) {
-        if !self.tags.values().any(|tag| tag.name.len() > name.len() && is_under(&tag.name, name)) {
-            self.tags.remove(&name.to_lowercase());
+        let name = name.to_lowercase();
+        if self.tags.range(format!("{name}.")..format!("{name}/")).next().is_none() {
+            self.tags.remove(&name);
         }
     }
 
@@ -201,13 +226,21 @@ impl Registry {
 
     fn finish(self) -> Tags {
         let mut by_name: HashMap<String, u32> = self.tags.keys().cloned().zip(0..).collect();
-        // A tag may have been renamed more than once, in any order of lines.
-        while let Some((old, new)) = self.redirects.iter().find_map(|(old, new)| {
-            Some((old.to_lowercase(), *by_name.get(&new.to_lowercase())?))
-                .filter(|(old, _)| !by_name.contains_key(old))
-        }) {
-            by_name.insert(old, new);
-        }
+        // As in Unreal, a redirect holds even where its old name is registered. A tag may have been renamed
+        // more than once, in any order of lines.
+        const MOST_RENAMES: usize = 64;
+        let renames: HashMap<String, String> =
+            self.redirects.iter().rev().map(|(old, new)| (old.to_lowercase(), new.to_lowercase())).collect();
+        let newest = |old: &String| {
+            let names =
+                std::iter::successors(renames.get(old), |name| renames.get(*name).filter(|new| *new != old));
+            Some((
+                old.clone(),
+                names.take(MOST_RENAMES).filter_map(|name| by_name.get(name).copied()).last()?,
+            ))
+        };
+        let redirected: Vec<(String, u32)> = renames.keys().filter_map(newest).collect();
+        by_name.extend(redirected);
         Tags {
             tags: self.tags.into_values().collect(),
             by_name,

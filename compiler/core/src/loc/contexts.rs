@@ -25,12 +25,12 @@ impl Context<'_> {
     }
 }
 
-/// Those of every language, or else a file that has errors.
+/// Those of every language, or else a file that has errors or is not UTF-8.
 pub fn contexts(db: &dyn Db) -> Result<Vec<Context<'_>>, Arc<str>> {
     let mut found = Vec::new();
     for locale in schema(db).locales.iter().flat_map(|locales| locales.translated()) {
         let catalog = catalog(db, locale.to_owned());
-        if !catalog.diagnostics.is_empty() {
+        if !catalog.diagnostics.is_empty() || catalog.is_legacy {
             return Err(catalog.path.clone());
         }
         found.extend(catalog.entries.iter().filter_map(|entry| {

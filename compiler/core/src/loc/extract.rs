@@ -1,9 +1,9 @@
 //! Brings the PO files up to date, and never loses a translation.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::po::{self, Entry};
-use super::{Text, catalog, status};
+use super::{Text, catalog, plain_key, status};
 use crate::db::Db;
 use crate::project::schema;
 
@@ -30,37 +30,47 @@ fn header(project: &str, locale: &str) -> Entry {
 }
 
 fn update(old: &[Entry], texts: &[&Text], new_header: Entry) -> Vec<Entry> {
-    let (mut by_key, mut by_source) = (HashMap::<&str, Vec<usize>>::default(), HashMap::default());
+    let (mut by_key, mut by_source) = (HashMap::<String, Vec<usize>>::default(), HashMap::default());
     for (position, entry) in
         old.iter().enumerate().filter(|(_, entry)| !entry.is_header() && entry.plurals.is_empty())
     {
-        by_key.entry(entry.context.as_deref().unwrap_or_default()).or_default().push(position);
+        by_key.entry(plain_key(entry.context.as_deref().unwrap_or_default())).or_default().push(position);
         if !entry.translation.is_empty() && !entry.is_fuzzy() {
             by_source.entry(entry.source.as_str()).or_insert(entry);
         }
     }
     let mut is_kept = vec![false; old.len()];
-    let mut entries = vec![old.iter().find(|entry| entry.is_header()).cloned().unwrap_or(new_header)];
+    let mut entries = vec![old.iter().find(|entry| entry.is_header()).map_or(new_header, as_utf8)];
+    let keys: HashSet<&str> = texts.iter().map(|text| text.key.as_str()).collect();
     for text in texts {
-        let candidates = by_key.get(text.key.as_str()).into_iter().flatten().copied();
+        let key_at = |position: usize| old[position].context.as_deref().unwrap_or_default();
+        let is_free = |&position: &usize| {
+            key_at(position) == text.key || !is_kept[position] && !keys.contains(key_at(position))
+        };
+        let candidates = by_key.get(&plain_key(&text.key)).into_iter().flatten().copied().filter(is_free);
         let best = candidates.min_by_key(|&position| {
             (
                 old[position].translation.is_empty(),
-                old[position].source != text.source,
+                !old[position].is_for(&text.source),
                 old[position].is_obsolete,
             )
         });
         best.into_iter().for_each(|position| is_kept[position] = true);
         let mut entry = best.map(|position| old[position].clone()).unwrap_or_default();
+        // Where Unreal wrote the entry in its own way, it must find it again.
+        if entry.is_for(&text.source) && entry.context.as_ref().is_some_and(|key| key.contains(',')) {
+            entries.push(Entry { is_obsolete: false, ..entry });
+            continue;
+        }
         // A row that was renamed or copied gets a first draft from the same words elsewhere.
         let draft = by_source.get(text.source.as_str()).filter(|_| best.is_none());
         if let Some(draft) = draft {
             entry.translation.clone_from(&draft.translation);
-        } else if entry.source != text.source && !entry.translation.is_empty() {
+        } else if !entry.is_for(&text.source) && !entry.translation.is_empty() {
             entry.previous =
                 entry.previous.take().filter(|_| entry.is_fuzzy()).or_else(|| Some(entry.source.clone()));
         }
-        if entry.source != text.source && !entry.translation.is_empty() && !entry.is_fuzzy() {
+        if !entry.is_for(&text.source) && !entry.translation.is_empty() && !entry.is_fuzzy() {
             entry.flags.insert(0, "fuzzy".to_owned());
         }
         let previous = entry.previous.take().filter(|_| entry.is_fuzzy());
@@ -77,6 +87,27 @@ fn update(old: &[Entry], texts: &[&Text], new_header: Entry) -> Vec<Entry> {
     };
     let unused =
         old.iter().zip(is_kept).filter(|(entry, is_kept)| !is_kept && !entry.is_header() && has_work(entry));
-    entries.extend(unused.map(|(entry, _)| Entry { is_obsolete: true, ..entry.clone() }));
+    let identity = |entry: &Entry| (entry.context.clone(), po::writable(&entry.source).into_owned());
+    let mut written: HashMap<_, usize> = entries.iter().map(identity).zip(0..).collect();
+    for (entry, _) in unused {
+        let entry = Entry { is_obsolete: true, ..entry.clone() };
+        let position = *written.entry(identity(&entry)).or_insert(entries.len());
+        match entries.get_mut(position) {
+            // gettext refuses a second entry for one text, even an obsolete one.
+            Some(first) => first.comments.extend(
+                po::write(&[entry]).lines().map(|line| format!("# {}", line.trim_start_matches("#~ "))),
+            ),
+            None => entries.push(entry),
+        }
+    }
     entries
+}
+
+/// The file is written as UTF-8, whatever it was.
+fn as_utf8(header: &Entry) -> Entry {
+    let charset = header.setting("Content-Type").and_then(|value| value.split_once("charset="));
+    let other = charset.map(|split| split.1).filter(|name| !name.eq_ignore_ascii_case("utf-8"));
+    let translation =
+        other.map(|name| header.translation.replace(&format!("charset={name}"), "charset=UTF-8"));
+    Entry { translation: translation.unwrap_or_else(|| header.translation.clone()), ..header.clone() }
 }

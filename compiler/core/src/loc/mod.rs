@@ -2,20 +2,23 @@
 
 mod contexts;
 mod extract;
+mod languages;
+mod messages;
 mod packs;
-mod placeholders;
 mod po;
 mod status;
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 pub use contexts::contexts;
 use datac_host::files::Matches;
 use datac_schema::diagnostic::{Code, Diagnostic, Span, quote};
-use datac_schema::model::{Schema, TableId, TargetId};
+use datac_schema::model::{MessageSyntax, Schema, TableId, TargetId};
 pub use extract::extract;
 use foldhash::HashMap;
 pub(crate) use packs::language_pack;
+pub(crate) use po::legacy_charset;
 use serde::{Deserialize, Serialize};
 pub(crate) use status::check_translations;
 pub use status::coverage;
@@ -24,7 +27,7 @@ use crate::db::timings::{Stage, timed};
 use crate::db::{Db, apply, kept_query, query};
 use crate::encode::{for_each_text, has_text};
 use crate::link::linked;
-use crate::project::{read_text, schema, sound_tables};
+use crate::project::{read_bytes, read_text, schema, sound_tables};
 use crate::rows::Edition;
 use crate::tables::placement;
 
@@ -98,11 +101,15 @@ struct Catalog {
     entries: Vec<po::Entry>,
     /// The entries that are not obsolete.
     by_key: HashMap<String, usize>,
+    /// The same, for a text whose key no entry has exactly.
+    by_plain_key: HashMap<String, usize>,
+    syntax: Option<MessageSyntax>,
+    is_legacy: bool,
     diagnostics: Vec<Diagnostic>,
 }
 
 enum Translation<'a> {
-    Good(&'a str),
+    Good(&'a po::Entry),
     Missing,
     /// It is fuzzy, or was made for another source text.
     Stale(&'a po::Entry),
@@ -114,35 +121,59 @@ impl Catalog {
         entry.at.span(&self.path, None)
     }
 
+    fn syntax_of(&self, entry: &po::Entry) -> Option<MessageSyntax> {
+        entry.syntax().or(self.syntax)
+    }
+
     fn find(&self, text: &Text) -> Translation<'_> {
-        match self
-            .by_key
-            .get(&text.key)
-            .map(|&position| &self.entries[position])
-            .filter(|entry| !entry.translation.is_empty())
-        {
+        let loosely = || {
+            let position = self.by_plain_key.get(&plain_key(&text.key))?;
+            Some(position).filter(|&&position| self.entries[position].is_for(&text.source))
+        };
+        let entry = self.by_key.get(&text.key).or_else(loosely).map(|&position| &self.entries[position]);
+        match entry.filter(|entry| !entry.translation.is_empty()) {
             None => Translation::Missing,
-            Some(entry) if entry.is_fuzzy() || entry.source != text.source => Translation::Stale(entry),
-            Some(entry) => placeholders::mismatch(&text.source, &entry.translation)
-                .map_or(Translation::Good(&entry.translation), |fault| Translation::Mismatched(entry, fault)),
+            Some(entry) if entry.is_fuzzy() || !entry.is_for(&text.source) => Translation::Stale(entry),
+            Some(entry) => messages::mismatch(&entry.source, &entry.translation, self.syntax_of(entry))
+                .map_or(Translation::Good(entry), |fault| Translation::Mismatched(entry, fault)),
         }
     }
+}
+
+/// A key in lower case, as it may hold a tag, and without the ` [package id]` that Unreal's editor adds to
+/// a namespace and leaves out of its PO files.
+fn plain_key(key: &str) -> String {
+    let without_id = key.split_once("],").and_then(|(before, after)| {
+        let (namespace, id) = before.rsplit_once('[')?;
+        id.bytes().all(|byte| byte.is_ascii_hexdigit()).then(|| format!("{},{after}", namespace.trim_end()))
+    });
+    po::writable(without_id.as_deref().unwrap_or(key)).to_lowercase()
+}
+
+fn read_entries(db: &dyn Db, catalog: &mut Catalog) -> Result<(), Box<Diagnostic>> {
+    let charset = legacy_charset(&read_bytes(db, &catalog.path)?);
+    let text = read_text(db, &catalog.path, charset)?;
+    catalog.entries = po::parse(&text).map_err(|error| error.in_file(&catalog.path))?;
+    catalog.is_legacy = charset.is_some();
+    Ok(())
 }
 
 #[apply(query)]
 fn catalog(db: &dyn Db, locale: String) -> Catalog {
     let path: Arc<str> =
         schema(db).locales.as_ref().map(|locales| locales.file(&locale)).unwrap_or_default().into();
-    let mut catalog =
-        Catalog { exists: matches!(db.glob(&path), Matches::Files(_)), path, ..Catalog::default() };
+    let (exists, syntax) = (
+        matches!(db.glob(&path), Matches::Files(_)),
+        schema(db).locales.as_ref().and_then(|locales| locales.syntax),
+    );
+    let mut catalog = Catalog { exists, path, syntax, ..Catalog::default() };
     timed(db, Stage::Translate, "", || {
-        let parse = |text: String| po::parse(&text).map_err(|error| Box::new(error.in_file(&catalog.path)));
-        match catalog.exists.then(|| read_text(db, &catalog.path, None).and_then(parse)) {
-            Some(Ok(entries)) => catalog.entries = entries,
-            failure => catalog.diagnostics.extend(failure.and_then(Result::err).map(|error| *error)),
+        if exists && let Err(error) = read_entries(db, &mut catalog) {
+            catalog.diagnostics.push(*error);
         }
         for (position, entry) in catalog.entries.iter().enumerate().filter(|(_, entry)| !entry.is_obsolete) {
             let Some(key) = &entry.context else { continue };
+            catalog.by_plain_key.insert(plain_key(key), position);
             if let Some(first) = catalog.by_key.insert(key.clone(), position) {
                 let error = Diagnostic::error(
                     Code::DuplicateKey,
@@ -164,8 +195,12 @@ fn catalogs<'db>(db: &'db dyn Db, locale: &str) -> Vec<&'db Catalog> {
     chain.map(|locale| catalog(db, locale.to_owned())).collect()
 }
 
-fn translate<'a>(catalogs: &[&'a Catalog], text: &Text) -> Option<&'a str> {
+fn translate<'a>(catalogs: &[&'a Catalog], text: &Text) -> Option<Cow<'a, str>> {
     catalogs.iter().find_map(|catalog| {
-        if let Translation::Good(translation) = catalog.find(text) { Some(translation) } else { None }
+        if let Translation::Good(entry) = catalog.find(text) {
+            Some(entry.translation_of(&text.source))
+        } else {
+            None
+        }
     })
 }

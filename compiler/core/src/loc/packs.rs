@@ -1,6 +1,8 @@
 //! A chunk's language pack: translations in order of their texts' ids. Fallbacks are settled here, so a
 //! device needs one language's packs alone.
 
+use std::borrow::Cow;
+
 use datac_loader::format::TRANSLATION_SIZE;
 use datac_schema::archive::{Part, Root as Archive};
 use datac_schema::model::{ChunkId, TargetId};
@@ -26,7 +28,7 @@ pub(crate) fn language_pack(
     let texts = slices
         .flat_map(|slice| texts(db, slice.edition, slice.audience))
         .filter(|text| text.chunk == chunk.0);
-    let mut translations: Vec<(u64, &str)> =
+    let mut translations: Vec<(u64, Cow<'_, str>)> =
         texts.filter_map(|text| Some((text_id(&text.key), translate(&catalogs, text)?))).collect();
     translations.sort_unstable();
     translations.dedup_by_key(|translation| translation.0);

@@ -3,7 +3,9 @@
 use datac_schema::diagnostic::{Code, Diagnostic, Span, count_of, quote};
 use foldhash::HashMap;
 
-use super::{Text, Translation, all_texts, catalogs, translate};
+use super::languages::{Categories, are_different_languages};
+use super::messages::{Plural, plurals};
+use super::{Catalog, Text, Translation, all_texts, catalogs, translate};
 use crate::db::{Db, apply, kept_query};
 use crate::encode::text_id;
 use crate::link::linked;
@@ -62,10 +64,17 @@ pub(crate) fn check_translations(db: &dyn Db) -> Vec<Diagnostic> {
     let (Some(locales), texts) = (&schema(db).locales, distinct_texts(db, &mut diagnostics)) else {
         return diagnostics;
     };
+    let categories = Categories::of(&locales.source);
+    for &text in &texts {
+        let own = plurals(&text.1.source, locales.syntax);
+        diagnostics.extend(missing_plural(&locales.source, &categories, &own, &own, || span_of(db, text)));
+    }
     for locale in locales.translated() {
+        let categories = Categories::of(locale);
         let catalogs = catalogs(db, locale);
         let own = catalogs[0];
         diagnostics.extend(own.diagnostics.iter().cloned());
+        diagnostics.extend(wrong_language(locale, own));
         let (mut missing, mut stale, mut mismatched) = (Vec::new(), Vec::new(), Vec::new());
         for &(edition, text) in texts.iter().filter(|_| own.diagnostics.is_empty()) {
             match own.find(text) {
@@ -76,7 +85,13 @@ pub(crate) fn check_translations(db: &dyn Db) -> Vec<Diagnostic> {
                 Translation::Mismatched(entry, fault) => {
                     mismatched.push((own.span(entry), format!("this {fault}")))
                 }
-                _ => {}
+                Translation::Good(entry) => {
+                    let [ours, theirs] =
+                        [&entry.translation, &entry.source].map(|text| plurals(text, own.syntax_of(entry)));
+                    diagnostics
+                        .extend(missing_plural(locale, &categories, &ours, &theirs, || own.span(entry)));
+                }
+                Translation::Missing => {}
             }
         }
         if !missing.is_empty() {
@@ -113,6 +128,36 @@ pub(crate) fn check_translations(db: &dyn Db) -> Vec<Diagnostic> {
         ));
     }
     diagnostics
+}
+
+fn wrong_language(locale: &str, catalog: &Catalog) -> Option<Diagnostic> {
+    let header = catalog.entries.iter().find(|entry| entry.is_header())?;
+    let named = header.setting("Language").filter(|named| are_different_languages(named, locale))?;
+    let message = format!("this file ships as `{locale}`, but its header says `Language: {named}`");
+    Some(
+        Diagnostic::warning(Code::WrongLanguage, catalog.span(header), message)
+            .help("put the right file here, or correct the header"),
+    )
+}
+
+/// Where the source too has `other` alone, the wording is taken not to depend on the number.
+fn missing_plural(
+    locale: &str,
+    categories: &Categories,
+    choices: &[Plural],
+    in_source: &[Plural],
+    span: impl FnOnce() -> Span,
+) -> Option<Diagnostic> {
+    choices.iter().chain(in_source).any(|choice| choice.cases.len() > 1).then_some(())?;
+    let missing =
+        choices.iter().map(|choice| categories.missing(choice)).find(|missing| !missing.is_empty())?;
+    let cases: Vec<String> =
+        missing.iter().map(|(category, number)| format!("`{category}` (as for {number})")).collect();
+    let message = format!("a plural in `{locale}` needs a case for {}", cases.join(" and "));
+    Some(
+        Diagnostic::warning(Code::MissingPlural, span(), message)
+            .help("add it; until then, those numbers get the wording of `other`"),
+    )
 }
 
 fn summary(

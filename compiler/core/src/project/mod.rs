@@ -63,6 +63,7 @@ impl ProjectFiles for Loader<'_> {
             }
         };
         let tape = yaml::parse(&text).map_err(|error| diagnostics.push(error.in_file(path))).ok()?;
+        diagnostics.extend(tape.doubts.iter().map(|doubt| doubt.warning(|at| at.span(path, None))));
         Some(nodes::from_tape(tape.value(0), path, nodes, diagnostics))
     }
 }
@@ -85,13 +86,13 @@ pub(crate) fn read_text(
     encoding: Option<&str>,
 ) -> Result<String, Box<Diagnostic>> {
     let (text, error) = text::decode(read_bytes(db, path)?, encoding);
-    match error.or_else(|| text::conflict_marker(&text)) {
+    match error.or_else(|| text::foreign_lines(&text)) {
         Some(error) => Err(Box::new(error.in_file(path))),
         None => Ok(text),
     }
 }
 
-/// The files that a pattern matches. Matching none is an error.
+/// The files that a pattern matches. Matching none is an error, and nearly matching one is a warning.
 pub(crate) fn find_files<'db>(
     db: &'db dyn Db,
     pattern: &str,
@@ -99,6 +100,12 @@ pub(crate) fn find_files<'db>(
     diagnostics: &mut Vec<Diagnostic>,
 ) -> &'db [Arc<str>] {
     let error = |code, message: String| Diagnostic::error(code, named_at.clone(), message);
+    for path in db.expansion(pattern).near_misses.iter().filter(|path| *path != db.project_file()) {
+        let message = format!("{} is not read: it matches but for letter case or its extension", quote(path));
+        let warning = Diagnostic::warning(Code::SkippedFile, named_at.clone(), message);
+        diagnostics
+            .push(warning.related(Span::start_of(path), "this file").help("rename it, or name it too"));
+    }
     diagnostics.push(match db.glob(pattern) {
         Matches::Files(files) => return files,
         Matches::None(_) if is_glob(pattern) => {

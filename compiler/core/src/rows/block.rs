@@ -46,6 +46,9 @@ pub struct LinkUse {
     pub key: u32,
 }
 
+/// A slot's bytes, with those that a merged row keeps on where it came from.
+pub(crate) const SLOT_SIZE: usize = 16;
+
 #[inline]
 pub fn pair(low: u32, high: usize) -> u64 {
     u64::from(low) | (high as u64) << 32
@@ -57,8 +60,21 @@ impl Block {
         self.rows.partition_point(|&start| start <= slot) - 1
     }
 
-    pub fn text_len(&self) -> usize {
-        self.text.len()
+    /// The text of all its values, one after another.
+    pub fn all_text(&self) -> &str {
+        &self.text
+    }
+
+    /// About how many bytes a copy of all its values takes.
+    #[inline]
+    pub(crate) fn size(&self) -> usize {
+        self.bits.len() * SLOT_SIZE + self.text.len()
+    }
+
+    /// Gives a slot that holds text some other text.
+    pub(crate) fn respell(&mut self, slot: u32, text: &str) {
+        self.bits[slot as usize] = pair(self.text.len() as u32, text.len());
+        self.text.push_str(text);
     }
 
     pub fn slots_of(&self, row: usize) -> std::ops::Range<u32> {
@@ -159,6 +175,11 @@ impl<'a, Owner: AsRef<Block>> Slot<'a, Owner> {
     #[inline]
     pub fn len(self) -> usize {
         (self.bits() >> 32) as usize
+    }
+
+    #[inline]
+    pub fn is_empty(self) -> bool {
+        self.len() == 0
     }
 
     #[inline]

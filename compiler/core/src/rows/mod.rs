@@ -6,8 +6,10 @@ mod key;
 mod show;
 mod walk;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
+pub(crate) use block::SLOT_SIZE;
 pub use block::{Block, LinkUse, Slot, State, pair};
 pub use builder::BlockBuilder;
 use datac_schema::diagnostic::Diagnostic;
@@ -36,11 +38,8 @@ impl Edition {
                 .override_sources(schema)
                 .map(|source| (&schema[source].path, &schema[source].options))
         };
-        let is_overridden = files(target).next().is_some();
-        Self {
-            table,
-            overrides: TargetId::all(schema).find(|&other| is_overridden && files(other).eq(files(target))),
-        }
+        let alike = || TargetId::all(schema).find(|&other| files(other).eq(files(target)));
+        Self { table, overrides: files(target).next().and_then(|_| alike()) }
     }
 
     pub(crate) fn override_sources(self, schema: &Schema) -> impl Iterator<Item = SourceId> + Clone + '_ {
@@ -98,6 +97,15 @@ impl Segment {
         }
     }
 
+    /// Gives a slot that holds text this spelling, if there is one. The block is copied only if it differs.
+    pub(crate) fn respell(&mut self, slot: u32, spelling: Option<&str>) {
+        if let Some(spelling) =
+            spelling.filter(|&spelling| Slot { owner: &*self, index: slot }.str() != spelling)
+        {
+            Arc::make_mut(&mut self.block).respell(slot, spelling);
+        }
+    }
+
     /// The chunk that its source names.
     pub fn chunk(&self, schema: &Schema) -> Option<ChunkId> {
         schema[self.source].chunk
@@ -110,7 +118,7 @@ pub struct Rows {
     /// A file could not be read, so a row that seems to be missing may not be.
     pub incomplete: bool,
     /// The keys of abstract rows, as text.
-    pub abstract_keys: Vec<String>,
+    pub abstract_keys: BTreeSet<String>,
     pub diagnostics: Vec<Diagnostic>,
 }
 
@@ -119,7 +127,7 @@ impl Rows {
         self.segments.iter().flat_map(Segment::rows)
     }
 
-    pub fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.segments.iter().map(|segment| segment.block.rows.len()).sum()
     }
 }

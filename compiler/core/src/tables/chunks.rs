@@ -1,6 +1,7 @@
 //! Which chunk each row of a table ships in.
 
 use datac_schema::model::{ChunkId, TableChunk, TableId};
+use datac_schema::names::are_alike;
 
 use crate::db::{Db, apply, boundary_query};
 use crate::project::schema;
@@ -31,9 +32,9 @@ pub(crate) fn placement(db: &dyn Db, table: TableId) -> Placement {
             TableChunk::FromField(position) => {
                 let name = show(schema, row.field(position), &schema.row_fields(table)[position].ty);
                 schema.chunk_named(&name).or_else(|| {
-                    ChunkId::all(schema).find(|&chunk| {
-                        datac_schema::names::loose(&schema[chunk].name) == datac_schema::names::loose(&name)
-                    })
+                    let mut alike =
+                        ChunkId::all(schema).filter(|&chunk| are_alike(&schema[chunk].name, &name));
+                    alike.next().filter(|_| alike.next().is_none())
                 })
             }
         });

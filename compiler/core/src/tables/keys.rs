@@ -24,13 +24,14 @@ pub struct Keys {
     /// Where each row's key ends in `bytes`. One that has failed is empty.
     ends: Vec<usize>,
     index: HashTable<u32>,
-    folded: OnceLock<HashMap<KeyBytes, u32>>,
+    /// The first and the last row of each key in lower case.
+    folded: OnceLock<HashMap<KeyBytes, (u32, u32)>>,
     /// Each row whose key an earlier row has, with that row.
     pub duplicates: Vec<(u32, u32)>,
     /// The same for different keys that share a hash, which a handle could not tell apart.
     pub collisions: Vec<(u32, u32)>,
     pub incomplete: bool,
-    ignores_case: bool,
+    pub(crate) ignores_case: bool,
 }
 
 impl Keys {
@@ -162,12 +163,17 @@ impl Keys {
         exact.or_else(|| (ignores_case || self.ignores_case).then(|| self.find_folded(&key.0))?)
     }
 
+    /// Where keys may differ in case alone, one that could be either of two names neither.
     fn find_folded(&self, key: &[u8]) -> Option<u32> {
-        let fold = |row| (KeyBytes::folded(self.key(row), &self.types), row);
-        self.folded
-            .get_or_init(|| (0..self.ends.len() as u32).rev().map(fold).collect())
-            .get(&KeyBytes::folded(key, &self.types))
-            .copied()
+        let folded = self.folded.get_or_init(|| {
+            let mut folded = HashMap::default();
+            for row in 0..self.ends.len() as u32 {
+                folded.entry(KeyBytes::folded(self.key(row), &self.types)).or_insert((row, row)).1 = row;
+            }
+            folded
+        });
+        let &(first, last) = folded.get(&KeyBytes::folded(key, &self.types))?;
+        (self.ignores_case || self.key(first) == self.key(last)).then_some(first)
     }
 
     #[inline]

@@ -57,6 +57,7 @@ impl<'a> Merger<'a> {
             diagnostics: Vec::new(),
         };
         add_rows(&mut merger);
+        merger.diagnostics.extend(merger.defaults.overrun());
         let (block, origins) = merger.out.finish();
         let merged = Some(Arc::new(Merged { layers: layers.clone(), origins }));
         (Segment { block: Arc::new(block), merged, ..segment.clone() }, merger.diagnostics)

@@ -1,16 +1,21 @@
 //! Lays rows over one another: a row over its parents, and a target's override over its row.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use datac_schema::diagnostic::{Code, Diagnostic, quote};
 use datac_schema::model::{Schema, TableChunk, TableId};
 
 use super::layers::{Layer, Merger};
+use super::lineage::lineages;
 use crate::db::Db;
 use crate::project::schema;
 use crate::rows::{KeyBytes, Rows, Segment, Slot, State, row_key_text, show};
 use crate::tables::Keys;
 use crate::typing::{IS_ABSTRACT, Locator, PARENTS};
+
+/// In bytes of memory, for one table.
+const MOST_INHERITED: usize = 1 << 30;
 
 fn layers_of(segments: &[Segment], first_layer: usize) -> impl Iterator<Item = Layer<'_>> {
     let numbered = segments.iter().zip(first_layer as u32..);
@@ -49,7 +54,25 @@ pub(super) fn inherited(db: &dyn Db, table: TableId, written: Rows) -> Rows {
         );
         family.diagnostics.push(error);
     }
-    let (mut segments, mut abstract_keys) = (Vec::new(), Vec::new());
+    let parents: Vec<Vec<_>> =
+        family.parents.iter().map(|named| named.iter().map(|parent| parent.0).collect()).collect();
+    let (lineages, mut inherited) = (lineages(schema, schema[table].row, &all, &parents), 0);
+    if let Some(row) = (0..all.len()).filter(|&row| !is_abstract(row)).find(|&row| {
+        inherited += lineages[row].inherited;
+        inherited > MOST_INHERITED
+    }) {
+        let message = format!(
+            "up to here, the rows of `{}` inherit more than {} MiB",
+            schema[table].name,
+            MOST_INHERITED >> 20
+        );
+        let error = family.error(Code::Limit, extra(row, PARENTS), message);
+        diagnostics.push(
+            error.help("each row gets a copy: put the large value in a row of its own, and refer to that"),
+        );
+        return Rows { incomplete: true, diagnostics, ..Rows::default() };
+    }
+    let (mut segments, mut abstract_keys) = (Vec::new(), BTreeSet::new());
     let mut rows = 0..all.len();
     for segment in layers.iter() {
         let merged = Merger::run(db, segment, &layers, |merger| {
@@ -57,8 +80,8 @@ pub(super) fn inherited(db: &dyn Db, table: TableId, written: Rows) -> Rows {
                 match is_abstract(row) {
                     true => abstract_keys.extend(row_key_text(schema, table, all[row].slot)),
                     false => {
-                        let (lineage, is_whole) = family.lineage(row);
-                        merger.row(&lineage, is_whole);
+                        let layers: Vec<_> = lineages[row].rows.iter().map(|&row| all[row]).collect();
+                        merger.row(&layers, lineages[row].is_whole);
                     }
                 }
             }
@@ -153,20 +176,6 @@ impl<'db> Family<'_, 'db> {
         );
         self.diagnostics.push(error);
     }
-
-    /// The row, then each parent with its own parents, each once. With whether none is missing.
-    fn lineage(&self, row: usize) -> (Vec<Layer<'db>>, bool) {
-        let (mut lineage, mut is_whole, mut seen) = (Vec::new(), true, foldhash::HashSet::default());
-        let mut pending = vec![row];
-        while let Some(row) = pending.pop() {
-            if seen.insert(row) {
-                lineage.push(self.rows[row]);
-                is_whole &= self.parents[row].iter().all(|parent| parent.0.is_some());
-                pending.extend(self.parents[row].iter().rev().filter_map(|parent| parent.0));
-            }
-        }
-        (lineage, is_whole)
-    }
 }
 
 pub(super) fn overridden(db: &dyn Db, table: TableId, plain: &Rows, overrides: Rows) -> Rows {
@@ -174,7 +183,7 @@ pub(super) fn overridden(db: &dyn Db, table: TableId, plain: &Rows, overrides: R
     let keys = crate::tables::keys(db, table);
     let layers = Arc::new([&plain.segments[..], &overrides.segments].concat());
     let (mut diagnostics, mut locator, mut suggester) = (overrides.diagnostics, Locator::new(db), None);
-    let mut by_row = std::collections::BTreeMap::<usize, Layer<'_>>::new();
+    let mut by_row = BTreeMap::<usize, Layer<'_>>::new();
     for layer in layers_of(&layers[plain.segments.len()..], plain.segments.len()) {
         let mut key = KeyBytes::default();
         let row = match key.set_row(schema, table, layer.slot) {
@@ -237,7 +246,7 @@ pub(super) fn overridden(db: &dyn Db, table: TableId, plain: &Rows, overrides: R
     Rows {
         segments,
         incomplete: plain.incomplete || overrides.incomplete,
-        abstract_keys: Vec::new(),
+        abstract_keys: BTreeSet::new(),
         diagnostics,
     }
 }

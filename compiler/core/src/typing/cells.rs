@@ -5,6 +5,7 @@ use std::ops::Range;
 use datac_read::tape::{Kind, Tape, Value};
 use datac_read::text::align;
 use datac_read::{At, ReadResult, json, unreal, yaml};
+use datac_schema::diagnostic::{Code, quote};
 use datac_schema::model::Type;
 
 use super::{Spec, Typer};
@@ -36,9 +37,10 @@ impl<'a> Typer<'a> {
         }
         let is_bracketed =
             text.starts_with('[') && text.ends_with(']') || text.starts_with('{') && text.ends_with('}');
-        // In a list of strings, braces are placeholders and not a mapping.
+        // In a list of strings, `{name}` is a placeholder and `[b]Go[/b]` is markup.
         let is_text = is_list
-            && text.starts_with('{')
+            && (text.starts_with('{')
+                || text.starts_with('[') && (1..text.len()).contains(&bracketed_len(text)))
             && matches!(ty.leaf(), Type::String | Type::Text)
             && !has_map(ty)
             && spec.via.is_empty();
@@ -55,6 +57,15 @@ impl<'a> Typer<'a> {
             _ if text.starts_with('{') && !is_text || is_bracketed => yaml::parse(cell.text()),
             _ => return false,
         };
+        let is_bare = |element: Value<'_>| element.kind() == Kind::Plain;
+        if matches!(ty.present(), Type::List(element) if *element.present() == Type::Text)
+            && parsed.as_ref().is_ok_and(|tape| tape.value(0).elements().any(is_bare))
+        {
+            let message =
+                format!("{} is read as a list, so its brackets are not part of the text", quote(text));
+            let help = format!("to keep them, write `[{text:?}]`; write a list of texts as `a{separator}b`");
+            self.warn(Code::BracketedText, cell.at(), message, help);
+        }
         self.parsed_value(slot, ty, cell, parsed, spec);
         true
     }
@@ -69,7 +80,9 @@ impl<'a> Typer<'a> {
             Type::Link(_) if spec.via.is_empty() => {
                 let lower = text.to_ascii_lowercase().replace(' ', "");
                 text.ends_with(')')
-                    && ["tagname=", "rowname=", "assetpathname="].iter().any(|member| lower.contains(member))
+                    && ["tagname=", "rowname=", "assetpathname=", "packagename="]
+                        .iter()
+                        .any(|member| lower.contains(member))
             }
             Type::Json => self.reading.is_unreal && value.kind() == Kind::Cell && text.ends_with(')'),
             // Elsewhere than in Unreal's files, `(optional)` is a list of one string.
@@ -103,6 +116,7 @@ impl<'a> Typer<'a> {
         match parsed {
             Ok(mut tape) => {
                 tape.map_places(place);
+                self.report_doubts(tape.value(0));
                 let header = self.findings.header.take();
                 self.value(slot, ty, tape.value(0), spec);
                 self.findings.header = header;

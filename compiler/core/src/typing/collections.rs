@@ -112,7 +112,7 @@ impl<'a> Typer<'a> {
             let mut coordinates = point.elements();
             match (
                 coordinates.next().zip(coordinates.next()).filter(|_| coordinates.len() == 0),
-                point.member("x").zip(point.member("y")),
+                self.only_member(point, "x").zip(self.only_member(point, "y")),
             ) {
                 (Some(point), _) | (_, Some(point)) => points.push(point),
                 _ => return self.wrong_type(slot, point, "a point, written as `[x, y]`"),

@@ -16,11 +16,20 @@ use crate::db::Db;
 use crate::project::{schema, to_tape};
 use crate::rows::{Block, BlockBuilder, Slot, State};
 
+/// In bytes of memory. A default that is no larger costs about as much as the row that leaves it out.
+pub(super) const SMALL_DEFAULT: usize = 512;
+const LARGEST_DEFAULT: usize = 4 << 20;
+/// What the larger ones may add to the rows of one file.
+const MOST_ADDED: usize = 256 << 20;
+
 pub(crate) struct Defaults<'a> {
     reading: Reading<'a>,
     /// By a field's struct and position. `None` while it is being typed.
     typed: HashMap<(StructId, usize), Option<Block>>,
     met_endless: bool,
+    added: usize,
+    /// The first field whose default there was no more room for.
+    overrun: Option<&'a Field>,
 }
 
 impl<'a> Defaults<'a> {
@@ -31,7 +40,7 @@ impl<'a> Defaults<'a> {
 
     pub(super) fn under(Reading { schema, plan, table, file, is_override, .. }: Reading<'a>) -> Self {
         let reading = Reading { is_override, ..Reading::plain(schema, plan, table, file) };
-        Self { reading, typed: HashMap::default(), met_endless: false }
+        Self { reading, typed: HashMap::default(), met_endless: false, added: 0, overrun: None }
     }
 
     /// Gives an absent field its default, or null, or no elements. False if it must be given.
@@ -45,7 +54,12 @@ impl<'a> Defaults<'a> {
     ) -> bool {
         let (schema, field) = (self.reading.schema, &self.reading.schema[id].fields[position]);
         let may_be_empty = || field.limits.as_ref().is_none_or(|limits| limits.min_len.unwrap_or(0) == 0);
+        let room = MOST_ADDED - self.added;
         match (self.get(id, position), &field.ty) {
+            (Some(default), _) if default.owner.size() > room.max(SMALL_DEFAULT) => {
+                out.mark(slot, State::Failed);
+                self.overrun.get_or_insert(field);
+            }
             (Some(default), ty) => {
                 // Everything in a default is placed where the record that leaves it out is.
                 let place = out.place_of(slot);
@@ -53,6 +67,7 @@ impl<'a> Defaults<'a> {
                 if default.state() == State::Given {
                     out.mark(slot, State::Default);
                 }
+                self.added += Some(default.owner.size()).filter(|&size| size > SMALL_DEFAULT).unwrap_or(0);
             }
             (None, ty) if field.default.is_some() || *ty == Type::Invalid => out.mark(slot, State::Failed),
             (None, Type::Optional(_)) => out.mark(slot, State::Null),
@@ -60,6 +75,13 @@ impl<'a> Defaults<'a> {
             _ => return false,
         }
         true
+    }
+
+    /// The error, if some default was left out for its size.
+    pub(crate) fn overrun(&self) -> Option<Diagnostic> {
+        let (field, file) = (self.overrun?, self.reading.file);
+        let message = format!("this default adds more than {} MiB to the rows of {file}", MOST_ADDED >> 20);
+        Some(too_large(self.reading.schema, field, message))
     }
 
     /// None if the field has no default, or one that needs itself.
@@ -87,18 +109,39 @@ impl<'a> Defaults<'a> {
             typer.whole_value(slot, field, to_tape(&self.reading.schema.nodes, node).value(0), &[], false);
         }
         swap(self, &mut typer.defaults);
+        if typer.out.block.size() > LARGEST_DEFAULT || self.overrun.is_some() {
+            let message =
+                format!("this default takes more than {} MiB, with those inside it", LARGEST_DEFAULT >> 20);
+            typer.findings.diagnostics.push(too_large(self.reading.schema, field, message));
+            typer.out = BlockBuilder::new(false);
+            typer.out.reserve(1, At::default());
+            typer.out.mark(slot, State::Failed);
+        }
         (typer.out.block, typer.findings.diagnostics)
     }
 }
 
-/// The ways in which a struct's defaults do not fit their fields.
-pub(super) fn check_defaults(schema: &Schema, plan: &Plan, id: StructId) -> Vec<Diagnostic> {
+fn too_large(schema: &Schema, field: &Field, message: String) -> Diagnostic {
+    let span = field.default.map_or(&field.name.span, |node| &schema.nodes[node].span);
+    Diagnostic::error(Code::Limit, span.clone(), message)
+        .help("put the value in a row of its own, and refer to that")
+}
+
+/// The ways in which a struct's defaults do not fit their fields. `largest` is raised to the size of each.
+pub(super) fn check_defaults(
+    schema: &Schema,
+    plan: &Plan,
+    id: StructId,
+    largest: &mut usize,
+) -> Vec<Diagnostic> {
     let mut diagnostics = Vec::new();
     for field in &schema[id].fields {
         let Some(span) = field.default.map(|node| &schema.nodes[node].span) else { continue };
         let table = schema[id].row_of.unwrap_or(NO_TABLE);
         let mut defaults = Defaults::under(Reading::plain(schema, plan, table, &span.file));
-        diagnostics.extend(defaults.type_default(field).1);
+        let (block, mistakes) = defaults.type_default(field);
+        *largest = block.size().max(*largest);
+        diagnostics.extend(mistakes);
         let message = "this default needs itself, so it never ends";
         diagnostics.extend(
             defaults.met_endless.then(|| Diagnostic::error(Code::InvalidSetting, span.clone(), message)),

@@ -1,17 +1,13 @@
 //! Finds a source's rows among the values that a reader hands on, and types each.
 
-use datac_read::Item;
 use datac_read::tape::{Kind, Value};
-use datac_schema::diagnostic::{Code, Diagnostic, quote};
-use datac_schema::model::Type;
+use datac_read::{At, Item};
+use datac_schema::diagnostic::{Code, quote};
 use datac_schema::names::loose;
+use foldhash::HashSet;
 
-use super::{Reading, Spec, Typer};
-use crate::rows::{State, pair, row_key_text};
-
-/// A row that may inherit has two more slots after its fields.
-pub(crate) const PARENTS: usize = 0;
-pub(crate) const IS_ABSTRACT: usize = 1;
+use super::{Reading, Typer};
+use crate::rows::{State, row_key_text};
 
 /// A typer with what it needs to pick rows.
 pub(super) struct RowTyper<'a> {
@@ -27,19 +23,17 @@ impl<'a> RowTyper<'a> {
     }
 
     pub(super) fn item(&mut self, item: Item<'_>) {
-        match item {
-            Item::Element(element) if self.typer.reading.options.at.is_empty() => self.element(element),
-            Item::Element(_) => {}
-            Item::Document(document) => {
-                let found =
-                    self.typer.reading.options.at.iter().try_fold(document, |value, name| value.member(name));
-                match found.filter(|rows| !rows.is_null()) {
-                    Some(rows) if rows.kind() == Kind::List => {
-                        rows.elements().for_each(|element| self.element(element))
-                    }
-                    found => found.into_iter().for_each(|element| self.element(element)),
+        let (Item::Element(value) | Item::Document(value)) = item;
+        self.typer.report_doubts(value);
+        match (item, &self.typer.reading.options.at[..]) {
+            (Item::Element(_), []) => self.element(value),
+            (Item::Element(_), path) => self.typer.note_rows_below(value, &path[0]),
+            (Item::Document(_), _) => match self.typer.rows_in(value).filter(|rows| !rows.is_null()) {
+                Some(rows) if rows.kind() == Kind::List => {
+                    rows.elements().for_each(|element| self.element(element))
                 }
-            }
+                found => found.into_iter().for_each(|element| self.element(element)),
+            },
         }
     }
 
@@ -55,32 +49,8 @@ impl<'a> RowTyper<'a> {
         }
     }
 
-    fn is_wanted(&self, row: Value<'_>, ignores_case: bool) -> bool {
-        let is_flag = |text: &str| text.eq_ignore_ascii_case("true") || text.eq_ignore_ascii_case("false");
-        let is_same = |given: &str, wanted: &String| {
-            given == wanted || (ignores_case || is_flag(wanted)) && given.eq_ignore_ascii_case(wanted)
-        };
-        let filter = &self.typer.reading.options.filter;
-        filter.iter().all(|(name, wanted)| {
-            row.member(name).is_some_and(|value| wanted.iter().any(|wanted| is_same(value.text(), wanted)))
-        })
-    }
-
     pub(super) fn row(&mut self, row: Value<'_>, key: Option<Value<'_>>) {
-        if !self.is_wanted(row, false) {
-            if self.is_wanted(row, true) {
-                let message = "the source's `where` leaves this row out, for letter case alone";
-                let warning = Diagnostic::warning(Code::AmbiguousValue, self.typer.span(row.at()), message);
-                self.typer.report(warning.help("correct the case, or list both spellings under `where`"));
-            }
-            // A broken formula must not drop a row unnoticed.
-            for cell in self.typer.reading.options.filter.iter().filter_map(|(name, _)| row.member(name)) {
-                self.typer
-                    .reading
-                    .spoiled(&Type::Json, cell)
-                    .into_iter()
-                    .for_each(|error| self.typer.report(error));
-            }
+        if !self.typer.reading.options.filter.is_empty() && !self.typer.is_selected(row) {
             return;
         }
         let typer = &mut self.typer;
@@ -134,8 +104,8 @@ impl Typer<'_> {
     fn check_repeated_key(&mut self, key: Value<'_>, row: Value<'_>, position: usize) {
         let id = self.schema[self.reading.table].row;
         let names = self.schema[id].fields[position].source_names();
-        if let Some(inner) =
-            names.iter().find_map(|name| row.member(name)).filter(|inner| inner.text() != key.text())
+        if let Some((_, inner)) =
+            names.iter().flat_map(|name| row.namesakes(name)).find(|(_, inner)| inner.text() != key.text())
         {
             let error = self.error(
                 Code::DuplicateField,
@@ -146,52 +116,15 @@ impl Typer<'_> {
         }
     }
 
-    #[inline]
-    fn heritage(&mut self, first: u32, row: Value<'_>) {
-        let table = &self.schema[self.reading.table];
-        let (Some(inherit), &[key]) = (&table.inherit, table.key.as_slice()) else { return };
-        let given =
-            |name: &String| row.member(name).filter(|value| !value.is_null() && !value.is_blank_cell());
-        let (slot, key_type) = (first + PARENTS as u32, &self.schema.row_fields(self.reading.table)[key].ty);
-        let parents = |typer: &mut Self, list: Value<'_>| {
-            typer.list(slot, key_type, list, Spec::default());
-            (0..typer.out.slot(slot).len())
-                .for_each(|position| typer.normalize(typer.out.slot(slot).field(position).index, key_type));
-        };
-        match given(&inherit.parent) {
-            Some(cell) if cell.kind() == Kind::Cell => {
-                self.split(cell, self.reading.options.separator(), parents)
-            }
-            Some(value) => parents(self, value),
-            None => self.out.set(slot, pair(0, 0)),
-        }
-        match inherit.is_abstract.as_ref().and_then(given) {
-            Some(value) => self.value(
-                first + IS_ABSTRACT as u32,
-                &Type::Plain(datac_schema::model::Plain::Bool),
-                value,
-                Spec::default(),
-            ),
-            None => self.out.set(first + IS_ABSTRACT as u32, 0),
-        }
-    }
-
     /// Adds the row's key to what was reported about it. What is said of a header belongs to no row.
     #[cold]
     fn name_row(&mut self, slot: u32, reported: usize, row: Value<'_>) {
         let key = row_key_text(self.schema, self.reading.table, self.out.slot(slot));
-        let headings: Vec<_> = self
-            .findings
-            .header
-            .iter()
-            .copied()
-            .chain(row.entries().map(|(key, _)| key.at()))
-            .map(|at| self.span(at))
+        let headings: HashSet<At> = (self.findings.header.into_iter())
+            .flat_map(|header| row.entries().map(|(key, _)| key.at()).chain([header]))
             .collect();
         for diagnostic in &mut self.findings.diagnostics[reported..] {
-            diagnostic.row = key
-                .clone()
-                .filter(|_| self.findings.header.is_none() || !headings.contains(&diagnostic.span));
+            diagnostic.row = key.clone().filter(|_| !headings.contains(&At::of(&diagnostic.span)));
         }
     }
 }

@@ -40,7 +40,7 @@ impl<'a> FlatRows<'a> {
         for (name, number) in header.flat_columns().filter(|_| is_plain)? {
             let readers = schema[table.row].fields_reading(name);
             (ignores_unknown || !readers.is_empty()).then_some(())?;
-            for position in readers {
+            for &position in readers {
                 (!std::mem::replace(&mut is_given[position], true)).then_some(())?;
                 let shortcut = reading.plan.shortcut(table.row, position);
                 columns.push(Column { number, position, field: &fields[position], shortcut });

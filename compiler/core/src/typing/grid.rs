@@ -8,11 +8,13 @@ use datac_read::tape::{Kind, Tape};
 use datac_read::{At, ReadResult};
 use datac_schema::diagnostic::{Code, Diagnostic, Severity, count_of};
 use datac_schema::model::Unknown;
+use datac_schema::names::is_note;
 
 use super::documents::RowTyper;
 use super::flat_rows::FlatRows;
 use super::header::Header;
 use super::layout::{GridLayout, is_blank};
+use super::row_doubts::RowDoubts;
 use super::{Reading, Typer, other_rows};
 
 /// The first of the results with the highest score. If none scores, the likeliest reading's own error.
@@ -71,19 +73,6 @@ impl<'s, R: RecordSource<'s>> GridLayout<R> {
         self.read(&mut self.body.clone(), true, |_| true, rows)
     }
 
-    /// How many cells a line of text has, where some programs end each with a delimiter.
-    fn usual_width(&self, typer: &Typer<'_>) -> usize {
-        const SAMPLE: usize = 20;
-        if typer.reading.sheet().is_some() || typer.reading.options.transpose {
-            return usize::MAX;
-        }
-        let (mut records, mut cells) = (self.body.clone(), Vec::new());
-        let widths = std::iter::from_fn(|| {
-            records.next(&mut cells).ok()?.then(|| (!is_blank(&cells)).then_some(cells.len()))
-        });
-        widths.flatten().take(SAMPLE).min().unwrap_or(0).max(self.headings.len())
-    }
-
     #[inline]
     fn read(
         &self,
@@ -98,11 +87,19 @@ impl<'s, R: RecordSource<'s>> GridLayout<R> {
         rows.typer.findings.header = Some(header.at);
         let first_unheaded = header.is_headed.iter().take_while(|&&is_headed| is_headed).count();
         let flat = FlatRows::new(&header, &rows.typer);
-        let usual_width = self.usual_width(&rows.typer);
+        let doubts = RowDoubts::new(self, &header, &rows.typer.reading);
+        let usual_width = doubts.usual_width;
         let mut grid = Grid { header, tape, first_unheaded, usual_width, group: Vec::new() };
+        if is_first {
+            self.check_rows_above(&mut grid, &mut rows.typer)?;
+        }
         let (mut cells, is_continued) = (Vec::new(), rows.typer.reading.options.continued);
         while goes_on(records) && records.next(&mut cells)? {
+            if let Some(delimiter) = records.multiline_delimiter() {
+                doubts.check_quotes(&cells, delimiter, &mut rows.typer);
+            }
             if cells.is_empty()
+                || rows.typer.reading.is_comment(&cells)
                 || other_rows::repeats_header(&self.headings, &cells, &mut rows.typer)
                 || records.is_done() && other_rows::is_totals(self.body.clone(), &cells, &mut rows.typer)?
             {
@@ -120,8 +117,47 @@ impl<'s, R: RecordSource<'s>> GridLayout<R> {
                     other_rows::suggest_skip(&cells, reported, &mut rows.typer);
                 }
             }
+            doubts.check(&cells, rows.typer.findings.diagnostics.len() > reported, &mut rows.typer);
         }
         grid.finish_group(rows);
+        Ok(())
+    }
+
+    /// What lies above the header is taken for a title, which is wrong where it would do as rows.
+    #[cold]
+    fn check_rows_above(&self, grid: &mut Grid<'_, '_>, typer: &mut Typer<'_>) -> ReadResult {
+        let Some((mut records, mut count)) = self.above.clone() else { return Ok(()) };
+        let (mut cells, mut is_under_headings) = (Vec::new(), false);
+        while count > 0 && records.next(&mut cells)? {
+            let mut filled: Vec<&Cell<'_>> = cells.iter().filter(|cell| !cell.text.is_empty()).collect();
+            filled.dedup_by_key(|cell| cell.at);
+            let Some(first) = filled.first() else { continue };
+            count -= 1;
+            if is_note(&first.text) || typer.reading.is_comment(&cells) || filled.len() < self.score.0.min(2)
+            {
+                continue;
+            }
+            let names = filled.iter().filter(|cell| typer.reading.field_under(&cell.text).is_some());
+            if names.count() * 2 > filled.len() {
+                is_under_headings = true;
+                continue;
+            }
+            let mut trial = RowTyper::new(typer.reading);
+            grid.header.fill(&cells, first.at, &mut grid.tape);
+            grid.type_row(&mut trial);
+            // A row of names in another language has words where the rows have numbers.
+            let is_misfit = |found: &Diagnostic| matches!(found.code, Code::WrongType | Code::UnknownVariant);
+            let is_whole = filled.len() * 2 > self.score.0
+                || !trial.typer.findings.diagnostics.iter().any(Diagnostic::is_error);
+            let fits = !trial.typer.out.block.rows.is_empty()
+                && !trial.typer.findings.diagnostics.iter().any(is_misfit);
+            if is_under_headings || fits && is_whole {
+                let message = "this row is above the header, so it is not read, but it looks like data";
+                let help =
+                    "move the header to the top; if this is a title, name the header's row with `header`";
+                typer.warn(Code::SkippedRow, first.at, message, help);
+            }
+        }
         Ok(())
     }
 }

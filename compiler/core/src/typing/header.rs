@@ -4,10 +4,11 @@ use datac_read::At;
 use datac_read::csv::Cell;
 use datac_read::tape::{Kind, Node, Tape};
 use datac_schema::diagnostic::{Code, quote};
-use datac_schema::names::loose;
-use foldhash::HashMap;
+use datac_schema::model::Type;
+use datac_schema::names::{are_alike, is_note, loose};
+use foldhash::{HashMap, HashSet};
 
-use super::headings::{Heading, HeadingStep, Role, heading_steps};
+use super::headings::{Heading, HeadingStep, Role, heading_steps, member_type};
 use super::{Reading, Typer};
 
 /// What some columns add up to.
@@ -30,7 +31,7 @@ pub(super) struct Header {
     /// For each column, whether it has a heading.
     pub(super) is_headed: Vec<bool>,
     /// The columns that a record leaves blank to continue the one above.
-    identity: Vec<usize>,
+    pub(super) identity: Vec<usize>,
     pub(super) at: At,
 }
 
@@ -42,29 +43,39 @@ impl Header {
         for (column, heading) in headings.iter().enumerate() {
             namesakes.entry(name(heading)).or_default().push(column);
         }
-        let (mut keys, mut singles) = (Vec::new(), Vec::new());
+        let (mut keys, mut singles, mut seen) = (Vec::new(), Vec::new(), HashSet::default());
         for (column, heading) in headings.iter().enumerate().filter(|(_, heading)| !heading.levels.is_empty())
         {
             let field = reading.field_under(heading.top());
-            let is_note =
-                heading.levels.iter().skip(usize::from(field.is_some())).any(|level| level.starts_with('#'));
-            if is_note && !reading.reserves(heading.top()) {
+            let holds_notes =
+                heading.levels.iter().skip(usize::from(field.is_some())).any(|level| is_note(level));
+            if holds_notes && !reading.reserves(heading.top()) {
                 continue;
             }
-            let steps = heading_steps(
-                reading.schema,
-                reading.row(),
-                &heading.levels,
-                column,
-                &namesakes[&name(heading)],
-            );
+            let namesakes = &namesakes[&name(heading)];
+            let steps = match field {
+                None if heading.levels.len() == 1 && reading.reserves(heading.top()) => {
+                    reserved_steps(reading, heading.top(), column, namesakes)
+                }
+                _ => heading_steps(reading.schema, reading.row(), &heading.levels, column, namesakes),
+            };
             keys.extend(
                 field.filter(|field| reading.schema[reading.table].key.contains(&field.0)).map(|_| column),
             );
             singles.extend(
-                steps.iter().all(|step| matches!(step, HeadingStep::Member(_, Role::One))).then_some(column),
+                (field.is_some()
+                    && steps.iter().all(|step| matches!(step, HeadingStep::Member(_, Role::One))))
+                .then_some(column),
             );
-            row.insert(&steps, column, heading.at, tape);
+            // A wide header would spend its time looking for each new name among the others.
+            match (&mut row, &steps[..]) {
+                (Shape::Map(branches), [HeadingStep::Member(name, role), rest @ ..])
+                    if seen.insert(name.clone()) =>
+                {
+                    branches.push(Branch::new(name, *role, rest, column, heading.at, tape))
+                }
+                _ => _ = row.insert(&steps, column, heading.at, tape),
+            }
         }
         Self {
             row,
@@ -82,6 +93,24 @@ impl Header {
             _ => None,
         });
         columns.collect()
+    }
+
+    /// The columns of each list or map that is spread over several, by element.
+    pub(super) fn spread_collections(&self, reading: &Reading<'_>) -> Vec<Vec<Vec<usize>>> {
+        let (mut found, row) = (Vec::new(), Type::Struct(reading.row()));
+        let mut pending = vec![(&self.row, &row)];
+        while let Some((shape, ty)) = pending.pop() {
+            match (shape, ty.present()) {
+                (Shape::List(_), _) | (Shape::Map(_), Type::Map(..) | Type::Curve(_)) => {
+                    found.push(shape.children().into_iter().map(Shape::columns).collect())
+                }
+                (Shape::Map(branches), _) => pending.extend(branches.iter().filter_map(|branch| {
+                    Some((&branch.shape, &member_type(reading.schema, ty, &branch.name)?.ty))
+                })),
+                (Shape::Column(_), _) => {}
+            }
+        }
+        found
     }
 
     /// Whether a record's key is blank, or is one cell merged with that of `first`.
@@ -113,6 +142,27 @@ impl Header {
     }
 }
 
+/// A row may have several parents, so those columns are a list. Any other member that needs no field is one value.
+fn reserved_steps(reading: &Reading<'_>, name: &str, column: usize, namesakes: &[usize]) -> Vec<HeadingStep> {
+    let inherit = reading.schema[reading.table].inherit.as_ref();
+    if !inherit.is_some_and(|inherit| are_alike(&inherit.parent, name)) {
+        return vec![HeadingStep::Member(name.to_owned(), Role::One)];
+    }
+    let member = HeadingStep::Member(name.to_owned(), Role::List { of_text: false });
+    [member].into_iter().chain((namesakes.len() > 1).then_some(HeadingStep::Element(column))).collect()
+}
+
+impl Branch<String> {
+    fn new(name: &str, role: Role, rest: &[HeadingStep], column: usize, at: At, tape: &mut Tape<'_>) -> Self {
+        Self {
+            name: name.to_owned(),
+            key: tape.keep(name, at),
+            role,
+            shape: Shape::of(rest, column, at, tape),
+        }
+    }
+}
+
 impl Shape {
     fn of(steps: &[HeadingStep], column: usize, at: At, tape: &mut Tape<'_>) -> Self {
         let mut shape = match steps.first() {
@@ -130,12 +180,7 @@ impl Shape {
             (Self::Map(branches), [HeadingStep::Member(name, role), rest @ ..]) => {
                 let known = branches.iter_mut().find(|branch| branch.name == *name);
                 if !known.is_some_and(|branch| branch.shape.insert(rest, column, at, tape)) {
-                    branches.push(Branch {
-                        name: name.clone(),
-                        key: tape.keep(name, at),
-                        role: *role,
-                        shape: Self::of(rest, column, at, tape),
-                    });
+                    branches.push(Branch::new(name, *role, rest, column, at, tape));
                 }
                 true
             }
@@ -252,6 +297,21 @@ impl Shape {
                 tape.copy(Kind::Cell, text, at);
                 !text.is_empty()
             }
+        }
+    }
+
+    fn children(&self) -> Vec<&Self> {
+        match self {
+            Self::Column(_) => Vec::new(),
+            Self::Map(branches) => branches.iter().map(|branch| &branch.shape).collect(),
+            Self::List(branches) => branches.iter().map(|branch| &branch.shape).collect(),
+        }
+    }
+
+    fn columns(&self) -> Vec<usize> {
+        match self {
+            Self::Column(column) => vec![*column],
+            _ => self.children().into_iter().flat_map(Self::columns).collect(),
         }
     }
 

@@ -3,6 +3,7 @@
 use datac_read::ReadResult;
 use datac_read::csv::{Cell, RecordSource};
 use datac_schema::model::{FieldSource, Type};
+use datac_schema::names::is_note;
 use foldhash::HashSet;
 
 use super::Reading;
@@ -19,6 +20,8 @@ pub(super) struct GridLayout<R> {
     /// How many headings the table reads, and whether there are several at all.
     pub(super) score: (usize, bool),
     pub(super) is_unreal: bool,
+    /// The records above the header, where no setting says to pass over them, and how many there are.
+    pub(super) above: Option<(R, usize)>,
 }
 
 pub(super) fn is_blank(cells: &[Cell<'_>]) -> bool {
@@ -50,12 +53,16 @@ impl<'s, R: RecordSource<'s>> GridLayout<R> {
 
     fn search(mut records: R, reading: &Reading<'_>) -> ReadResult<Self> {
         let (mut best, mut upper, mut tried): (Option<Self>, _, _) = (None, Vec::new(), 0);
+        let top = records.clone();
         while tried < HEADER_SEARCH {
             match records.next(&mut upper) {
                 Ok(true) if is_blank(&upper) => continue,
                 Ok(true) => tried += 1,
                 Err(error) if best.is_none() => return Err(error),
                 _ => break,
+            }
+            if reading.is_comment(&upper) && best.is_some() {
+                continue;
             }
             let (mut below, mut lower) = (records.clone(), Vec::new());
             let found = match below.next(&mut lower) {
@@ -65,7 +72,7 @@ impl<'s, R: RecordSource<'s>> GridLayout<R> {
                 _ => Self::new(std::slice::from_ref(&upper), records.clone(), reading),
             };
             if best.as_ref().is_none_or(|best| found.score > best.score) {
-                best = Some(found);
+                best = Some(Self { above: Some((top.clone(), tried - 1)), ..found });
             }
         }
         Ok(best.unwrap_or_else(|| Self::new(&[], records, reading)))
@@ -79,7 +86,7 @@ impl<'s, R: RecordSource<'s>> GridLayout<R> {
             |name: &str| name == ROW_NAMES || reading.field_under(name).is_some() || reading.reserves(name);
         let score = (distinct.iter().filter(|levels| is_read(&levels[0])).count(), distinct.len() > 1);
         let is_unreal = reading.is_unreal || headings.first().is_some_and(|first| first.top() == ROW_NAMES);
-        Self { headings, body, score, is_unreal }
+        Self { headings, body, score, is_unreal, above: None }
     }
 
     /// Unreal's tables have their row names first, under a heading that says nothing.
@@ -102,7 +109,7 @@ impl<'s, R: RecordSource<'s>> GridLayout<R> {
                 only.levels = vec!["0".to_owned()];
             }
             _ => {
-                let is_other = |heading: &Heading| heading.top().is_empty() || heading.top().starts_with('#');
+                let is_other = |heading: &Heading| heading.top().is_empty() || is_note(heading.top());
                 is_curves &=
                     !is_number(first) && others.iter().all(|other| is_number(other) || is_other(other));
             }
@@ -150,7 +157,7 @@ fn stack(reading: &Reading<'_>, levels: &[Vec<Cell<'_>>]) -> Vec<Heading> {
         {
             let group = reading.field_under(&group.text).map(|(_, field)| field.ty.leaf());
             let is_member = group.is_some_and(|ty| member_type(reading.schema, ty, &own.text).is_some());
-            if is_member || reading.field_under(&own.text).is_none() && !own.text.starts_with('#') {
+            if is_member || reading.field_under(&own.text).is_none() && !is_note(&own.text) {
                 cells[..level].copy_from_slice(&to_the_left[..level]);
             }
         }

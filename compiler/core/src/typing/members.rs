@@ -71,7 +71,7 @@ impl Members {
     #[cold]
     fn find(&mut self, name: &str, reading: &Reading<'_>, id: StructId) -> usize {
         *self.by_name.entry((id, name.to_owned())).or_insert_with(|| {
-            let fields = reading.schema[id].fields_reading(name);
+            let fields = reading.schema[id].fields_reading(name).to_vec();
             let shortcut = if let [only] = fields[..] {
                 reading.plan.shortcut(id, only).map(|shortcut| (only, shortcut))
             } else {

@@ -10,6 +10,7 @@ mod flat_rows;
 mod grid;
 mod header;
 mod headings;
+mod heritage;
 mod json;
 mod layout;
 mod locate;
@@ -18,7 +19,9 @@ mod other_rows;
 mod reading;
 mod records;
 mod regional;
+mod row_doubts;
 mod scalars;
+mod selection;
 mod sheets;
 mod shortcuts;
 mod slips;
@@ -26,15 +29,16 @@ mod unreal;
 mod values;
 
 use datac_read::At;
-use datac_read::tape::{Tape, Value};
-use datac_schema::diagnostic::{Code, Diagnostic, Span};
-use datac_schema::model::{Limits, Schema};
+use datac_read::tape::{Kind, Tape, Value};
+use datac_schema::diagnostic::{Code, Diagnostic, Span, quote};
+use datac_schema::model::{EnumId, Limits, Schema};
+use datac_schema::suggest::Suggester;
 pub(crate) use defaults::{Defaults, missing_help};
-pub(crate) use documents::{IS_ABSTRACT, PARENTS};
 pub(crate) use field_plans::plan;
 pub use files::{FilePlaces, file_places, file_rows, file_rows_the_long_way};
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 pub use headings::{HeadingStep, Role, heading_steps};
+pub(crate) use heritage::{IS_ABSTRACT, PARENTS};
 pub use layout::HEADER_SEARCH;
 pub use locate::Locator;
 use members::Members;
@@ -64,6 +68,7 @@ struct Findings<'a> {
     /// The place of the grid's header, while the names in hand are its headings.
     header: Option<At>,
     said: HashSet<(At, String)>,
+    suggesters: HashMap<EnumId, Suggester<'a>>,
 }
 
 impl Findings<'_> {
@@ -106,8 +111,34 @@ impl<'a> Typer<'a> {
     fn report(&mut self, diagnostic: Diagnostic) {
         let path = path_text(self.schema, self.findings.path.iter().copied(), self.out.slot(0));
         let table = self.reading.owner().map(|table| table.name.text.clone());
-        let field = Some(path).filter(|path| !path.is_empty());
+        let field = Some(path).filter(|path| !path.is_empty()).or(diagnostic.field);
         self.findings.diagnostics.push(Diagnostic { field, table, ..diagnostic });
+    }
+
+    #[cold]
+    fn warn(&mut self, code: Code, at: At, message: impl Into<String>, help: impl Into<String>) {
+        self.report(Diagnostic::warning(code, self.span(at), message).help(help));
+    }
+
+    /// Reports what the reader found doubtful on the tape that this value is on.
+    #[inline]
+    fn report_doubts(&mut self, value: Value<'_>) {
+        for doubt in value.doubts() {
+            self.report(doubt.warning(|at| self.span(at)));
+        }
+    }
+
+    /// A map's value under a name that no field stands for. A second one that differs is reported.
+    fn only_member<'t>(&mut self, map: Value<'t>, name: &str) -> Option<Value<'t>> {
+        let mut given = map.namesakes(name).filter(|(_, value)| !value.is_blank_cell());
+        let Some((first, value)) = given.next() else { return map.member(name) };
+        for (key, other) in given.filter(|(_, other)| other.is_collection() || other.text() != value.text()) {
+            // A heading stands for every row, so there the cells are what to point at.
+            let (at, first) = if other.kind() == Kind::Cell { (other, value) } else { (key, first) };
+            let error = self.error(Code::DuplicateField, at.at(), format!("{} is given twice", quote(name)));
+            self.report(error.related(self.span(first.at()), "first given here"));
+        }
+        Some(value)
     }
 
     #[cold]

@@ -3,10 +3,13 @@
 use std::sync::Arc;
 
 use datac_read::At;
-use datac_read::workbook::Sheet;
+use datac_read::csv::Cell;
+use datac_read::workbook::{Sheet, is_spreadsheet_error};
 use datac_schema::diagnostic::{Code, Diagnostic, Span};
-use datac_schema::model::{Field, LONGEST_NAME, Schema, SourceId, SourceOptions, StructId, Table, TableId};
-use datac_schema::names::loose;
+use datac_schema::model::{
+    Field, Format, LONGEST_NAME, Schema, SourceId, SourceOptions, StructId, Table, TableId,
+};
+use datac_schema::names::are_alike;
 
 use super::field_plans::Plan;
 use super::headings::field_under;
@@ -15,7 +18,7 @@ use super::headings::field_under;
 #[derive(Clone, Copy)]
 pub(super) enum Medium<'a> {
     Text(&'a str),
-    Sheet(&'a Sheet),
+    Sheet(&'a Sheet<'a>),
     /// The project's own settings, whose text is not kept.
     Project,
 }
@@ -72,7 +75,7 @@ impl<'a> Reading<'a> {
     }
 
     #[inline]
-    pub(super) fn sheet(&self) -> Option<&'a Sheet> {
+    pub(super) fn sheet(&self) -> Option<&'a Sheet<'a>> {
         if let Medium::Sheet(sheet) = self.medium { Some(sheet) } else { None }
     }
 
@@ -95,16 +98,30 @@ impl<'a> Reading<'a> {
         self.is_override || self.schema[self.table].inherit.is_some()
     }
 
-    /// Shortcuts keep no places, and know nothing of a sheet's kinds of cell.
+    /// Shortcuts keep no places, and know nothing of a sheet's kinds of cell or of an override's doubts.
     #[inline]
     pub(super) fn takes_shortcuts(&self) -> bool {
-        !self.with_places && self.sheet().is_none()
+        !self.with_places && self.sheet().is_none() && !self.is_override
+    }
+
+    /// Whether the source's `comments` pass over a record.
+    #[inline]
+    pub(super) fn is_comment(&self, cells: &[Cell<'_>]) -> bool {
+        self.options.comments.iter().any(|mark| {
+            let first = cells.iter().find(|cell| !cell.text.is_empty());
+            first.is_some_and(|cell| cell.text.starts_with(mark) && !is_spreadsheet_error(&cell.text))
+        })
+    }
+
+    pub(super) fn is_json(&self) -> bool {
+        let format = self.options.format.or_else(|| Format::of_path(self.file));
+        self.text().is_some() && matches!(format, Some(Format::Json | Format::JsonLines))
     }
 
     /// Whether a row's member of this name needs no field.
     pub(super) fn reserves(&self, name: &str) -> bool {
         let mut reserved = self.schema[self.table].reserved_members(self.options);
-        name.len() <= LONGEST_NAME && reserved.any(|reserved| loose(reserved) == loose(name))
+        name.len() <= LONGEST_NAME && reserved.any(|reserved| are_alike(reserved, name))
     }
 
     pub(super) fn span(&self, at: At) -> Span {

@@ -4,7 +4,7 @@ use datac_read::At;
 use datac_read::tape::{Kind, Value};
 use datac_schema::diagnostic::{Code, Diagnostic, Severity, count_of, quote};
 use datac_schema::model::{Field, FieldSource, StructId, Type, Unknown};
-use datac_schema::names::loose;
+use datac_schema::names::{is_note, loose};
 use datac_schema::suggest::suggestion;
 
 use super::members::near_field;
@@ -215,12 +215,12 @@ impl<'a> Typer<'a> {
 
     fn unknown_member(&mut self, first: u32, id: StructId, base: usize, key: Value<'_>, policy: Unknown) {
         let (name, fields) = (key.text(), &self.schema[id].fields);
-        let is_point =
-            fields.iter().any(|field| field.from == FieldSource::Numbered) && name.parse::<f64>().is_ok();
+        let is_point = fields.iter().any(|field| field.from == FieldSource::Numbered)
+            && name.parse().is_ok_and(f64::is_finite);
         let is_fact = fields.iter().any(|field| {
             !matches!(field.from, FieldSource::Names(_)) && loose(&field.name.text) == loose(name)
         });
-        if name.starts_with('#') || name == "$schema" || is_point || is_fact {
+        if is_note(name) || name == "$schema" || is_point || is_fact {
             return;
         }
         let near = near_field(

@@ -1,13 +1,15 @@
 //! Types numbers, strings and enums, and holds them to their field's limits.
 
 use datac_read::tape::{Kind, Value};
+use datac_read::unreal::{timespan, unescaped};
 use datac_schema::diagnostic::{Code, quote};
 use datac_schema::literal;
 use datac_schema::model::{Constant, EnumId, Limits, Plain, Type};
-use datac_schema::suggest::hint;
+use datac_schema::suggest::Suggester;
 
+use super::unreal::is_string_table_text;
 use super::{Spec, Typer};
-use crate::rows::State;
+use crate::rows::{State, Step};
 
 impl Typer<'_> {
     /// The text of a value that is not a collection.
@@ -23,7 +25,17 @@ impl Typer<'_> {
     #[inline]
     pub(super) fn plain(&mut self, slot: u32, plain: Plain, value: Value<'_>, spec: Spec<'_>) {
         let Some(text) = self.scalar(slot, value, literal::expectation(plain)) else { return };
+        if self.reading.is_override && text.starts_with('+') && plain.is_number() {
+            let message = format!("an override sets the value to {}, and does not add it", quote(&text[1..]));
+            self.warn(Code::AmbiguousValue, value.at(), message, "write the new value itself, with no `+`");
+        }
         let parsed = match literal::parse(plain, text) {
+            Err(_)
+                if plain == Plain::Duration
+                    && let Some(micros) = timespan(text) =>
+            {
+                Ok(micros as u64)
+            }
             Ok(bits) if self.regional.is_plain_number(plain, value.kind(), text) => Ok(bits),
             _ => match self.regional.plainly(&self.findings.path, plain, value, text.trim()) {
                 Ok(plainly) => literal::parse(plain, plainly.as_deref().unwrap_or(text.trim())),
@@ -63,13 +75,25 @@ impl Typer<'_> {
                 value.at(),
                 format!("expected a `{}`, found {}", self.schema.type_name(ty), value.describe()),
             );
-            return self.fail(
-                slot,
-                error.help("if it is meant as text, quote it: `[`, `{` and `: ` have a meaning in YAML"),
-            );
+            let help = match self.reading.is_json() {
+                true => {
+                    "give it one value, or in the project give the field a list, a struct or `json` as its type"
+                }
+                false => "if it is meant as text, quote it: `[`, `{` and `: ` have a meaning in YAML",
+            };
+            return self.fail(slot, error.help(help));
         }
         if !matches!(ty, Type::Text) || !self.engine_text(slot, value) {
-            self.out.set_text(slot, value.text());
+            match self.findings.path.last() {
+                Some(Step::Field(field))
+                    if self.reading.is_unreal
+                        && value.kind() == Kind::Cell
+                        && is_string_table_text(field) =>
+                {
+                    self.out.set_text(slot, &unescaped(value.text()))
+                }
+                _ => self.out.set_text(slot, value.text()),
+            }
         }
         if *ty == Type::Text
             && let Some(slip) = self.reading.cut_by_comment(value)
@@ -130,7 +154,10 @@ impl Typer<'_> {
                     value.at(),
                     format!("{} is not a member of `{}`", quote(text), members.name),
                 );
-                self.fail(slot, error.maybe_help(hint(text, members.names())));
+                let suggester =
+                    self.findings.suggesters.entry(id).or_insert_with(|| Suggester::new(members.names()));
+                let help = suggester.hint(text, members.names());
+                self.fail(slot, error.help(help));
             }
         }
     }

@@ -5,17 +5,22 @@ use datac_read::workbook::{Form, Sheet, Workbook};
 use datac_read::{At, ReadError, ReadResult};
 use datac_schema::diagnostic::{Code, Diagnostic, list_of, quote};
 use datac_schema::model::{Plain, Type};
-use datac_schema::names::loose;
+use datac_schema::names::are_alike;
 use datac_schema::suggest::hint;
 
-use super::Reading;
 use super::layout::GridLayout;
+use super::{Reading, Typer};
+
+const AS_TEXT: &str = "format the column as Text, then type the value again";
 
 /// A mistake, with the sheet that its place is on.
 pub(super) type SheetError = (Option<String>, Box<ReadError>);
 
 /// The sheet that the source names, or that is named after its table, or else the only one that looks like it.
-pub(super) fn pick_sheet(book: &mut Workbook<'_>, reading: &Reading<'_>) -> Result<Sheet, SheetError> {
+pub(super) fn pick_sheet<'b>(
+    book: &mut Workbook<'b>,
+    reading: &Reading<'_>,
+) -> Result<Sheet<'b>, SheetError> {
     let sheets = book.names();
     let (named, table) = (reading.options.sheet.as_ref(), &reading.schema[reading.table].name.text);
     let (wanted, names) = (named.unwrap_or(table), sheets.iter().map(|sheet| sheet.name.as_str()));
@@ -23,9 +28,14 @@ pub(super) fn pick_sheet(book: &mut Workbook<'_>, reading: &Reading<'_>) -> Resu
     let refuse = |message: String, help: Option<String>| {
         Err((None, Box::new(ReadError { code: Code::InvalidSetting, at: At::default(), message, help })))
     };
-    let exact = names.clone().find(|name| name == wanted);
-    if let Some(name) = exact.or_else(|| names.clone().find(|name| loose(name) == loose(wanted))) {
-        return book.sheet(name).map_err(|error| on_sheet(name, error));
+    let alike: Vec<&str> = names.clone().filter(|name| are_alike(name, wanted)).collect();
+    match (alike.iter().find(|name| *name == wanted), &alike[..]) {
+        (Some(name), _) | (_, [name]) => return book.sheet(name).map_err(|error| on_sheet(name, error)),
+        (_, []) => {}
+        _ => {
+            let message = format!("{} could be the sheet {}", quote(wanted), list_of(alike, "or"));
+            return refuse(message, Some("set `sheet` on the source to its exact name".to_owned()));
+        }
     }
     if named.is_some() {
         return refuse(format!("the workbook has no sheet {}", quote(wanted)), hint(wanted, names));
@@ -50,7 +60,7 @@ pub(super) fn pick_sheet(book: &mut Workbook<'_>, reading: &Reading<'_>) -> Resu
     }
 }
 
-fn score(sheet: &Sheet, reading: &Reading<'_>) -> ReadResult<usize> {
+fn score(sheet: &Sheet<'_>, reading: &Reading<'_>) -> ReadResult<usize> {
     let grid = sheet.records(reading.options.transpose)?;
     Ok(GridLayout::find(grid.records(), reading)?.score.0)
 }
@@ -59,7 +69,6 @@ impl Reading<'_> {
     /// The error for a cell whose value is not what the designer typed, or is no value at all.
     #[inline]
     pub(super) fn spoiled(&self, ty: &Type, cell: Value<'_>) -> Option<Diagnostic> {
-        const AS_TEXT: &str = "format the column as Text, then type the value again";
         let sheet = self.sheet()?;
         let found = || quote(cell.text());
         let (code, message, help) = match (sheet.form(cell.at()), ty.leaf()) {
@@ -92,5 +101,31 @@ impl Reading<'_> {
             ),
         };
         Some(self.error(code, cell.at(), message).help(help))
+    }
+}
+
+impl Typer<'_> {
+    /// Warns of a cell whose value is not what its designer sees.
+    #[inline]
+    pub(super) fn check_look(&mut self, ty: &Type, cell: Value<'_>) {
+        let Some(sheet) = self.reading.sheet() else { return };
+        if sheet.is_struck(cell.at()) {
+            let message = "this cell has text that is struck out, which is read all the same";
+            self.warn(Code::StruckOut, cell.at(), message, "delete that text, or take the line off it");
+        }
+        let is_lost = |shown: &&str| match ty.present() {
+            Type::List(_) => shown.contains(self.reading.options.separator()),
+            _ => *shown != cell.text(),
+        };
+        if matches!(ty.present(), Type::String | Type::Text | Type::List(_))
+            && let Some(shown) = sheet.shown(cell.at()).filter(is_lost)
+        {
+            let message = format!(
+                "the sheet shows {}, but the cell holds the number {}",
+                quote(shown),
+                quote(cell.text())
+            );
+            self.warn(Code::ShownDiffers, cell.at(), message, AS_TEXT);
+        }
     }
 }

@@ -64,7 +64,11 @@ impl Shortcut {
             Type::Text => Scalar::Text,
             _ => return None,
         };
-        field.via.is_empty().then_some(Self { scalar, link, is_list })
+        (field.via.is_empty() && !super::unreal::is_string_table_text(field)).then_some(Self {
+            scalar,
+            link,
+            is_list,
+        })
     }
 }
 

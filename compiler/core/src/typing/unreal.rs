@@ -3,14 +3,29 @@
 use datac_read::tape::{Kind, Value};
 use datac_read::unreal::engine_text;
 use datac_schema::diagnostic::{Code, Diagnostic};
-use datac_schema::model::{LinkTarget, Type, Unknown};
-use datac_schema::names::loose;
+use datac_schema::model::{Field, LinkTarget, Type, Unknown};
+use datac_schema::names::are_alike;
 
 use super::{Spec, Typer};
 use crate::rows::State;
 
 /// The heading of the column of row names.
 pub(super) const ROW_NAMES: &str = "---";
+
+/// Whether a field reads the column of a string table's text, where Unreal escapes line breaks.
+pub(super) fn is_string_table_text(field: &Field) -> bool {
+    field.source_names().iter().any(|name| are_alike(name, "SourceString"))
+}
+
+/// `{AssetPath: {PackageName, AssetName}, SubPathString}`, unless it names something else in its package.
+fn soft_path(map: Value<'_>) -> Option<Value<'_>> {
+    let text =
+        |map: Value<'_>, name| map.member(name).map(|value| value.text().to_owned()).unwrap_or_default();
+    let path = map.member("AssetPath").filter(|_| text(map, "SubPathString").is_empty())?;
+    let (package, asset) = (path.member("PackageName")?, text(path, "AssetName"));
+    let name = package.text().rsplit('/').next()?;
+    (asset == name || asset.strip_suffix("_C") == Some(name)).then_some(package)
+}
 
 impl<'a> Typer<'a> {
     /// The row's name, if the key is to be read from it.
@@ -20,7 +35,7 @@ impl<'a> Typer<'a> {
         let entry = |wanted: &str| row.entries().find(|(name, _)| name.text() == wanted);
         let reads = |name: Value<'_>| self.schema[table.row].fields_reading(name.text());
         // `Name` is no field's where another member has a better claim to it.
-        let namesakes = row.entries().filter(|(other, _)| loose(other.text()) == "name").count();
+        let namesakes = row.entries().filter(|(other, _)| are_alike(other.text(), "name")).count();
         let named = entry("Name");
         self.members.passed_over =
             named.filter(|_| namesakes > 1 && self.findings.header.is_none()).map(|(name, _)| name.at());
@@ -60,10 +75,12 @@ impl<'a> Typer<'a> {
     pub(super) fn wrapped_link(&mut self, slot: u32, ty: &'a Type, map: Value<'_>, spec: Spec<'a>) -> bool {
         let Type::Link(link) = ty.leaf() else { return false };
         let inner = match (ty.present(), &self.schema[*link].to) {
-            (Type::List(_), LinkTarget::Tag { .. }) => map.member("GameplayTags"),
-            (Type::Link(_), LinkTarget::Tag { .. }) => map.member("TagName"),
-            (Type::Link(_), LinkTarget::Rows { .. }) => map.member("RowName"),
-            (Type::Link(_), LinkTarget::Asset { .. }) => map.member("AssetPathName"),
+            (Type::List(_), LinkTarget::Tag { .. }) => self.only_member(map, "GameplayTags"),
+            (Type::Link(_), LinkTarget::Tag { .. }) => self.only_member(map, "TagName"),
+            (Type::Link(_), LinkTarget::Rows { .. }) => self.only_member(map, "RowName"),
+            (Type::Link(_), LinkTarget::Asset { .. }) => {
+                self.only_member(map, "AssetPathName").or_else(|| soft_path(map))
+            }
             _ => None,
         };
         match inner {

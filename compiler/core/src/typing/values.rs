@@ -3,7 +3,7 @@
 use datac_read::tape::{Kind, Value};
 use datac_schema::diagnostic::{Code, quote};
 use datac_schema::model::{LinkId, LinkTarget, StructId, Type, UnionId};
-use datac_schema::names::loose;
+use datac_schema::names::{are_alike, loose};
 use datac_schema::suggest::{did_you_mean, hint};
 
 use super::{Spec, Typer};
@@ -25,7 +25,7 @@ impl<'a> Typer<'a> {
         if let (Some((name, via)), Kind::Map, false) =
             (spec.via.split_first(), value.kind(), matches!(ty.present(), Type::Map(..)))
         {
-            return match value.member(name) {
+            return match self.only_member(value, name) {
                 Some(inner) => self.value(slot, ty, inner, Spec { via, ..spec }),
                 None => {
                     let help = did_you_mean(name, value.entries().map(|(key, _)| key.text()))
@@ -41,7 +41,10 @@ impl<'a> Typer<'a> {
         let is_done = match value.kind() {
             Kind::Cell => match self.reading.spoiled(ty, value) {
                 Some(error) => return self.fail(slot, error),
-                None => self.nested_cell(slot, ty, value, spec),
+                None => {
+                    self.check_look(ty, value);
+                    self.nested_cell(slot, ty, value, spec)
+                }
             },
             Kind::Quoted => value.text().starts_with('(') && self.unreal_value(slot, ty, value, spec),
             Kind::Map => !matches!(ty, Type::Struct(_)) && self.wrapped_link(slot, ty, value, spec),
@@ -182,9 +185,8 @@ impl<'a> Typer<'a> {
                 self.fail(slot, error.maybe_help(hint(name, union.names())))
             };
         };
-        let named = value
-            .entries()
-            .filter(|(key, name)| loose(key.text()) == loose(&union.tag) && !name.is_blank_cell());
+        let named =
+            value.entries().filter(|(key, name)| are_alike(key.text(), &union.tag) && !name.is_blank_cell());
         if let Some((key, _)) = named
             .enumerate()
             .find(|(position, (_, name))| *position > 0 || union.find(name.text()) != Some(variant))

@@ -23,6 +23,13 @@ pub enum Matches {
     },
 }
 
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Expansion {
+    pub matches: Matches,
+    /// The files that would match but for letter case or the way that their extension is written.
+    pub near_misses: Vec<Arc<str>>,
+}
+
 pub fn is_glob(pattern: &str) -> bool {
     pattern.contains(WILDCARDS)
 }
@@ -33,30 +40,49 @@ pub fn base_folder(pattern: &str) -> (&str, &str) {
     slash.map_or(("", pattern), |slash| (&pattern[..slash.max(1)], &pattern[slash + 1..]))
 }
 
-pub fn expand(files: &dyn FileSystem, pattern: &str) -> Matches {
+pub fn expand(files: &dyn FileSystem, pattern: &str) -> Expansion {
+    let only = |matches| Expansion { matches, near_misses: Vec::new() };
     // A file may well be called `loot [old].csv`.
     if files.is_file(pattern) {
-        return Matches::Files(vec![pattern.into()]);
+        return only(Matches::Files(vec![pattern.into()]));
     }
     if !is_glob(pattern) {
-        return Matches::None(near_miss(files, pattern));
+        return only(Matches::None(near_miss(files, pattern)));
     }
     let (base, rest) = base_folder(pattern);
-    let matcher = match GlobBuilder::new(rest).literal_separator(true).backslash_escape(false).build() {
-        Ok(glob) => glob.compile_matcher(),
-        Err(error) => return Matches::BadPattern(error.kind().to_string()),
+    let matcher = match compile(rest) {
+        Ok(matcher) => matcher,
+        Err(error) => return only(Matches::BadPattern(error.kind().to_string())),
     };
     let depth = if rest.contains("**") { None } else { Some(rest.matches('/').count()) };
     let wants_hidden = rest.split('/').any(|part| part.starts_with('.'));
-    let mut walk = Walk { files, base, matcher, wants_hidden, found: Vec::new() };
-    match walk.folder("", depth) {
-        Err((folder, error)) => Matches::Unreadable { folder, reason: error.to_string() },
-        Ok(()) if walk.found.is_empty() => Matches::None(None),
-        Ok(()) => {
-            walk.found.sort_unstable();
-            Matches::Files(walk.found)
-        }
+    let mut walk = Walk { files, base, matcher, wants_hidden, found: Vec::new(), others: Vec::new() };
+    if let Err((folder, error)) = walk.folder("", depth) {
+        return only(Matches::Unreadable { folder, reason: error.to_string() });
     }
+    let Walk { matcher, mut found, mut others, .. } = walk;
+    let lower = Some(rest.to_lowercase()).filter(|lower| lower != rest && !others.is_empty());
+    let matcher = lower.and_then(|lower| compile(&lower).ok()).unwrap_or(matcher);
+    others.retain(|path| spellings(path).iter().any(|path| matcher.is_match(path)));
+    others.sort_unstable();
+    found.sort_unstable();
+    Expansion {
+        matches: if found.is_empty() { Matches::None(None) } else { Matches::Files(found) },
+        near_misses: others.iter().map(|path| join(base, path).into()).collect(),
+    }
+}
+
+fn compile(pattern: &str) -> Result<GlobMatcher, globset::Error> {
+    Ok(GlobBuilder::new(pattern).literal_separator(true).backslash_escape(false).build()?.compile_matcher())
+}
+
+/// A path in lower case, without the `.txt` that Notepad adds, and with each way of writing YAML's extension.
+fn spellings(path: &str) -> [String; 2] {
+    let lower = path.trim_end().to_lowercase();
+    let plain = lower.strip_suffix(".txt").unwrap_or(&lower);
+    let other = (plain.strip_suffix(".yml").map(|stem| format!("{stem}.yaml")))
+        .or_else(|| plain.strip_suffix(".yaml").map(|stem| format!("{stem}.yml")));
+    [other.unwrap_or_else(|| lower.clone()), plain.to_owned()]
 }
 
 /// The folders where a new file could change what the pattern matches.
@@ -92,6 +118,8 @@ struct Walk<'a> {
     matcher: GlobMatcher,
     wants_hidden: bool,
     found: Vec<Arc<str>>,
+    /// The files beside them that do not match, from the base.
+    others: Vec<String>,
 }
 
 impl Walk<'_> {
@@ -112,6 +140,7 @@ impl Walk<'_> {
                 (EntryKind::File, _) if self.matcher.is_match(&path) => {
                     self.found.push(join(self.base, &path).into())
                 }
+                (EntryKind::File, _) => self.others.push(path),
                 (EntryKind::Folder, None) | (EntryKind::Folder | EntryKind::LinkedFolder, Some(1..)) => {
                     self.folder(&path, depth.map(|depth| depth - 1))?;
                 }

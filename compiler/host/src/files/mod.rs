@@ -8,7 +8,7 @@ mod project_file;
 use std::io;
 
 pub use disk::Disk;
-pub use glob::{Matches, base_folder, expand, folders_that_matter, is_glob};
+pub use glob::{Expansion, Matches, base_folder, expand, folders_that_matter, is_glob};
 pub use overlay::{Overlay, Unsaved, real_path};
 pub use project_file::{PROJECT_FILE, find_project};
 

@@ -1,61 +1,81 @@
 //! The output folder: one build writes to it at a time, and tidies up after earlier ones.
 
+use std::collections::HashSet;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use datac_loader::PackSet;
 use datac_loader::format::SET_FILE;
+use datac_loader::{Pack, PackSet};
 
 use super::replace::{TEMPORARY, replace};
 use super::{MANIFEST_FILE, Output};
 use crate::failure::Failure;
 
-/// Writes the outputs under `out`, and removes what they make stale. Gives the paths that changed, and the
+/// Writes the outputs under `out`, and removes the files that `stale` names. Gives the paths that changed, and the
 /// lock: while that is held, the files are still these.
 pub fn put_in_place(
     out: &Path,
     outputs: &[Output],
+    stale: impl FnOnce() -> Vec<PathBuf>,
     jobs: usize,
 ) -> Result<(Vec<PathBuf>, FolderLock), Failure> {
     let lock = FolderLock::take(out)?;
     remove_leftovers(outputs);
-    let stale = stale_files(outputs);
+    let stale = stale();
     let changed = replace(jobs, outputs, false)?;
     stale.iter().try_for_each(|path| fs::remove_file(path).map_err(Failure::io("remove", path)))?;
     Ok((changed, lock))
 }
 
 /// Held until it is dropped, or the process ends in any way.
-pub struct FolderLock(#[expect(dead_code, reason = "closing the file releases the lock")] File);
+pub struct FolderLock(#[expect(dead_code, reason = "closing the files releases the lock")] Vec<File>);
 
 impl FolderLock {
     /// Waits for any other build that is writing to the folder.
     fn take(out: &Path) -> Result<Self, Failure> {
         fs::create_dir_all(out).map_err(Failure::io("create", out))?;
-        // A folder can be locked as it is on Unix, which leaves no file behind and works where it is read-only.
-        let file = if cfg!(unix) { File::open(out) } else { File::create(out.join(".lock")) };
-        let file = file.map_err(Failure::io("lock", out))?;
-        match file.lock() {
-            Err(error) if error.kind() != std::io::ErrorKind::Unsupported => {
-                Err(Failure::io("lock", out)(error))
-            }
-            _ => Ok(Self(file)),
-        }
+        // Only a file's lock holds between machines that share a folder. On Unix the folder is locked too,
+        // which works where it is read-only.
+        let folder = cfg!(unix).then(|| File::open(out));
+        let file = Some(File::create(out.join(".lock"))).filter(|file| file.is_ok() || folder.is_none());
+        let locked = |file: std::io::Result<File>| {
+            file.and_then(|file| match file.lock() {
+                Err(error) if error.kind() != std::io::ErrorKind::Unsupported => Err(error),
+                _ => Ok(file),
+            })
+        };
+        let files = folder.into_iter().chain(file).map(locked).collect::<Result<_, _>>();
+        files.map(Self).map_err(Failure::io("lock", out))
     }
 }
 
 /// The packs and manifests that earlier builds put in the targets' folders and this one does not.
 pub fn stale_files(outputs: &[Output]) -> Vec<PathBuf> {
-    let mut stale = Vec::new();
+    let (mut stale, current) =
+        (Vec::new(), HashSet::<&PathBuf>::from_iter(outputs.iter().map(|output| &output.path)));
     for set in outputs.iter().filter(|output| output.path.ends_with(SET_FILE)) {
         let earlier = fs::read(&set.path).unwrap_or_default();
-        let names =
-            PackSet::open(&earlier).into_iter().flat_map(PackSet::packs).map(|entry| entry.to_string());
-        let names = names.chain(set.path.exists().then(|| MANIFEST_FILE.to_owned()));
-        let paths =
-            names.filter(|name| !name.contains(['/', '\\'])).map(|name| set.path.with_file_name(name));
-        stale.extend(paths.filter(|path| path.exists() && outputs.iter().all(|output| output.path != *path)));
+        let earlier = PackSet::open(&earlier).ok();
+        let mut listed: Vec<String> =
+            earlier.into_iter().flat_map(PackSet::packs).map(|entry| entry.to_string()).collect();
+        listed.extend(set.path.exists().then(|| MANIFEST_FILE.to_owned()));
+        // A build that was killed may have replaced the set and left a pack that the set no longer lists.
+        let is_own_pack = |path: &Path, name: &str| {
+            let bytes = name.ends_with(".pack").then(|| fs::read(path).ok()).flatten().unwrap_or_default();
+            Pack::open(&bytes).ok().zip(earlier).is_some_and(|(pack, set)| {
+                let parts: Vec<&str> =
+                    [pack.chunk()].into_iter().chain(pack.locale()).chain(["pack"]).collect();
+                pack.project() == set.project() && parts.join(".") == name
+            })
+        };
+        for entry in set.path.parent().into_iter().flat_map(fs::read_dir).flatten().flatten() {
+            let (path, name) = (entry.path(), entry.file_name().to_string_lossy().into_owned());
+            if !current.contains(&path) && (listed.contains(&name) || is_own_pack(&path, &name)) {
+                stale.push(path);
+            }
+        }
     }
+    stale.sort_unstable();
     stale
 }
 

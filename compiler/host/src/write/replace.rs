@@ -25,20 +25,20 @@ impl Output {
         Self { path, pieces: vec![bytes.into().into()] }
     }
 
-    pub fn len(&self) -> usize {
+    pub fn size(&self) -> usize {
         self.pieces.iter().map(|piece| piece.len()).sum()
     }
 
     /// Whether the file holds these very bytes already.
     pub fn is_current(&self) -> bool {
         let same = |mut file: File| {
-            let mut buffer = vec![0; self.len().min(BLOCK)];
+            let mut buffer = vec![0; self.size().min(BLOCK)];
             let mut holds = |file: &mut File, block: &[u8]| {
                 file.read_exact(&mut buffer[..block.len()]).map(|()| buffer[..block.len()] == *block)
             };
             // A pack ends in its digest, so its last bytes show a change anywhere in it.
             let last = self.pieces.last().and_then(|piece| piece.rchunks(BLOCK).next()).unwrap_or_default();
-            if file.seek(SeekFrom::End(-(last.len() as i64)))? != (self.len() - last.len()) as u64
+            if file.seek(SeekFrom::End(-(last.len() as i64)))? != (self.size() - last.len()) as u64
                 || !holds(&mut file, last)?
             {
                 return io::Result::Ok(false);

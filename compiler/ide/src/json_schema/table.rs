@@ -76,7 +76,7 @@ impl Writer<'_> {
                     .map(|field| &field.name.text);
                 let spellings = properties.keys().chain(facts).map(|name| any_case(&loose(name), "[\\s_-]*"));
                 let pattern: Vec<String> =
-                    spellings.chain(["#.*".to_owned(), "\\$schema".to_owned()]).collect();
+                    spellings.chain(["(#|//).*".to_owned(), "\\$schema".to_owned()]).collect();
                 record["patternProperties"] = json!({ format!("^({})$", pattern.join("|")): true });
                 record["additionalProperties"] = false.into();
             }

@@ -9,6 +9,7 @@ use datac_loader::{Database, KeyPart, Row, Table};
 use datac_schema::diagnostic::count_of;
 use datac_schema::suggest::{did_you_mean, hint};
 use serde_json::Value as Json;
+pub use unreal::EngineNames;
 pub use yaml::to_yaml;
 
 use crate::json::row_to_json;
@@ -29,13 +30,16 @@ pub fn to_unreal(
     database: &Database<'_>,
     table: &str,
     key: &[String],
+    names: &EngineNames,
     log: &mut Log,
 ) -> Result<Json, Failure> {
     let table = find_table(database, table)?;
-    if let Some(warning) = unreal::name_clash(table) {
-        log.warn(warning);
-    }
-    if key.is_empty() { unreal::rows(table.rows()) } else { unreal::rows([find_row(table, key)?]) }
+    let rows = if key.is_empty() { table.rows().collect() } else { vec![find_row(table, key)?] };
+    unreal::name_clash(table)
+        .into_iter()
+        .chain(unreal::row_name_faults(&rows))
+        .for_each(|warning| log.warn(warning));
+    unreal::rows(&rows, names)
 }
 
 fn find_table<'a>(database: &'a Database<'_>, name: &str) -> Result<Table<'a>, Failure> {

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use datac_host::failure::Failure;
-use datac_host::write::{MANIFEST_FILE, Output, put_in_place};
+use datac_host::write::{MANIFEST_FILE, Output, put_in_place, stale_files};
 use datac_loader::PackSet;
 use datac_loader::format::SET_FILE;
 use datac_loader::hotfix::{Error, Patch, PublicKey};
@@ -54,7 +54,7 @@ pub fn apply(
         outputs.push(Output::new(out.join(MANIFEST_FILE), manifest));
     }
     outputs.push(Output::new(out.join(SET_FILE), set.bytes()));
-    put_in_place(out, &outputs, 1)?;
+    put_in_place(out, &outputs, || stale_files(&outputs), 1)?;
     log.say(format_args!("wrote {}: {written} of the build's {} packs", out.display(), set.packs().len()));
     Ok(())
 }

@@ -1,17 +1,20 @@
 //! Reads the sheets of xlsx, xls and ods workbooks as cells of text.
 
 mod archive;
+mod looks;
 mod ods;
 mod values;
 
 use std::io::Cursor;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use calamine::{
     Data, DataRef, Dimensions, Range, Reader, SheetType, SheetVisible, Sheets, XlsxFormulaMetadata,
 };
 use datac_schema::model::Format;
-pub use values::Form;
+use foldhash::HashSet;
+use looks::{Look, Looks};
+pub use values::{Form, is_spreadsheet_error};
 
 use super::csv::{Cell, RecordSource};
 use super::sparse::Sparse;
@@ -22,8 +25,10 @@ const MAX_CELLS: usize = 8_000_000;
 
 pub struct Workbook<'b> {
     book: Sheets<Cursor<&'b [u8]>>,
-    /// For each sheet of an ods file, its merged cells.
-    ods_merges: Vec<Vec<Dimensions>>,
+    bytes: &'b [u8],
+    /// One for each sheet of an ods file.
+    surveys: Vec<ods::Survey>,
+    struck_texts: Arc<HashSet<String>>,
 }
 
 pub struct SheetName {
@@ -31,11 +36,17 @@ pub struct SheetName {
     pub is_visible: bool,
 }
 
-pub struct Sheet {
+pub struct Sheet<'b> {
     pub name: Arc<str>,
     /// Those that are not blank, row by row.
     cells: Vec<(Position, Form, Box<str>)>,
     merges: Vec<Dimensions>,
+    /// The workbook's. In an xlsx file, looks are read from them when they are first asked for.
+    bytes: &'b [u8],
+    looks: OnceLock<Looks>,
+    may_have_formats: bool,
+    may_have_strikes: bool,
+    struck_texts: Arc<HashSet<String>>,
 }
 
 fn damaged(error: impl std::fmt::Display) -> Box<ReadError> {
@@ -50,7 +61,7 @@ fn too_many_cells(at: At) -> Box<ReadError> {
 impl<'b> Workbook<'b> {
     /// The contents say which kind of workbook it is. `format` only words the error for one that is none.
     pub fn open(bytes: &'b [u8], format: Format) -> ReadResult<Self> {
-        let (reader, mut ods_merges) = (Cursor::new(bytes), Vec::new());
+        let (reader, mut surveys, mut struck_texts) = (Cursor::new(bytes), Vec::new(), Arc::default());
         let book = if bytes.starts_with(b"\xD0\xCF\x11\xE0") {
             Sheets::Xls(Reader::new(reader).map_err(damaged)?)
         } else if !bytes.starts_with(b"PK") {
@@ -59,13 +70,18 @@ impl<'b> Workbook<'b> {
                 ReadError::syntax(At::default(), format!("this file is not an {name} workbook"))
                     .help("if it is text, rename it or set `format: csv` on its source")
             }));
-        } else if let Some(content) = archive::check(bytes, "content.xml")? {
-            ods_merges = ods::survey(&content)?;
-            Sheets::Ods(Reader::new(reader).map_err(damaged)?)
         } else {
-            Sheets::Xlsx(Reader::new(reader).map_err(damaged)?)
+            let parts = archive::check(bytes)?;
+            struck_texts = Arc::new(looks::struck_texts(&parts.with_strikes));
+            match parts.ods_content {
+                Some(content) => {
+                    surveys = ods::survey(&content)?;
+                    Sheets::Ods(Reader::new(reader).map_err(damaged)?)
+                }
+                None => Sheets::Xlsx(Reader::new(reader).map_err(damaged)?),
+            }
         };
-        Ok(Self { book, ods_merges })
+        Ok(Self { book, bytes, surveys, struck_texts })
     }
 
     /// The sheets that have cells, as opposed to a chart.
@@ -79,14 +95,26 @@ impl<'b> Workbook<'b> {
             .collect()
     }
 
-    pub fn sheet(&mut self, name: &str) -> ReadResult<Sheet> {
-        let mut sheet = Sheet { name: name.into(), cells: Vec::new(), merges: Vec::new() };
+    pub fn sheet(&mut self, name: &str) -> ReadResult<Sheet<'b>> {
+        let mut sheet = Sheet {
+            name: name.into(),
+            cells: Vec::new(),
+            merges: Vec::new(),
+            bytes: self.bytes,
+            looks: OnceLock::new(),
+            may_have_formats: false,
+            may_have_strikes: false,
+            struck_texts: self.struck_texts.clone(),
+        };
         let position = self.book.sheet_names().iter().position(|known| known == name);
         match &mut self.book {
             // As a range, a sheet with one stray cell could take hundreds of gigabytes.
             Sheets::Xlsx(book) => {
                 sheet.merges = book.merge_cells_by_sheet_name(name).map_err(damaged)?;
                 let mut cells = book.worksheet_cells_reader(name).map_err(damaged)?;
+                sheet.may_have_formats =
+                    cells.styles().iter().any(|style| looks::number_format(style).is_some());
+                sheet.may_have_strikes = cells.styles().iter().any(looks::is_struck);
                 while let Some(cell) = cells.next_cell_with_formula_metadata().map_err(damaged)? {
                     let value = match (cell.value, cell.formula) {
                         (DataRef::Empty, Some(XlsxFormulaMetadata::Normal { formula })) => {
@@ -100,18 +128,24 @@ impl<'b> Workbook<'b> {
             }
             Sheets::Xls(book) => {
                 sheet.merges = book.merge_cells_by_sheet_name(name).map_err(damaged)?;
-                sheet.add_range(&book.worksheet_range(name).map_err(damaged)?)?;
+                let values = book.worksheet_range(name).map_err(damaged)?;
+                used_cells(&values).try_for_each(|(at, value)| sheet.add(at, values::text_of(value)))?;
             }
             book => {
-                sheet.merges = position.and_then(|at| self.ods_merges.get(at)).cloned().unwrap_or_default();
+                let survey = position.and_then(|at| self.surveys.get(at)).cloned().unwrap_or_default();
                 let values = book.worksheet_range(name).map_err(damaged)?;
-                sheet.add_range(&values)?;
+                for (at, value) in used_cells(&values) {
+                    let own = survey.texts.get(&at).map(|text| (Form::Text, text.clone()));
+                    sheet.add(at, own.unwrap_or_else(|| values::text_of(value)))?;
+                }
                 let formulas = book.worksheet_formula(name).map_err(damaged)?;
-                for (at, formula) in used_cells(&formulas) {
+                for (at, formula) in used_cells(&formulas).filter(|(at, _)| !survey.texts.contains_key(at)) {
                     if values.get_value((at.row, at.column)).is_none_or(|value| *value == Data::Empty) {
                         sheet.add(at, values::unsaved(formula.trim_start_matches("of:=")))?;
                     }
                 }
+                (sheet.may_have_formats, sheet.may_have_strikes) = (true, true);
+                (sheet.merges, sheet.looks) = (survey.merges, survey.looks.into());
             }
         }
         sheet.cells.sort_by_key(|cell| cell.0);
@@ -126,16 +160,12 @@ fn used_cells<T: calamine::CellType>(range: &Range<T>) -> impl Iterator<Item = (
         .map(move |(row, column, value)| ((top + row as u32, left + column as u32).into(), value))
 }
 
-impl Sheet {
+impl Sheet<'_> {
     fn add(&mut self, at: Position, (form, text): (Form, String)) -> ReadResult {
         if !text.is_empty() {
             self.cells.push((at, form, text.into()));
         }
         if self.cells.len() > MAX_CELLS { Err(too_many_cells(At::cell(at))) } else { Ok(()) }
-    }
-
-    fn add_range(&mut self, range: &Range<Data>) -> ReadResult {
-        used_cells(range).try_for_each(|(at, value)| self.add(at, values::text_of(value)))
     }
 
     fn cell(&self, at: Position) -> Option<&(Position, Form, Box<str>)> {
@@ -145,6 +175,25 @@ impl Sheet {
     /// What the spreadsheet takes a cell for.
     pub fn form(&self, at: At) -> Form {
         self.cell(at.position()).map_or(Form::Text, |cell| cell.1)
+    }
+
+    fn look(&self, at: At) -> Option<&Look> {
+        self.looks.get_or_init(|| looks::of_xlsx(self.bytes, self).unwrap_or_default()).get(&at.position())
+    }
+
+    /// What a number's format shows in its place.
+    pub fn shown(&self, at: At) -> Option<&str> {
+        (self.may_have_formats && self.form(at) == Form::Number).then(|| self.look(at)?.shown.as_deref())?
+    }
+
+    /// Whether a cell is struck out, in part or whole.
+    #[inline]
+    pub fn is_struck(&self, at: At) -> bool {
+        let has_struck_text = |(_, form, text): &(Position, Form, Box<str>)| {
+            *form == Form::Text && self.struck_texts.contains(&**text)
+        };
+        self.may_have_strikes && self.look(at).is_some_and(|look| look.is_struck)
+            || !self.struck_texts.is_empty() && self.cell(at.position()).is_some_and(has_struck_text)
     }
 
     pub fn is_empty(&self) -> bool {

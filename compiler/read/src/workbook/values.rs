@@ -18,16 +18,33 @@ pub enum Form {
     Unsaved,
 }
 
+/// Whether a text is an error as some spreadsheet writes it, in any language: `#REF!`, `#N/A`, `Err:502`.
+pub fn is_spreadsheet_error(text: &str) -> bool {
+    let Some(name) = text.strip_prefix('#') else {
+        return text.strip_prefix("Err:5").is_some_and(|code| code.len() == 2 && code.parse::<u8>().is_ok());
+    };
+    let is_shouted = |word: &str| {
+        word.chars().all(|letter| letter.is_uppercase() || "/0¡¿".contains(letter))
+            && word.contains(char::is_uppercase)
+    };
+    match name.strip_suffix(['!', '?']) {
+        Some(word) => is_shouted(word) && word.chars().count() > 2,
+        None => name == "NV" || is_shouted(name) && name.chars().count() == 3 && name.contains('/'),
+    }
+}
+
 pub(super) fn unsaved(formula: &str) -> (Form, String) {
     (Form::Unsaved, format!("={formula}"))
+}
+
+pub(super) fn trimmed(text: &str) -> String {
+    crate::text::with_plain_line_ends(text.trim_matches([' ', '\t']).to_owned())
 }
 
 pub(super) fn text_of(value: &Data) -> (Form, String) {
     match value {
         Data::Empty => (Form::Text, String::new()),
-        Data::String(text) => {
-            (Form::Text, crate::text::with_plain_line_ends(text.trim_matches([' ', '\t']).to_owned()))
-        }
+        Data::String(text) => (Form::Text, trimmed(text)),
         Data::Bool(value) => (Form::Text, if *value { "TRUE" } else { "FALSE" }.to_owned()),
         Data::Int(value) => number(*value as f64),
         Data::Float(value) => number(*value),

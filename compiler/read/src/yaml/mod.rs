@@ -1,7 +1,9 @@
 //! Reads any YAML, with anchors, merge keys and several documents.
 
+mod doubts;
 mod plain;
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use datac_schema::diagnostic::{self, Code, Diagnostic, quote};
@@ -10,7 +12,7 @@ use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, ScanError, Span, Stru
 pub use plain::read_plain;
 
 use super::documents::cut_points;
-use super::tape::{Kind, Tape, Value};
+use super::tape::{Doubt, Kind, Tape, Value};
 use super::{At, Documents, Item, MAX_DEPTH, ReadError, ReadOutcome, ReadResult, Syntax};
 
 /// How many nodes the aliases of one file may add. Long text counts as several.
@@ -58,12 +60,18 @@ pub fn parse(text: &str) -> ReadResult<Tape<'_>> {
 }
 
 fn build<'s>(text: &'s str, end_of_document: &mut dyn FnMut(&mut Tape<'s>)) -> ReadResult<Tape<'s>> {
-    let mut builder =
-        Builder { tape: Tape::new(text), open: Vec::new(), anchors: HashMap::default(), aliased: 0 };
+    let mut builder = Builder {
+        tape: Tape::new(text),
+        open: Vec::new(),
+        anchors: HashMap::default(),
+        unused: BTreeMap::new(),
+        aliased: 0,
+    };
     for event in Parser::new_from_str(text) {
         let (event, span) = event.map_err(|error| syntax_error(text, &error))?;
         match event {
             Event::Scalar { value, style, anchor_id, tag, .. } => {
+                builder.note_doubts(&value, style, anchor_id, &span);
                 builder.scalar(&value, style, anchor_id, tag.as_deref(), &span)?
             }
             Event::SequenceStart { style, anchor_id, tag, .. } => {
@@ -75,6 +83,7 @@ fn build<'s>(text: &'s str, end_of_document: &mut dyn FnMut(&mut Tape<'s>)) -> R
             Event::SequenceEnd { .. } | Event::MappingEnd { .. } => builder.end(&span)?,
             Event::Alias { anchor_id, .. } => builder.alias(anchor_id, &span)?,
             Event::DocumentEnd { .. } => {
+                builder.tape.doubts.extend(std::mem::take(&mut builder.unused).into_values());
                 end_of_document(&mut builder.tape);
                 builder.anchors.clear();
             }
@@ -126,6 +135,8 @@ struct Builder<'s> {
     open: Vec<Open>,
     /// Each anchor's nodes and their height.
     anchors: HashMap<usize, (Vec<super::tape::Node>, usize)>,
+    /// The anchors on unquoted scalars that no alias has used so far.
+    unused: BTreeMap<usize, Doubt>,
     aliased: usize,
 }
 
@@ -184,6 +195,34 @@ impl Builder<'_> {
             open.has_merge_key |= is_plain && value == "<<" && open.children % 2 == 0;
         }
         self.added(position, anchor, 0)
+    }
+
+    fn note_doubts(&mut self, value: &str, style: ScalarStyle, anchor: usize, span: &Span) {
+        let (source, range) = (self.tape.source, bytes_of(span));
+        let member = |builder: &Self| {
+            let is_in_value =
+                |open: &&Open| builder.tape.nodes[open.position].kind == Kind::Map && open.children % 2 == 1;
+            let open = builder.open.iter().rfind(is_in_value)?;
+            Some(builder.tape.value(open.last[1]).text().to_owned())
+        };
+        let is_plain = matches!(style, ScalarStyle::Plain { .. });
+        if is_plain && anchor != 0 {
+            let doubt =
+                doubts::anchor(source, range.start).map(|doubt| Doubt { member: member(self), ..doubt });
+            self.unused.extend(doubt.map(|doubt| (anchor, doubt)));
+        }
+        let Some(written) =
+            source.get(range.clone()).filter(|written| !value.is_empty() && written.contains('\n'))
+        else {
+            return;
+        };
+        let doubt = if is_plain {
+            doubts::folded_list(written, range.start, self.key_awaiting_value().is_none())
+        } else {
+            doubts::lost_quote(source, range)
+        };
+        let doubt = doubt.map(|doubt| Doubt { member: member(self), ..doubt });
+        self.tape.doubts.extend(doubt);
     }
 
     fn key_awaiting_value(&self) -> Option<usize> {
@@ -300,6 +339,7 @@ impl Builder<'_> {
 
     fn alias(&mut self, anchor: usize, span: &Span) -> ReadResult {
         let at = At::bytes(bytes_of(span));
+        self.unused.remove(&anchor);
         let Some((nodes, height)) = self.anchors.get(&anchor) else {
             return Err(ReadError::syntax(at, "this alias lies inside the value that it names"));
         };

@@ -90,11 +90,12 @@ fn full_message(diagnostic: &Diagnostic, place: &Location) -> String {
 
 pub(super) fn sarif(diagnostics: &[Located], folder: &Path, out: &mut impl Write) -> io::Result<()> {
     let location = |place: &Location| {
-        let mut location = json!({ "artifactLocation": { "uri": uri(&shown_path(folder, &place.file)) } });
-        if place.sheet.is_none() {
-            location["region"] = json!({ "startLine": place.start.0, "startColumn": place.start.1, "endLine": place.end.0, "endColumn": place.end.1 });
-        }
-        location
+        // GitHub requires a region, and a workbook has no lines.
+        let (start, end) = if place.sheet.is_some() { ((1, 1), (1, 1)) } else { (place.start, place.end) };
+        json!({
+            "artifactLocation": { "uri": uri(&shown_path(folder, &place.file)) },
+            "region": { "startLine": start.0, "startColumn": start.1, "endLine": end.0, "endColumn": end.1 },
+        })
     };
     let mut codes: Vec<Code> = diagnostics.iter().map(|located| located.diagnostic.code).collect();
     codes.sort_unstable();
@@ -111,7 +112,15 @@ pub(super) fn sarif(diagnostics: &[Located], folder: &Path, out: &mut impl Write
                 .collect::<Value>(),
         })
     };
-    let rule = |code: Code| json!({ "id": code, "help": { "text": format!("Run `datac explain {}`.", code.name()) } });
+    let rule = |code: Code| {
+        let description = crate::cli::explain::description(code);
+        json!({
+            "id": code,
+            "shortDescription": { "text": description.split_inclusive(". ").next().map(str::trim_end) },
+            "fullDescription": { "text": description },
+            "help": { "text": format!("Run `datac explain {}`.", code.name()) },
+        })
+    };
     let driver = json!({ "name": "datac", "version": env!("CARGO_PKG_VERSION"), "rules": codes.into_iter().map(rule).collect::<Value>() });
     let run = json!({ "tool": { "driver": driver }, "columnKind": "unicodeCodePoints", "results": diagnostics.iter().map(result).collect::<Value>() });
     writeln!(

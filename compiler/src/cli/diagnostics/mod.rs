@@ -3,7 +3,7 @@
 mod machine;
 
 use std::io::{self, IsTerminal, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use codespan_reporting::term::termcolor::{BufferWriter, ColorChoice};
 use datac_core::diagnostics::{Located, summary, write_all};
@@ -29,10 +29,17 @@ pub(crate) fn print(diagnostics: &[Located], format: Format, folder: &Path) -> i
     match format {
         Format::Human => return human(diagnostics, folder),
         Format::Json => machine::json(diagnostics, &mut out)?,
-        Format::Sarif => machine::sarif(diagnostics, folder, &mut out)?,
-        Format::Github => machine::github(diagnostics, folder, &mut out)?,
+        Format::Sarif => machine::sarif(diagnostics, &from_repository(folder), &mut out)?,
+        Format::Github => machine::github(diagnostics, &from_repository(folder), &mut out)?,
     }
     out.flush()
+}
+
+/// A code host reads paths from the root of the repository, wherever the command ran.
+fn from_repository(folder: &Path) -> PathBuf {
+    let whole = folder.join(".").canonicalize().unwrap_or_default();
+    let root = whole.ancestors().find(|root| root.join(".git").exists());
+    root.and_then(|root| whole.strip_prefix(root).ok()).unwrap_or(folder).to_owned()
 }
 
 fn human(diagnostics: &[Located], folder: &Path) -> io::Result<()> {

@@ -243,6 +243,15 @@ impl Checker<'_> {
             );
         };
         let collection = self.check(&arguments[0])?;
+        // Its elements have no type for the body to be checked against.
+        if collection.is_empty_list() {
+            let (kind, ty) = match kind {
+                LoopKind::Filter | LoopKind::Map => (ExprKind::List, Ty::Any.list()),
+                LoopKind::Find => (ExprKind::Null, Ty::Any),
+                _ => (ExprKind::Bool(kind == LoopKind::All), Ty::Bool),
+            };
+            return Ok(Expr::new(kind, Vec::new(), ty, range));
+        }
         let has_two_locals = names.len() == 2;
         let types = match collection.ty.clone() {
             Ty::List(element) if has_two_locals => vec![Ty::Int, *element],

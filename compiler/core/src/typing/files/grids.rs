@@ -34,7 +34,7 @@ impl FileReader<'_> {
             columns: layout.headings.iter().map(|heading| (heading.levels.clone(), heading.at)).collect(),
             body: layout.body.at,
         }));
-        let jobs = if options.continued { 1 } else { self.db.jobs() };
+        let jobs = if options.continued { 1 } else { self.jobs() };
         let read = |part, typers: &mut [RowTyper<'_>]| layout.read_part(part, &mut typers[0]).into();
         self.in_parts(medium, &[source], &layout.body.cut_points(jobs), &read, &read);
         Ok(())
@@ -64,7 +64,7 @@ impl FileReader<'_> {
         Ok(())
     }
 
-    fn read_sheet(&mut self, sheet: &Sheet, source: SourceId, reading: &Reading<'_>) -> ReadResult {
+    fn read_sheet(&mut self, sheet: &Sheet<'_>, source: SourceId, reading: &Reading<'_>) -> ReadResult {
         let grid = sheet.records(reading.options.transpose)?;
         let layout = GridLayout::find(grid.records(), reading)?;
         self.whole(Medium::Sheet(sheet), source, &|rows| layout.read_all(rows));

@@ -90,12 +90,8 @@ impl<'a> FileReader<'a> {
     fn read(db: &'a dyn Db, path: &'a Arc<str>, with_places: bool) -> Self {
         let (schema, mut sources) = (schema(db), readers_of(db, path.clone()).clone());
         let mut reader = Self { db, path, with_places, rows: Vec::new(), places: FilePlaces::default() };
-        let reading = |source: SourceId| {
-            (
-                schema[source].options.format.or_else(|| Format::of_path(path)),
-                schema[source].options.encoding.as_deref(),
-            )
-        };
+        let reading =
+            |source: SourceId| (schema[source].format_of(path), schema[source].options.encoding.as_deref());
         while let Some((format, encoding)) = sources.first().map(|&first| reading(first)) {
             let alike: Vec<SourceId> =
                 sources.extract_if(.., |source| reading(*source) == (format, encoding)).collect();
@@ -153,7 +149,7 @@ impl<'a> FileReader<'a> {
         self.in_parts(
             Medium::Text(text),
             sources,
-            &documents.cut_points(text, self.db.jobs()),
+            &documents.cut_points(text, self.jobs()),
             &|part, typers| documents.read_part(text, part, &mut |item| to_all(typers, item)),
             &|_, typers| documents.read(text, &mut |item| to_all(typers, item)),
         );

@@ -25,6 +25,11 @@ impl<'a> FileReader<'a> {
         Reading { medium, with_places: self.with_places, ..plain.of_source(source) }
     }
 
+    /// How many threads a file is cut for.
+    pub(super) fn jobs(&self) -> usize {
+        if plan(self.db).has_large_default { 1 } else { self.db.jobs() }
+    }
+
     /// Reads each part with `quick`. Unless all of them go well, reads the whole again with `sure`, so that
     /// the result never depends on where the file was cut.
     pub(super) fn in_parts(
@@ -44,7 +49,8 @@ impl<'a> FileReader<'a> {
                 only.typer.out.expect_text(part.len());
             }
             let outcome = read(part, &mut typers);
-            let finish = |RowTyper { typer, .. }| {
+            let finish = |RowTyper { mut typer, .. }| {
+                typer.findings.diagnostics.extend(typer.defaults.overrun());
                 (typer.out.finish(), typer.findings.diagnostics, typer.reading.is_unreal, typer.regional.seen)
             };
             (outcome, typers.into_iter().map(finish).collect::<Vec<_>>())

@@ -1,8 +1,11 @@
 //! Decides what each target ships, and finds the targets that can share work.
 
+mod secrets;
+
 use datac_schema::diagnostic::{Diagnostic, Related};
-use datac_schema::layout::Layout;
+use datac_schema::layout::{Layout, Withheld};
 use datac_schema::model::{ChunkId, Schema, TableId, TargetId};
+pub(crate) use secrets::uses;
 
 use crate::db::{Db, apply, query};
 use crate::project::schema;
@@ -10,7 +13,13 @@ use crate::rows::Edition;
 
 #[apply(query)]
 pub fn layout(db: &dyn Db, target: TargetId) -> Layout {
-    Layout::new(schema(db), &schema(db)[target].groups)
+    let schema = schema(db);
+    let withheld = if schema[target].hidden.is_empty() {
+        Withheld::default()
+    } else {
+        secrets::withheld(db, target).clone()
+    };
+    Layout::new(schema, &schema[target].groups, withheld)
 }
 
 /// One table's rows in one chunk, as some targets get them.
@@ -42,7 +51,7 @@ pub(crate) fn slices(db: &dyn Db, target: TargetId, chunk: ChunkId) -> impl Iter
 }
 
 pub(crate) fn audience(schema: &Schema, table: TableId, target: TargetId) -> TargetId {
-    if target.index() == 0 {
+    if target.index() == 0 || !schema[target].hidden.is_empty() {
         return target;
     }
     let linked = schema
@@ -59,7 +68,9 @@ pub(crate) fn audience(schema: &Schema, table: TableId, target: TargetId) -> Tar
     let sees = |target: TargetId| {
         restrictions.iter().map(move |only| datac_schema::model::ships_to(only, &schema[target].groups))
     };
-    TargetId::all(schema).find(|&other| sees(other).eq(sees(target))).unwrap_or(target)
+    TargetId::all(schema)
+        .find(|&other| schema[other].hidden.is_empty() && sees(other).eq(sees(target)))
+        .unwrap_or(target)
 }
 
 /// The first target whose pack for this chunk is the same as this target's.

@@ -1,0 +1,102 @@
+//! Gives each tag, asset and key its registered spelling, before anything compares or encodes it.
+
+use datac_schema::expr::condition::{KeyLiteral, compile_condition};
+use datac_schema::model::{LinkId, LinkTarget, TableId, Type};
+
+use super::{Linker, Referent, assets, tags};
+use crate::db::Db;
+use crate::rows::{Segment, Slot, for_each_value};
+
+/// A tag or an asset as its registry spells it.
+pub(crate) fn registered_name<'a>(
+    db: &'a dyn Db,
+    registry: &LinkTarget,
+    target: Referent,
+    written: &'a str,
+) -> Option<&'a str> {
+    match (registry, target) {
+        (LinkTarget::Tag { .. }, Referent::Entry(entry)) => Some(&tags(db).tags[entry as usize].name),
+        (LinkTarget::Asset { .. }, Referent::Entry(entry)) => Some(assets(db).spelling(entry, written)),
+        _ => None,
+    }
+}
+
+impl<'db> Linker<'db> {
+    /// `targets` has what each of the segment's links names.
+    pub(super) fn settled(&mut self, table: TableId, segment: &Segment, targets: &[Referent]) -> Segment {
+        let (schema, mut settled) = (self.schema, segment.clone());
+        let ignores_case = segment.ignores_case || self.keys.values().any(|keys| keys.ignores_case);
+        let may_differ = ignores_case || self.tags.is_some() || self.assets.is_some();
+        for (used, &target) in segment.block.links.iter().zip(targets).take_while(|_| may_differ) {
+            match (target, &schema[used.link].to) {
+                (Referent::Row(table, row), _) if ignores_case => (used.key..)
+                    .zip(self.keys(table).parts(row))
+                    .for_each(|(slot, part)| settled.respell(slot, part.as_str())),
+                (Referent::Entry(entry), LinkTarget::Tag { .. }) => {
+                    settled.respell(used.key, self.tags.map(|tags| tags.tags[entry as usize].name.as_str()))
+                }
+                (Referent::Entry(entry), _) => {
+                    let written = Slot { owner: segment, index: used.key }.str();
+                    settled.respell(used.key, self.assets.map(|assets| assets.spelling(entry, written)))
+                }
+                _ => {}
+            }
+        }
+        let has_keys = schema.variables.iter().any(|variable| !variable.ty.links().is_empty());
+        for row in segment.rows().take(if has_keys && schema.has_conditions(table) { usize::MAX } else { 0 })
+        {
+            for_each_value(schema, row, schema[table].row, &mut |value, ty, _| {
+                let text = match ty {
+                    Type::Condition => self.condition(value.str()),
+                    Type::Variable => self.variable(value.str()),
+                    _ => None,
+                };
+                settled.respell(value.index, text.as_deref());
+                true
+            });
+        }
+        settled
+    }
+
+    /// What a key that is given as text names, as that is spelled.
+    fn spelling(&mut self, link: LinkId, text: &str) -> Option<String> {
+        match self.find(link, text) {
+            Referent::Row(table, row) if self.schema[link].key == [Type::String] => {
+                self.keys(table).parts(row).next()?.as_str().map(str::to_owned)
+            }
+            target => {
+                let path = datac_read::unreal::asset_path(text);
+                registered_name(self.db, &self.schema[link].to, target, &path).map(str::to_owned)
+            }
+        }
+    }
+
+    fn variable(&mut self, text: &str) -> Option<String> {
+        let (variable, key) = self.schema.named_variable(text)?;
+        Some(format!("{}.{}", variable.name, self.spelling(variable.key_link()?, key?)?))
+    }
+
+    fn condition(&mut self, text: &str) -> Option<String> {
+        let (mut keys, mut settled) = (compile_condition(self.schema, text).ok()?.keys, text.to_owned());
+        keys.sort_by_key(|key| std::cmp::Reverse(key.range.start));
+        keys.dedup_by_key(|key| key.range.start);
+        for KeyLiteral { link, text: key, range } in keys {
+            if let Some(name) = self.spelling(link, &key).filter(|name| *name != key) {
+                settled.replace_range(range.clone(), &literal_like(&text[range], &name));
+            }
+        }
+        Some(settled)
+    }
+}
+
+/// `name`, in the same kind of quotes as `written`. With none, it is a name after a dot.
+fn literal_like(written: &str, name: &str) -> String {
+    match written.chars().last() {
+        Some(quote @ ('"' | '\'')) => {
+            format!("{quote}{}{quote}", name.replace('\\', "\\\\").replace(quote, &format!("\\{quote}")))
+        }
+        Some('`') => format!("`{name}`"),
+        _ if name.chars().all(|character| character.is_alphanumeric() || character == '_') => name.to_owned(),
+        _ => format!("`{name}`"),
+    }
+}
