@@ -28,6 +28,7 @@ fn rows_above_the_header_are_reported_and_a_title_is_not() {
 fn a_lost_quote_is_reported_and_text_of_several_lines_is_not() {
     for (file, text, place) in [
         ("t.csv", "id,line\ngreet,\"Hello, there\nask,Who goes?\nnail,A nail of 5\"\nbye,Bye\n", "2:7"),
+        ("t.csv", "id, line\ngreet,\"Hello\nask, Who goes?\nnail, A nail of 5\"\n", "2:7"),
         ("t.csv", "line;id\n\"Hello;greet\nA nail of 5\";nail\n", "2:1"),
         ("t.tsv", "id\tline\ngreet\tHi\nask\t\"\nbye\t\"\n", "3:5"),
         ("t.yaml", "- id: greet\n  line: \"Hello there\n- id: nail\n  line: A nail of 5\"\n", "2:9"),
@@ -169,7 +170,7 @@ fn a_file_that_a_glob_nearly_matches_is_reported() {
 
 #[test]
 fn brackets_in_a_list_of_text_are_kept_or_reported() {
-    says(&table("t.csv", "v: list<text>", "id,v\na,[sighs]\n"), "bracketed-text", "2:3", r#"["[sighs]"]"#);
+    says(&table("t.csv", "v: list<text>", "id,v\na,[sighs]\n"), "bracketed-text", "2:3", "to keep them");
     let kept = table("t.csv", "v: list<text>", "id,v\na,[b]Go[/b]\nb,Hi|[nods]\nc,[\"[sighs]\"]\n");
     assert_eq!(
         (column(&kept, "v").as_str(), kept.problems()),

@@ -109,7 +109,7 @@ fn curve_tables_are_in_numeric_order() {
 #[test]
 fn unreal_json_comes_out_as_it_went_in() {
     let fields = "hit_at: Point, kind: tag?, tags: list<tag>, next: ref<t>?, icon: asset?, lines: list<text>";
-    let rows = json!([{
+    let mut rows = json!([{
         "Name": "Heal",
         "HitAt": {"X": 1, "Y": 2},
         "Kind": {"TagName": "None"},
@@ -120,6 +120,8 @@ fn unreal_json_comes_out_as_it_went_in() {
     }]);
     let project = with_registries(table("t.json, dialect: unreal", fields, rows.to_string()));
     assert_eq!(column(&project, "lines"), r#"[["Say \"hi\"","x","k","plain"]]"#);
+    // Unreal reads tags in both forms, and writes this one.
+    rows[0]["Tags"] = json!(r#"(GameplayTags=((TagName="A.B")))"#);
     assert_eq!(project.run(&["dump", "out/default", "t", "--format", "unreal-json"]).exits(0).json(), rows);
     project.run(&["dump", "out/default", "--format", "unreal-json"]).exits(2);
 }

@@ -12,7 +12,7 @@ tags: tags.ini
 assets: {list: depot.txt}
 variables: {kills: 'map<ref<ue>, i32>', seen: 'map<tag, bool>', held: ref<ue>}
 structs:
-  Step: {fields: {tag: tag, next: 'local<steps>?'}}
+  Step: {fields: {item: ref<ue>, next: 'local<steps>?'}}
 tables:
   ue: {source: ue.csv, key: id, fields: {id: string}}
   t:
@@ -28,7 +28,7 @@ tables:
       by_tag: 'map<tag, text>'
       by_item: 'map<ref<ue>, u8>'
       by_variable: 'map<variable, u8>'
-      steps: {type: list<Step>, key: tag}
+      steps: {type: list<Step>, key: item}
       when: condition
     rules:
       r: self.tag != 'RULE_TAG' || self.item != 'RULE_KEY'
@@ -74,7 +74,7 @@ impl Writer {
 
     fn row(&mut self) -> String {
         let (step, when) =
-            (pick(&mut self.choice, &TAGS), [&KEYS, &KEYS, &KEYS, &TAGS].map(|names| self.one_of(names)));
+            (pick(&mut self.choice, &KEYS), [&KEYS, &KEYS, &KEYS, &TAGS].map(|names| self.one_of(names)));
         let plain = json!({
             "item": self.one_of(&KEYS),
             "n": self.choice.random_range(0..2),
@@ -82,7 +82,7 @@ impl Writer {
             "tag": self.sometimes(|writer| writer.one_of(&TAGS)),
             "icon": self.sometimes(Self::asset),
             "other": self.sometimes(|writer| writer.one_of(&KEYS)),
-            "steps": [{"tag": self.spell(step), "next": self.spell(step)}],
+            "steps": [{"item": self.spell(step), "next": self.spell(step)}],
             "when": format!("kills.{} > 0 && (held in ['{}', \"{}\"] || seen['{}'])", when[0], when[1], when[2], when[3]),
         });
         let maps = [
@@ -111,12 +111,12 @@ impl Writer {
     }
 }
 
-/// The errors by code and line, or else the digest of every pack.
+/// The errors by code, line and row, or else the digest of every pack. An error may quote a key as it was typed.
 fn outcome(project: &Project) -> Result<Vec<u8>, Vec<String>> {
     let errors: Vec<String> = project
         .check()
         .iter()
-        .map(|found| format!("{} {} {}", found["code"], found["line"], found["row"]))
+        .map(|found| format!("{} {} {}", found["code"], found["line"], found["row"]).to_lowercase())
         .collect();
     if errors.is_empty() { Ok(project.build().read("out/default/packs.set")) } else { Err(errors) }
 }

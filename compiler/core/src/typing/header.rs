@@ -145,9 +145,10 @@ impl Header {
 /// A row may have several parents, so those columns are a list. Any other member that needs no field is one value.
 fn reserved_steps(reading: &Reading<'_>, name: &str, column: usize, namesakes: &[usize]) -> Vec<HeadingStep> {
     let inherit = reading.schema[reading.table].inherit.as_ref();
-    if !inherit.is_some_and(|inherit| are_alike(&inherit.parent, name)) {
+    let Some(inherit) = inherit.filter(|inherit| are_alike(&inherit.parent, name)) else {
         return vec![HeadingStep::Member(name.to_owned(), Role::One)];
-    }
+    };
+    let name = if namesakes.len() > 1 { &inherit.parent } else { name };
     let member = HeadingStep::Member(name.to_owned(), Role::List { of_text: false });
     [member].into_iter().chain((namesakes.len() > 1).then_some(HeadingStep::Element(column))).collect()
 }

@@ -30,8 +30,9 @@ mod values;
 
 use datac_read::At;
 use datac_read::tape::{Kind, Tape, Value};
-use datac_schema::diagnostic::{Code, Diagnostic, Span, quote};
+use datac_schema::diagnostic::{Code, Diagnostic, Severity, Span, quote};
 use datac_schema::model::{EnumId, Limits, Schema};
+use datac_schema::names::are_alike;
 use datac_schema::suggest::Suggester;
 pub(crate) use defaults::{Defaults, missing_help};
 pub(crate) use field_plans::plan;
@@ -130,13 +131,29 @@ impl<'a> Typer<'a> {
 
     /// A map's value under a name that no field stands for. A second one that differs is reported.
     fn only_member<'t>(&mut self, map: Value<'t>, name: &str) -> Option<Value<'t>> {
-        let mut given = map.namesakes(name).filter(|(_, value)| !value.is_blank_cell());
-        let Some((first, value)) = given.next() else { return map.member(name) };
-        for (key, other) in given.filter(|(_, other)| other.is_collection() || other.text() != value.text()) {
+        let given =
+            |(key, value): &(Value<'_>, Value<'_>)| are_alike(key.text(), name) && !value.is_blank_cell();
+        let mut all = map.entries().filter(given);
+        let Some(only) = all.next() else { return map.member(name) };
+        if all.next().is_none() {
+            return Some(only.1);
+        }
+        let (first, value) = map.namesakes(name).find(given).unwrap_or(only);
+        let differs = |other: Value<'_>| other.is_collection() || other.text() != value.text();
+        for (key, other) in map.entries().filter(given) {
+            if key.at() == first.at() || !differs(other) {
+                continue;
+            }
+            // Beside the very name, one that only looks like it may be another tool's.
+            let is_other_name = first.text() == name && key.text() != name;
+            let severity = if is_other_name { Severity::Warning } else { Severity::Error };
             // A heading stands for every row, so there the cells are what to point at.
             let (at, first) = if other.kind() == Kind::Cell { (other, value) } else { (key, first) };
             let error = self.error(Code::DuplicateField, at.at(), format!("{} is given twice", quote(name)));
-            self.report(error.related(self.span(first.at()), "first given here"));
+            self.report(
+                Diagnostic { severity, ..error }
+                    .related(self.span(first.at()), "this is the one that is read"),
+            );
         }
         Some(value)
     }

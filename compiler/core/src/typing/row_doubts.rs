@@ -156,6 +156,10 @@ impl<'h> RowDoubts<'h> {
     #[cold]
     pub(super) fn check_quotes(&self, cells: &[Cell<'_>], delimiter: u8, typer: &mut Typer<'_>) {
         let width = self.headings.len();
+        let header = self.headings.first().zip(typer.reading.text());
+        let header = header.and_then(|(first, text)| text.get(first.at.range().start..)?.lines().next());
+        // Where the header has a space after each delimiter, so do the rows.
+        let is_spaced = header.is_some_and(|line| parting_delimiters(line, delimiter) == 0);
         for (column, cell) in
             cells.iter().enumerate().filter(|(_, cell)| width > 1 && cell.text.contains('\n'))
         {
@@ -163,9 +167,12 @@ impl<'h> RowDoubts<'h> {
             let is_row = |&(number, line): &(usize, &&str)| {
                 let before = if number == 0 { column } else { 0 };
                 let after = if number + 1 == lines.len() { cells.len() - column - 1 } else { 0 };
-                let (parting, all) = delimiters_in(line, delimiter);
-                let fits = |inside: usize| before + inside + after + 1 == width;
-                fits(parting) || all > 2 && fits(all)
+                let inside = if is_spaced {
+                    line.matches(char::from(delimiter)).count()
+                } else {
+                    parting_delimiters(line, delimiter)
+                };
+                before + inside + after + 1 == width
             };
             let rows = lines.iter().enumerate().filter(is_row).count();
             let written = lines.iter().filter(|line| !line.is_empty()).count().max(2);
@@ -179,14 +186,13 @@ impl<'h> RowDoubts<'h> {
     }
 }
 
-/// How many of a line's delimiters are not punctuation as prose has it, and how many there are.
-fn delimiters_in(line: &str, delimiter: u8) -> (usize, usize) {
+/// How many of a line's delimiters are not punctuation as prose has it.
+fn parting_delimiters(line: &str, delimiter: u8) -> usize {
     let bytes = line.as_bytes();
     let is_prose = |at: usize| {
         let digits = bytes[at + 1..].iter().take_while(|byte| byte.is_ascii_digit()).count();
         let is_thousands = digits == 3 && at + 4 < bytes.len() && bytes[at + 4] == b' ';
         delimiter != b'\t' && (bytes.get(at + 1) == Some(&b' ') || is_thousands)
     };
-    let all = memchr::memchr_iter(delimiter, bytes);
-    (all.clone().filter(|&at| !is_prose(at)).count(), all.count())
+    memchr::memchr_iter(delimiter, bytes).filter(|&at| !is_prose(at)).count()
 }

@@ -28,24 +28,19 @@ pub fn put_in_place(
 }
 
 /// Held until it is dropped, or the process ends in any way.
-pub struct FolderLock(#[expect(dead_code, reason = "closing the files releases the lock")] Vec<File>);
+pub struct FolderLock(#[expect(dead_code, reason = "closing the file releases the lock")] File);
 
 impl FolderLock {
     /// Waits for any other build that is writing to the folder.
     fn take(out: &Path) -> Result<Self, Failure> {
         fs::create_dir_all(out).map_err(Failure::io("create", out))?;
-        // Only a file's lock holds between machines that share a folder. On Unix the folder is locked too,
-        // which works where it is read-only.
-        let folder = cfg!(unix).then(|| File::open(out));
-        let file = Some(File::create(out.join(".lock"))).filter(|file| file.is_ok() || folder.is_none());
-        let locked = |file: std::io::Result<File>| {
-            file.and_then(|file| match file.lock() {
-                Err(error) if error.kind() != std::io::ErrorKind::Unsupported => Err(error),
-                _ => Ok(file),
-            })
-        };
-        let files = folder.into_iter().chain(file).map(locked).collect::<Result<_, _>>();
-        files.map(Self).map_err(Failure::io("lock", out))
+        // Only a file's lock holds between machines that share a folder. A read-only folder is locked itself.
+        let file = File::create(out.join(".lock")).or_else(|error| File::open(out).map_err(|_| error));
+        let locked = file.and_then(|file| match file.lock() {
+            Err(error) if error.kind() != std::io::ErrorKind::Unsupported => Err(error),
+            _ => Ok(file),
+        });
+        locked.map(Self).map_err(Failure::io("lock", out))
     }
 }
 
