@@ -16,7 +16,13 @@ pub fn loose(name: &str) -> String {
 }
 
 /// Whether two names are the same once [`loose`].
+#[inline]
 pub fn are_alike(a: &str, b: &str) -> bool {
+    let initial = |name: &str| name.bytes().next().filter(u8::is_ascii_alphanumeric).map(|byte| byte | 0x20);
+    initial(a).zip(initial(b)).is_none_or(|(a, b)| a == b) && (a == b || are_alike_throughout(a, b))
+}
+
+fn are_alike_throughout(a: &str, b: &str) -> bool {
     fn kept(name: &str) -> impl Iterator<Item = u8> {
         let is_kept = |byte: &u8| !char::from(*byte).is_whitespace() && !matches!(byte, b'_' | b'-');
         name.bytes().filter(is_kept).map(|byte| byte.to_ascii_lowercase())

@@ -27,6 +27,9 @@ pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) ->
 
 /// Whether one slip of the fingers turns one into the other: a letter more, fewer or wrong, or two swapped.
 pub fn is_slip(a: &str, b: &str) -> bool {
+    if a.as_bytes().first() != b.as_bytes().first() && a.as_bytes().last() != b.as_bytes().last() {
+        return false;
+    }
     let same = |pairs: &mut dyn Iterator<Item = (char, char)>| -> usize {
         pairs.take_while(|(a, b)| a == b).map(|pair| pair.0.len_utf8()).sum()
     };

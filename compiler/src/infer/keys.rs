@@ -97,9 +97,18 @@ impl<'c, 't, 'a> Candidate<'c, 't, 'a> {
 
 pub(super) fn find(table: &mut Table<'_>, findings: &mut Vec<Diagnostic>) {
     let (name, part) = (&table.group.name, &table.group.part);
+    let first_row = part.rows.first().map_or(&[][..], Node::members);
+    let usual_positions: HashMap<&str, usize> = first_row.iter().map(|member| &*member.0).zip(0..).collect();
     let columns = table.fields.iter().filter(|field| !field.shape.is_optional).filter_map(|field| {
         let scalar = field.scalar().filter(|scalar| scalar.can_be_key())?;
-        let cells = part.rows.iter().map(|row| row.member(&field.from)).collect::<Option<_>>()?;
+        // Rows mostly hold their members in one order, which saves a search in each.
+        let usual = usual_positions.get(field.from.as_str());
+        let cells =
+            part.rows.iter().map(|row| match usual.and_then(|&position| row.members().get(position)) {
+                Some((name, cell)) if **name == *field.from => Some(cell),
+                _ => row.member(&field.from),
+            });
+        let cells = cells.collect::<Option<_>>()?;
         Some(Column { field, scalar, cells })
     });
     let columns: Vec<Column<'_, '_>> = columns.collect();

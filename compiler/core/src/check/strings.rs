@@ -30,10 +30,19 @@ const LINTS: [(Code, Lint); 5] = [
     (Code::InvisibleCharacter, invisible_character),
 ];
 
+/// A control character, or the first byte of an invisible one that is not ASCII.
+fn may_be_unseen(byte: u8) -> bool {
+    (byte < b' ') | matches!(byte, 0x7F | 0xC2 | 0xE2 | 0xEF)
+}
+
+fn unseen_characters(text: &str) -> impl Iterator<Item = (usize, char)> {
+    let starts = text.bytes().enumerate().filter(|&(_, byte)| may_be_unseen(byte));
+    starts.filter_map(|(at, _)| Some((at, text[at..].chars().next()?)))
+}
+
 /// Whether any lint could fire on this text or a part of it. Most tables end here, at the speed of memory.
 fn may_be_spoiled(text: &str) -> bool {
-    // The last three start the invisible characters that are not ASCII.
-    let is_odd = |byte: u8| (byte < b' ') | matches!(byte, b'#' | b'+' | b'\\' | 0x7F | 0xC2 | 0xE2 | 0xEF);
+    let is_odd = |byte: u8| may_be_unseen(byte) | matches!(byte, b'#' | b'+' | b'\\');
     text.as_bytes().chunks(256).any(|bytes| bytes.iter().fold(false, |any, &byte| any | is_odd(byte)))
         || text.contains("Err:")
 }
@@ -47,7 +56,7 @@ fn spreadsheet_error(subject: &Subject<'_>) -> Finding {
 
 /// `7.65612E+16`
 fn shortened_number(subject: &Subject<'_>) -> Finding {
-    let (digits, exponent) = subject.text.split_once("E+").filter(|_| subject.text.len() <= 12)?;
+    let (digits, exponent) = Some(subject.text).filter(|text| text.len() <= 12)?.split_once("E+")?;
     let is_number = digits.replace(',', ".").parse().is_ok_and(|number: f64| (1.0..10.0).contains(&number));
     (is_number && exponent.parse().is_ok_and(|exponent: u8| exponent >= 11)).then(|| {
         let message =
@@ -80,7 +89,7 @@ fn escaped_path(&Subject { text, reader, .. }: &Subject<'_>) -> Finding {
             _ => false,
         }
     };
-    let (_, character) = text.char_indices().find(is_from_a_path)?;
+    let (_, character) = unseen_characters(text).find(is_from_a_path)?;
     let message =
         format!("an escape has made the control character U+{:04X} in {}", u32::from(character), quote(text));
     Some((message, "write a path with `/`, or write `\\\\` for each backslash"))
@@ -104,7 +113,7 @@ fn invisible_character(&Subject { text, is_key, .. }: &Subject<'_>) -> Finding {
         }
         _ => is_key && is_invisible(character),
     };
-    let (_, character) = text.char_indices().find(is_stray)?;
+    let (_, character) = unseen_characters(text).find(is_stray)?;
     let message = format!("{} has the invisible character U+{:04X} in it", quote(text), u32::from(character));
     Some((message, "type the value again without it"))
 }

@@ -19,7 +19,7 @@ pub(super) struct RowDoubts<'h> {
     full_width: usize,
     /// Not where the first column holds notes, or values such as colours that all start with `#`.
     minds_comments: bool,
-    /// A bit for the first letter of each heading, to tell most records from a header at a glance.
+    /// A bit for the first letter and the length of each heading, to tell most records from a header at a glance.
     initials: u128,
     /// In a sheet, the key's columns.
     keys: Vec<usize>,
@@ -29,7 +29,7 @@ pub(super) struct RowDoubts<'h> {
 
 #[inline]
 fn initial(text: &str) -> u128 {
-    text.bytes().next().map_or(0, |byte| 1 << (byte.to_ascii_lowercase() % 128))
+    text.bytes().next().map_or(0, |byte| 1 << ((usize::from(byte | 0x20) + 29 * text.len()) % 128))
 }
 
 impl<'h> RowDoubts<'h> {

@@ -8,8 +8,6 @@ use datac_schema::suggest::is_slip;
 
 use super::Typer;
 
-type Filter = [(String, Vec<String>)];
-
 /// What `where` compares. A member that is absent, null or blank has no text.
 fn text_of(value: Option<Value<'_>>) -> Option<&str> {
     match value {
@@ -27,16 +25,13 @@ fn is_among(value: Option<Value<'_>>, wanted: &[String], ignores_case: bool) -> 
     text_of(value).is_some_and(|given| wanted.iter().any(|wanted| is_same(given, wanted)))
 }
 
-fn passes(filter: &Filter, row: Value<'_>, ignores_case: bool) -> bool {
-    filter.iter().all(|(name, wanted)| is_among(row.member(name), wanted, ignores_case))
-}
-
 /// The name or the value that one keystroke would make a match, with what it would then be.
 fn slip_in<'t, 'f>(
     row: Value<'t>,
+    value: Option<Value<'t>>,
     (name, wanted): &'f (String, Vec<String>),
 ) -> Option<(Value<'t>, &'f str)> {
-    match row.member(name) {
+    match value {
         Some(value) => {
             let is_near = |wanted: &&String| is_slip(value.text(), wanted) || value.text().trim() == *wanted;
             Some((value, wanted.iter().filter(|wanted| !wanted.is_empty()).find(is_near)?))
@@ -94,19 +89,20 @@ impl Typer<'_> {
 
     /// Whether the source's `where` takes the row.
     pub(super) fn is_selected(&mut self, row: Value<'_>) -> bool {
-        let (filter, mut misses) = (&self.reading.options.filter, Vec::new());
-        for entry @ (name, wanted) in filter {
+        let (mut misses, mut last_miss, mut is_for_case) = (0, None, true);
+        for entry @ (name, wanted) in &self.reading.options.filter {
             let value = self.only_member(row, name);
             // A broken formula must not decide a row's fate unnoticed.
             if let Some(error) = value.and_then(|cell| self.reading.spoiled(&Type::Json, cell)) {
                 self.report(error);
             }
-            misses.extend((!is_among(value, wanted, false)).then_some(entry));
+            if !is_among(value, wanted, false) {
+                (misses, last_miss) = (misses + 1, Some((value, entry)));
+                is_for_case &= is_among(value, wanted, true);
+            }
         }
-        if misses.is_empty() {
-            return true;
-        }
-        if passes(filter, row, true) {
+        let Some((value, miss)) = last_miss else { return true };
+        if is_for_case {
             let message = "the source's `where` leaves this row out, for letter case alone";
             self.warn(
                 Code::AmbiguousValue,
@@ -114,8 +110,8 @@ impl Typer<'_> {
                 message,
                 "correct the case, or list both spellings under `where`",
             );
-        } else if let [miss] = misses[..]
-            && let Some((slip, meant)) = slip_in(row, miss)
+        } else if misses == 1
+            && let Some((slip, meant)) = slip_in(row, value, miss)
             && !self.schema.sources.iter().any(|source| self.takes(source, row))
         {
             let message = format!("the source's `where` leaves this row out, for {}", quote(slip.text()));
@@ -128,7 +124,7 @@ impl Typer<'_> {
     fn takes(&self, source: &Source, row: Value<'_>) -> bool {
         match &source.options.filter[..] {
             [] => *source.path == **self.reading.file && source.options.at == self.reading.options.at,
-            filter => passes(filter, row, false),
+            filter => filter.iter().all(|(name, wanted)| is_among(row.member(name), wanted, false)),
         }
     }
 }

@@ -211,11 +211,10 @@ impl Builder<'_> {
                 doubts::anchor(source, range.start).map(|doubt| Doubt { member: member(self), ..doubt });
             self.unused.extend(doubt.map(|doubt| (anchor, doubt)));
         }
-        let Some(written) =
-            source.get(range.clone()).filter(|written| !value.is_empty() && written.contains('\n'))
-        else {
+        if value.is_empty() || span.start.line() == span.end.line() {
             return;
-        };
+        }
+        let Some(written) = source.get(range.clone()) else { return };
         let doubt = if is_plain {
             doubts::folded_list(written, range.start, self.key_awaiting_value().is_none())
         } else {
