@@ -183,12 +183,15 @@ fn part(records: &[Record<'_>], origin: &Rc<Origin>) -> Option<Sample> {
 }
 
 /// A lone number over a column of numbers, or a word that its own column repeats. Several numbers that rise
-/// are a curve's.
+/// are a curve's, as is a 0 or a 1 over fractions.
 fn heading_like_a_value<'h, 's>(headings: &'h Record<'s>, body: &[&Record<'_>]) -> Option<&'h Cell<'s>> {
     let numbers: Vec<f64> = headings.iter().skip(1).filter_map(|heading| heading.text.parse().ok()).collect();
-    let is_curve =
-        numbers.len() + 1 == headings.len() && numbers.len() > 1 && numbers.is_sorted_by(|a, b| a < b)
-            || headings[0].text == ROW_NAMES;
+    let has_fractions = || body.iter().filter_map(|record| record.get(1)).any(|cell| cell.text.contains('.'));
+    let are_points = match numbers[..] {
+        [0.0 | 1.0] => has_fractions(),
+        _ => numbers.len() > 1 && numbers.is_sorted_by(|a, b| a < b),
+    };
+    let is_curve = are_points && numbers.len() + 1 == headings.len() || headings[0].text == ROW_NAMES;
     let is_value = |(column, heading): &(usize, &Cell<'_>)| {
         let mut below =
             body.iter().take(HEADER_SEARCH).filter_map(|record| record.get(*column)).map(|cell| &cell.text);

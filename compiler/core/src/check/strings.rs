@@ -36,15 +36,22 @@ fn may_be_unseen(byte: u8) -> bool {
 }
 
 fn unseen_characters(text: &str) -> impl Iterator<Item = (usize, char)> {
-    let starts = text.bytes().enumerate().filter(|&(_, byte)| may_be_unseen(byte));
-    starts.filter_map(|(at, _)| Some((at, text[at..].chars().next()?)))
+    const STRIDE: usize = 32;
+    let runs = text.as_bytes().chunks(STRIDE).zip((0..).step_by(STRIDE));
+    runs.filter(|(bytes, _)| has_any(bytes, may_be_unseen))
+        .flat_map(|(bytes, start)| bytes.iter().zip(start..))
+        .filter_map(|(&byte, at)| may_be_unseen(byte).then(|| Some((at, text[at..].chars().next()?)))?)
+}
+
+/// With no early exit, so that it compiles to vector instructions.
+fn has_any(bytes: &[u8], is_wanted: impl Fn(u8) -> bool) -> bool {
+    bytes.iter().fold(false, |any, &byte| any | is_wanted(byte))
 }
 
 /// Whether any lint could fire on this text or a part of it. Most tables end here, at the speed of memory.
 fn may_be_spoiled(text: &str) -> bool {
     let is_odd = |byte: u8| may_be_unseen(byte) | matches!(byte, b'#' | b'+' | b'\\');
-    text.as_bytes().chunks(256).any(|bytes| bytes.iter().fold(false, |any, &byte| any | is_odd(byte)))
-        || text.contains("Err:")
+    text.as_bytes().chunks(256).any(|bytes| has_any(bytes, is_odd)) || text.contains("Err:")
 }
 
 fn spreadsheet_error(subject: &Subject<'_>) -> Finding {
@@ -74,7 +81,7 @@ fn escaped_path(&Subject { text, reader, .. }: &Subject<'_>) -> Finding {
             && extension.contains(char::is_alphabetic)
             && stem.ends_with(char::is_alphanumeric)
     });
-    let has_drive = text.get(1..2) == Some(":");
+    let has_drive = matches!(text.as_bytes(), [_, b':', b'\\' | 0..b' ', ..]);
     let is_from_a_path = |&(at, character): &(usize, char)| {
         let (before, after) = (&text[..at], &text[at + character.len_utf8()..]);
         let is_between_names = after.starts_with(char::is_lowercase)
@@ -83,8 +90,8 @@ fn escaped_path(&Subject { text, reader, .. }: &Subject<'_>) -> Finding {
             '\u{7}' | '\u{8}' | '\u{b}' => true,
             '\u{1b}' => after.starts_with(char::is_lowercase),
             '\t' | '\n' | '\r' | '\u{c}' => {
-                is_between_names
-                    && (has_drive && at == 2 || has_extension && !text.contains(' ') || text.contains('\\'))
+                let signs = [has_extension, !text.contains(' '), text.contains('\\')];
+                is_between_names && (has_drive || signs.into_iter().filter(|&sign| sign).count() > 1)
             }
             _ => false,
         }
@@ -111,6 +118,8 @@ fn invisible_character(&Subject { text, is_key, .. }: &Subject<'_>) -> Finding {
             let beside = [text[..at].chars().last(), text[at..].chars().nth(1)];
             is_key && beside.iter().any(|other| other.is_none_or(|other| other.is_ascii()))
         }
+        // Between two lines, it can be seen.
+        '\n' | '\r' => is_key && (text[..at].trim().is_empty() || text[at..].trim().is_empty()),
         _ => is_key && is_invisible(character),
     };
     let (_, character) = unseen_characters(text).find(is_stray)?;
