@@ -21,6 +21,7 @@ pub enum Declared {
     Member(EnumId, usize),
     Variant(UnionId, usize),
     Variable(usize),
+    Tag(u32),
 }
 
 /// The secret chunks that a target is without, and all that only they use.

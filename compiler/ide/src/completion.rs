@@ -99,7 +99,7 @@ fn table_offers(view: &View<'_>, point: &Point, cursor: &mut Cursor) -> Vec<Offe
                 offers.extend(reserved.map(|name| Offer::new(Kind::Field, name)));
             }
             Expected::Wanted(values) => {
-                offers.extend(values.iter().map(|value| Offer::new(Kind::Member, value)))
+                offers.extend(values.iter().flatten().map(|value| Offer::new(Kind::Member, value)))
             }
             Expected::Key { table, is_parent } => {
                 let templates = rows(view.db, Edition::plain(table)).abstract_keys.iter();

@@ -25,7 +25,7 @@ pub(crate) enum Expected<'a, 'c> {
         is_parent: bool,
     },
     /// One of the values that a source's `where` wants.
-    Wanted(&'a [String]),
+    Wanted(&'a [Option<String>]),
 }
 
 /// One answer for each source that may read the row.
@@ -78,9 +78,10 @@ fn in_source<'a, 'c>(schema: &'a Schema, source: &'a Source, cursor: &'c Cursor)
     let [CursorStep::Member { name, of: row }, rest @ ..] = steps else {
         return Some(Expected::Member { fields: Some(table.row), reserved, given: None });
     };
-    let is_refused = |(member, wanted): &(String, Vec<String>)| {
-        row.settled(member)
-            .is_some_and(|given| !wanted.iter().any(|wanted| wanted.eq_ignore_ascii_case(given)))
+    let is_refused = |(member, wanted): &(String, Vec<Option<String>>)| {
+        row.settled(member).is_some_and(|given| {
+            !wanted.iter().any(|wanted| wanted.as_deref().unwrap_or_default().eq_ignore_ascii_case(given))
+        })
     };
     if source.options.filter.iter().any(is_refused) {
         return None;

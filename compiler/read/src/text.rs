@@ -103,9 +103,11 @@ pub fn foreign_lines(text: &str) -> Option<Box<ReadError>> {
 
 /// What comes of copying data out of a chat or a wiki.
 fn markdown_fence(text: &str) -> Option<Box<ReadError>> {
-    let mut first_lines = text.split_inclusive('\n').take(4).take_while(|line| !line.contains(['"', '|']));
-    let fence = first_lines.find(|line| line.starts_with("```"))?;
+    let fence = text.split_inclusive('\n').take(20).find(|line| line.starts_with("```"))?;
     let start = text.as_bytes().element_offset(&fence.as_bytes()[0])?;
+    // Inside a quoted cell or a YAML block, it is part of a value.
+    let before = &text[..start];
+    (before.matches('"').count().is_multiple_of(2) && !before.contains("|\n")).then_some(())?;
     text[start..].contains("\n```").then(|| {
         ReadError::syntax(At::bytes(start..start + 3), "the data is inside a Markdown code fence")
             .help("remove the two lines of backticks, and any text outside them")

@@ -189,15 +189,22 @@ impl Emitter<'_> {
     }
 
     fn note_comparison(&mut self, value: &Expr, literal: &Expr) {
-        if let (ExprKind::Call(Function::KeyOf), [Expr { ty: Ty::Link(link), .. }]) =
-            (&value.kind, value.operands.as_slice())
-        {
-            self.note_key(&Type::Link(*link), literal);
+        match (&value.kind, value.operands.as_slice()) {
+            (ExprKind::Call(Function::KeyOf), [Expr { ty: Ty::Link(link), .. }]) => {
+                self.note_key(&Type::Link(*link), literal)
+            }
+            (ExprKind::Select, [_, branches @ ..]) => {
+                branches.iter().for_each(|branch| self.note_comparison(branch, literal))
+            }
+            _ => {}
         }
     }
 
     fn note_key(&mut self, ty: &Type, literal: &Expr) {
         let text = match (&literal.kind, &literal.ty) {
+            (ExprKind::Select, _) => {
+                return literal.operands[1..].iter().for_each(|branch| self.note_key(ty, branch));
+            }
             (ExprKind::String(text), _) => text.to_string(),
             (ExprKind::Int(number), Ty::Int) => number.to_string(),
             (ExprKind::Int(position), Ty::Enum(id)) => {

@@ -54,8 +54,11 @@ pub struct Locales {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum MessageSyntax {
     Printf,
-    /// .NET's, fmt's and Python's, where `{{` is a brace.
+    /// Some syntax with braces. The text's looks say which.
     Braces,
+    Dotnet,
+    /// fmt's and Python's.
+    Fmt,
     Icu,
     Unreal,
     /// It has none.

@@ -121,7 +121,7 @@ pub struct SourceOptions {
     pub format: Option<Format>,
     pub at: Vec<String>,
     /// Members, each with the values that a wanted row may have for it. An empty one stands for none.
-    pub filter: Vec<(String, Vec<String>)>,
+    pub filter: Vec<(String, Vec<Option<String>>)>,
     pub keyed: bool,
     pub sheet: Option<String>,
     /// The header's rows, from 1.

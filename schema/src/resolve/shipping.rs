@@ -128,8 +128,8 @@ impl Resolver<'_> {
         }
         let syntaxes = [
             (MessageSyntax::Printf, "printf"),
-            (MessageSyntax::Braces, "dotnet"),
-            (MessageSyntax::Braces, "fmt"),
+            (MessageSyntax::Dotnet, "dotnet"),
+            (MessageSyntax::Fmt, "fmt"),
             (MessageSyntax::Icu, "icu"),
             (MessageSyntax::Unreal, "unreal"),
             (MessageSyntax::Plain, "none"),

@@ -69,14 +69,12 @@ impl Resolver<'_> {
     }
 
     /// Null stands for no value, and for the cell that spells it.
-    fn wanted_values(&mut self, node: NodeId) -> Vec<String> {
+    fn wanted_values(&mut self, node: NodeId) -> Vec<Option<String>> {
         let mut values = Vec::new();
         for item in self.items(Some(Setting::<()>::new(node))) {
             match self.node(item) {
-                null if null.is_null() => {
-                    values.extend(["", null.text().unwrap_or_default()].map(str::to_owned))
-                }
-                _ => values.extend(self.string(item)),
+                null if null.is_null() => values.extend([None, null.text().map(str::to_owned)]),
+                _ => values.extend(self.string(item).map(Some)),
             }
         }
         values

@@ -36,6 +36,8 @@ fn good_translations_ship() {
         ("A 10%-faster reload", "Rechargement 10 % plus rapide"),
         ("%d gold, 50% off", "%d pièces, 50 % de moins"),
         ("Smile", "Souris :-}"),
+        ("{$n} cats", "{ $n ->\n [one] un chat\n *[other] { $n } chats\n}"),
+        ("{N}|plural(one=a,other=b)", "{N}|plural(one=\"a :(\",other=\"b\")"),
         ("{g, select, male {He} other {They}} left", "{g, select, male {Il} female {Elle} other {Iel}} part"),
         ("{n} {n, plural, one {key} other {keys}}", "{n} {n, plural, =0 {rien} =1 {clé} other {clés}}"),
         ("{n, plural, one {apple} other {apples}}", "pomme(s)"),
@@ -60,6 +62,11 @@ fn translations_that_would_break_a_formatter_are_held_back() {
         ("%g, %c, %X, %zu", "Vitesse"),
         ("%d%% chance", "%d% de chance"),
         ("Hello", "Salut %s"),
+        ("Hello", "你好%n"),
+        ("Wave 1 %dms", "Vague 1"),
+        ("%<PRId64> gold", "%<PRIu32> or"),
+        ("{0} and {1}", "{} et {}"),
+        ("{g, select, other {They}}", "{g, plural, other {Iel}}"),
         ("{0} gold", "{0} or }"),
         ("Wand ({0} uses)", "Baguette ({0} usages {"),
         ("{} wins", "{} bat {}"),
@@ -90,6 +97,43 @@ fn a_project_may_name_its_syntax() {
     assert_eq!(ships("dotnet"), [true, false, true]);
     assert_eq!(ships("printf"), [true, true, false]);
     assert_eq!(ships("none"), [true; 3]);
+}
+
+#[test]
+fn a_named_syntax_refuses_the_forms_of_the_others() {
+    for (syntax, source, good, bad) in [
+        (
+            "dotnet",
+            "{0} x",
+            "{0,5:N2} y",
+            &["{} y", "{ 0 } y", "{0!r} y", "{0,number} y", "{0, plural, other {#}}"][..],
+        ),
+        ("fmt", "{0:.2f} x", "{:5.1f} y", &["{0,5} y", "{0:d} y"]),
+        ("icu", "{0} x", "{ 0, number } y", &["{} y", "{0:N2} y"]),
+        ("unreal", "{Player Name} wins", "{Player Name} gagne", &["Gagne", "{Player Name:d} y"]),
+    ] {
+        let pairs: Vec<_> = [good].iter().chain(bad).map(|translation| (source, *translation)).collect();
+        let found = shipped(&translated("fr", &format!(", syntax: {syntax}"), &pairs), "fr");
+        assert_eq!(found, [vec![good], vec![source; bad.len()]].concat());
+    }
+}
+
+#[test]
+fn an_entry_may_say_that_it_is_no_c_format() {
+    let project = translated("fr", "", &[("%I:%M %p", "%H:%M")]);
+    project.edit("loc/fr.po", "msgctxt", "#, no-c-format\nmsgctxt");
+    assert_eq!(shipped(&project, "fr"), ["%H:%M"]);
+}
+
+#[test]
+fn a_utf_16_file_may_have_escapes() {
+    let project = translated("fr", "", &[("Hi", "a\nb")]);
+    let text = format!(
+        "\u{feff}msgid \"\"\nmsgstr \"Content-Type: text/plain; charset=UTF-16\\n\"\n\n{}",
+        project.text("loc/fr.po")
+    );
+    project.write("loc/fr.po", text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>());
+    assert_eq!(shipped(&project, "fr"), ["a\nb"]);
 }
 
 #[test]

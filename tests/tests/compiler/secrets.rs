@@ -7,7 +7,7 @@ fn nothing_that_ships_may_name_what_the_target_must_not_know() {
     let settings = "
 chunks: {proto: {ship: false}, next: {secret: true}}
 targets: {pc: {groups: [client], without: next}, server: {groups: [server]}}
-tags: [{table: sec, field: tags}, {table: draft, field: id}, {table: boss, field: id}]
+tags: [Open, {table: sec, field: tags}, {table: draft, field: id}, {table: boss, field: id}]
 variables: {rep: 'map<ref<sec>, i32>', slain: 'map<ref<boss>, bool>', seen: 'map<tag, bool>'}
 tables:
   sec: {source: sec.yaml, key: id, only: [server], fields: {id: string, tags: list<string>}}
@@ -28,6 +28,7 @@ tables:
         "t: dragon",
         "c: slain.dragon",
         "c: seen.dragon",
+        "c: \"slain[seen.Open ? 'dragon' : 'dragon']\"",
     ] {
         project.write("t.yaml", row);
         assert_eq!(project.problems(), ["unshipped-reference t.yaml:1:4"], "{row}");
@@ -37,6 +38,32 @@ tables:
     project.edit("datac.yaml", "fields: {c:", "key: k, fields: {k: soft<sec>, c:");
     project.write("t.yaml", "k: key");
     assert_eq!(project.problems(), ["unshipped-reference t.yaml:1:4"]);
+}
+
+#[test]
+fn a_secret_is_kept_whatever_else_uses_it_that_the_target_lacks() {
+    let settings = "
+chunks: {next: {secret: true}}
+targets: {demo: {groups: [client], without: next, overrides: {t: o.yaml}}}
+codegen: {rust: out/data.rs, unreal_tags: out/tags.ini}
+tags: [Open, Hush.Used, {table: boss, field: id}]
+enums: {E: [plain, hush_server, hush_replaced]}
+tables:
+  boss: {source: boss.yaml, chunk: next, fields: {id: string}}
+  t:
+    source: [t.yaml, {path: next.yaml, chunk: next}]
+    key: id
+    fields: {id: u8, e: E, hidden: {type: E?, only: [server]}, t: {type: tag, default: Hush.Default}}
+";
+    let project = Project::new(settings)
+        .with("boss.yaml", "id: Hush.Default")
+        .with("t.yaml", "{id: 1, e: plain, hidden: hush_server, t: Open}")
+        .with("next.yaml", "[{id: 2, e: hush_server, t: Hush.Used}, {id: 3, e: hush_replaced}]")
+        .with("o.yaml", "{id: 3, e: plain}");
+    for file in ["out/data.rs", "out/tags.ini", "out/demo/base.pack"] {
+        let text = String::from_utf8_lossy(&project.build().read(file)).to_lowercase();
+        assert!(!text.contains("hush") && (text.contains("plain") || text.contains("open")), "{file}");
+    }
 }
 
 #[test]

@@ -74,6 +74,7 @@ fn family(source: &str, rows: &str) -> Project {
 fn every_parent_counts() {
     for (source, rows) in [
         ("t.csv", "id,parent,parent,a,b\np,,,1,\nq,,,,2\nr,p,q,,\n"),
+        ("t.csv", "id,parent,parent,a,b\np,,,1,\nq,,,,2\nr,p|q,,,\n"),
         ("t.csv", "id,parent,Parent,a,b\np,,,1,\nq,,p,,2\nr,,q,,\n"),
         ("t.csv, continued: true", "id,parent,a,b\np,,1,\nq,,,2\nr,p,,\n,q,,\n"),
     ] {
@@ -117,7 +118,7 @@ fn a_member_that_no_field_stands_for_may_not_repeat() {
 
 #[test]
 fn where_takes_blank_absent_and_null_alike() {
-    for none in ["null", "''", "~"] {
+    for none in ["null", "~"] {
         let source = format!("'s.*', where: {{status: [{none}, final]}}");
         let project =
             table(&source, "n: u8?", "").with("s.csv", "id,status\nsword,\naxe,cut\nbow,final\n").with(
@@ -188,12 +189,57 @@ fn an_override_says_what_it_does_not_keep_or_add() {
     project.edit("datac.yaml", "tables:", "targets: {default: {overrides: {t: o.csv}}}\ntables:");
     project.write("o.csv", "id,v[0],v[1]\na,,5\n");
     says(&project, "partial-override", "2:4", "whole list");
-    project.write("o.csv", "id,m.a,m.b\na,5,\n");
+    project.write("o.csv", "id,m.b\na,5\n");
     says(&project, "partial-override", "2:3", "whole list or map");
+    project.write("o.csv", "id,v[1]\na,5\n");
+    says(&project, "partial-override", "2:3", "drops");
+    project.write("o.csv", "id,v[0],v[1],v[2],m.a,m.b\na,4,5,,6,\n");
+    assert_eq!(project.problems(), NONE);
     project.write("o.csv", "id,n\na,+5\n");
     says(&project, "ambiguous-value", "2:3", "does not add");
     project.write("o.csv", "id,v[0],v[1],p.x,p.y,m.a,m.b\na,4,5,,9,,\n");
     assert_eq!(project.problems(), NONE);
+}
+
+#[test]
+fn a_list_in_a_cell_may_have_stray_brackets_in_its_strings() {
+    let project = table("t.csv", "v: list<string>", "id;v\na;['Hi :)', 'Bye']\nb;[1) Go, 2) Stop]\n");
+    assert_eq!(column(&project, "v"), r#"[["Hi :)","Bye"],["1) Go","2) Stop"]]"#);
+    assert_eq!(table("t.csv", "v: list<string>", "id;v\na;[a, b], [c]\n").check()[0]["code"], "syntax");
+}
+
+#[test]
+fn where_tells_an_empty_string_from_no_value_and_minds_spelling() {
+    let rows = r#"[{"id": "a", "cut": ""}, {"id": "b", "cut": null}, {"id": "c"}]"#;
+    let project = table("t.json, where: {cut: ''}", "", rows);
+    assert_eq!((column(&project, "id").as_str(), project.problems().len()), (r#"["a"]"#, 2));
+    for (wanted, given) in [("true", "yes"), ("1", "1.0")] {
+        let project =
+            table(&format!("t.csv, where: {{k: {wanted}}}"), "", format!("id,k\na,{wanted}\nb,{given}\n"));
+        assert_eq!(project.check()[0]["code"], "ambiguous-value");
+    }
+}
+
+#[test]
+fn a_comment_is_neither_a_header_nor_a_later_cell() {
+    let rows = "# columns: key,id,lines\nid,lines\na,Hello\n,#1 fan\n#b,Old\n";
+    let project = table("t.csv, comments: '#', continued: true", "lines: list<string>", rows);
+    assert_eq!(column(&project, "lines"), r##"[["Hello","#1 fan"]]"##);
+}
+
+#[test]
+fn rows_in_a_file_with_nothing_at_its_path_are_reported() {
+    let found = table("t.json, at: items", "", r#"[{"id": "a"}]"#).problems();
+    assert!(found.contains(&"skipped-row t.json:1:2".to_owned()), "{found:?}");
+}
+
+#[test]
+fn an_unreal_key_keeps_its_spelling_under_an_override_and_is_equal_in_any_case() {
+    let project = Project::new(
+        "targets: {default: {overrides: {t: o.csv}}}\ntables:\n  t: {source: t.csv, key: id, fields: {id: string, hp: u8}, rules: {r: self.id == 'sword'}}\n",
+    );
+    let project = project.with("t.csv", "---,hp\nSword,1\n").with("o.csv", "id,hp\nSWORD,9\n");
+    assert_eq!(project.dump("t").to_string(), r#"[{"id":"Sword","hp":9}]"#);
 }
 
 #[test]

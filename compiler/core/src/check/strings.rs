@@ -56,7 +56,8 @@ fn may_be_spoiled(text: &str) -> bool {
 
 fn spreadsheet_error(subject: &Subject<'_>) -> Finding {
     is_spreadsheet_error(subject.text).then(|| {
-        let message = format!("{} is a spreadsheet's error, and would ship as text", quote(subject.text));
+        let message =
+            format!("{} looks like a spreadsheet's error, and would ship as text", quote(subject.text));
         (message, "mend the formula, and export the sheet again")
     })
 }
@@ -89,7 +90,7 @@ fn escaped_path(&Subject { text, reader, .. }: &Subject<'_>) -> Finding {
         match character {
             '\u{7}' | '\u{8}' | '\u{b}' => true,
             '\u{1b}' => after.starts_with(char::is_lowercase),
-            '\t' | '\n' | '\r' | '\u{c}' => {
+            '\t' | '\n' | '\r' | '\u{c}' | '\u{85}' | '\u{2028}' | '\u{2029}' => {
                 let signs = [has_extension, !text.contains(' '), text.contains('\\')];
                 is_between_names && (has_drive || signs.into_iter().filter(|&sign| sign).count() > 1)
             }

@@ -20,7 +20,7 @@ pub(crate) fn check_unshipped_members(db: &dyn Db) -> Vec<Diagnostic> {
     for table in
         sound_tables(schema).filter(|&table| schema.only_chunk(table).is_none_or(|chunk| !schema[chunk].ship))
     {
-        for (&(name, chunk), &place) in uses(db, Edition::plain(table)) {
+        for (&(name, chunk), &place) in uses(db, Edition::plain(table), None) {
             let is_declared_there = match name {
                 Declared::Member(id, _) => layouts().any(|layout| layout.enums.contains(&id)),
                 Declared::Variant(id, _) => layouts().any(|layout| layout.unions.contains(&id)),
@@ -33,7 +33,7 @@ pub(crate) fn check_unshipped_members(db: &dyn Db) -> Vec<Diagnostic> {
     }
     for table in sound_tables(schema).filter(|_| !unshipped.is_empty()) {
         let editions = TargetId::all(schema).map(|target| Edition::for_target(schema, table, target));
-        let all = editions.flat_map(|edition| uses(db, edition).keys());
+        let all = editions.flat_map(|edition| uses(db, edition, None).keys());
         shipped.extend(all.filter(|(_, chunk)| schema[*chunk].ship).map(|(name, _)| *name));
     }
     let mut locator = Locator::new(db);

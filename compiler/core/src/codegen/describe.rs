@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use datac_schema::layout::Layout;
 use datac_schema::model::{
-    ChunkId, EnumId, Int, Name, Plain, Schema, StructId, TableChunk, TableId, Type, UnionId,
+    ChunkId, EnumId, Int, Name, Plain, Schema, StructId, TableChunk, TableId, TargetId, Type, UnionId,
 };
 
 use super::description::{
@@ -16,12 +16,14 @@ use super::names::{Identifier, Scope};
 use super::types::{Declared, Ty, Types};
 use crate::db::Db;
 use crate::project::schema;
+use crate::select::layout;
 
-pub(super) fn describe(db: &dyn Db, layout: &Layout, dialect: &dyn Dialect) -> Module {
-    let schema = schema(db);
+pub(super) fn describe(db: &dyn Db, target: TargetId, dialect: &dyn Dialect) -> Module {
+    let (schema, layout) = (schema(db), layout(db, target));
     let mut describer = Describer {
         db,
         schema,
+        target,
         layout,
         dialect,
         types: Types::new(schema, layout, dialect),
@@ -47,6 +49,7 @@ pub(super) fn describe(db: &dyn Db, layout: &Layout, dialect: &dyn Dialect) -> M
 struct Describer<'a> {
     db: &'a dyn Db,
     schema: &'a Schema,
+    target: TargetId,
     layout: &'a Layout,
     dialect: &'a dyn Dialect,
     types: Types<'a>,
@@ -155,7 +158,7 @@ impl<'a> Describer<'a> {
     }
 
     fn fallback(&self, id: StructId, field: &datac_schema::model::Field) -> Option<Vec<u8>> {
-        fallback(self.db, id, self.schema[id].fields.element_offset(field)?)
+        fallback(self.db, self.target, id, self.schema[id].fields.element_offset(field)?)
     }
 
     fn expect_record(&mut self, id: StructId) {

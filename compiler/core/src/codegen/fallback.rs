@@ -1,17 +1,19 @@
 //! What a field reads as where a pack lacks it. The value is encoded as a pack would hold it, so every
 //! language reads the same bits through its ordinary reader.
 
-use datac_schema::model::{LinkTarget, StructId, Type};
+use datac_schema::layout::Declared;
+use datac_schema::model::{LinkTarget, StructId, TargetId, Type, ships_to};
 
 use crate::db::Db;
 use crate::encode::{stored_number, text_id};
-use crate::link::{Linker, registered_name};
+use crate::link::{Linker, Referent, assets, registered_name, tags};
 use crate::project::schema;
 use crate::rows::{Slot, State};
+use crate::select::layout;
 use crate::typing::Defaults;
 
 /// `None` makes the field required. Reads past the end give zeros, so null and empty take no bytes.
-pub(super) fn fallback(db: &dyn Db, id: StructId, position: usize) -> Option<Vec<u8>> {
+pub(super) fn fallback(db: &dyn Db, target: TargetId, id: StructId, position: usize) -> Option<Vec<u8>> {
     let (schema, mut defaults) = (schema(db), Defaults::new(db, db.project_file(), None));
     let ty = &schema[id].fields[position].ty;
     let Some(value) = defaults.get(id, position).filter(|value| value.has_value()) else {
@@ -27,16 +29,30 @@ pub(super) fn fallback(db: &dyn Db, id: StructId, position: usize) -> Option<Vec
         Type::Text => push_text(&mut bytes, value),
         Type::Link(link) if matches!(schema[*link].to, LinkTarget::Tag { .. } | LinkTarget::Asset { .. }) => {
             let written = value.key_part(0).str();
-            let target = Linker::new(db).find(*link, written);
+            let named = Linker::new(db).find(*link, written);
+            if let Referent::Entry(entry) = named {
+                is_known_to(db, target, &schema[*link].to, entry).then_some(())?;
+            }
             push_string(
                 &mut bytes,
-                registered_name(db, &schema[*link].to, target, written).unwrap_or(written),
+                registered_name(db, &schema[*link].to, named, written).unwrap_or(written),
             );
         }
         Type::List(_) | Type::Map(..) if value.is_empty() => {}
         _ => return None,
     }
     Some(bytes)
+}
+
+/// Whether a tag's or an asset's name may be in a target's code.
+fn is_known_to(db: &dyn Db, id: TargetId, registry: &LinkTarget, entry: u32) -> bool {
+    let (schema, target) = (schema(db), &schema(db)[id]);
+    if matches!(registry, LinkTarget::Tag { .. }) {
+        return tags(db).tags[entry as usize].is_known_to(schema, target)
+            && !layout(db, id).withheld.has(Declared::Tag(entry));
+    }
+    let asset = &assets(db).assets[entry as usize];
+    schema[asset.chunk].ship && !target.hidden.contains(&asset.chunk) && ships_to(&asset.only, &target.groups)
 }
 
 fn push_string(bytes: &mut Vec<u8>, text: &str) {

@@ -12,8 +12,7 @@ mod names;
 mod types;
 
 pub(crate) use collisions::name_collisions;
-use datac_schema::layout::Layout;
-use datac_schema::model::Language;
+use datac_schema::model::{Language, TargetId};
 use languages::Dialect;
 use minijinja::syntax::SyntaxConfig;
 use minijinja::value::Serde;
@@ -22,9 +21,9 @@ use minijinja::{Environment, UndefinedBehavior};
 use crate::db::Db;
 
 /// One file's text. `language` is Rust, C++ or C#.
-pub fn generate(db: &dyn Db, layout: &Layout, language: Language) -> String {
+pub fn generate(db: &dyn Db, target: TargetId, language: Language) -> String {
     let Some(dialect) = languages::dialect(language) else { return String::new() };
-    render(dialect, &describe::describe(db, layout, dialect)).expect("the built-in templates are sound")
+    render(dialect, &describe::describe(db, target, dialect)).expect("the built-in templates are sound")
 }
 
 /// Files that go beside the generated one, by name: the reader that it needs.

@@ -16,7 +16,7 @@ use crate::select::layout;
 
 #[apply(kept_query)]
 fn code(db: &dyn Db, language: Language, target: TargetId) -> String {
-    generate(db, layout(db, target), language)
+    generate(db, target, language)
 }
 
 /// Each file's path from the project, and its text.
@@ -35,13 +35,15 @@ fn files_for(db: &dyn Db, setting: &Codegen, target: TargetId) -> Vec<(String, S
                     "{chunk}",
                     chunk.map_or("", |chunk: datac_schema::model::ChunkId| &schema[chunk].name),
                 ),
-                tag_file(schema, tags(db), &schema[target], chunk, &path),
+                tag_file(schema, tags(db), &schema[target], &layout(db, target).withheld, chunk, &path),
             )
         };
         return chunks.into_iter().map(file).collect();
     }
-    let alike =
-        TargetId::all(schema).find(|&other| layout(db, other) == layout(db, target)).unwrap_or(target);
+    let is_alike = |&other: &TargetId| {
+        schema[other].groups == schema[target].groups && layout(db, other) == layout(db, target)
+    };
+    let alike = TargetId::all(schema).find(is_alike).unwrap_or(target);
     let support = support_files(setting.language)
         .into_iter()
         .map(|(name, text)| (datac_schema::names::relative_to(&path, name), text.to_owned()));

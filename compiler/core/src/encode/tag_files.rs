@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use datac_schema::layout::{Declared, Withheld};
 use datac_schema::model::{ChunkId, Schema, Target, ships_to};
 
 use crate::link::{Home, Referent, Tags};
@@ -13,6 +14,7 @@ pub(crate) fn tag_file(
     schema: &Schema,
     tags: &Tags,
     target: &Target,
+    withheld: &Withheld,
     chunk: Option<ChunkId>,
     path: &str,
 ) -> String {
@@ -28,7 +30,8 @@ pub(crate) fn tag_file(
             && chunk.is_none_or(|chunk| chunk == home.chunk)
             && ships_to(&home.only, &target.groups)
     };
-    for tag in tags.tags.iter().filter(|tag| tag.homes.iter().any(is_here)) {
+    let open = tags.tags.iter().zip(0..).filter(|&(_, entry)| !withheld.has(Declared::Tag(entry)));
+    for (tag, _) in open.filter(|(tag, _)| tag.homes.iter().any(is_here)) {
         let _ = writeln!(
             text,
             "{plus}GameplayTagList=(Tag=\"{}\",DevComment=\"{}\")",
@@ -37,7 +40,9 @@ pub(crate) fn tag_file(
         );
     }
     let is_known = |(_, new): &&(String, String)| match tags.find(new) {
-        Referent::Entry(entry) => tags.tags[entry as usize].is_known_to(schema, target),
+        Referent::Entry(entry) => {
+            tags.tags[entry as usize].is_known_to(schema, target) && !withheld.has(Declared::Tag(entry))
+        }
         _ => true,
     };
     for (old, new) in

@@ -150,7 +150,12 @@ impl<'a> Evaluator<'a> {
         let Some(&(_, position)) = positions.iter().find(|entry| entry.0 == id) else {
             return fault(of, "is of another kind");
         };
-        self.read_traced(record.field(position), &self.schema[id].fields[position].ty)
+        let is_name = record.owner.segment.ignores_case
+            && self.schema[id].row_of.is_some_and(|table| self.schema[table].key == [position]);
+        match self.read_traced(record.field(position), &self.schema[id].fields[position].ty)? {
+            Val::Str(key) if is_name => Ok(Val::Name(key)),
+            value => Ok(value),
+        }
     }
 
     /// `None` where a list has no such position or a map no such key.

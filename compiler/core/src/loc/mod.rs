@@ -122,7 +122,12 @@ impl Catalog {
     }
 
     fn syntax_of(&self, entry: &po::Entry) -> Option<MessageSyntax> {
-        entry.syntax().or(self.syntax)
+        match entry.syntax().or(self.syntax) {
+            None | Some(MessageSyntax::Printf) if entry.flags.iter().any(|flag| flag == "no-c-format") => {
+                Some(MessageSyntax::Braces)
+            }
+            syntax => syntax,
+        }
     }
 
     fn find(&self, text: &Text) -> Translation<'_> {

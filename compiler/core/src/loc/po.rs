@@ -58,7 +58,8 @@ impl Entry {
     pub(super) fn syntax(&self) -> Option<MessageSyntax> {
         self.flags.iter().find_map(|flag| match flag.strip_suffix("-format")? {
             "c" | "objc" | "python" => Some(MessageSyntax::Printf),
-            "csharp" | "c++" | "python-brace" => Some(MessageSyntax::Braces),
+            "csharp" => Some(MessageSyntax::Dotnet),
+            "c++" | "python-brace" => Some(MessageSyntax::Fmt),
             _ => None,
         })
     }
@@ -94,8 +95,11 @@ pub(super) fn writable(text: &str) -> Cow<'_, str> {
     UNWRITABLE.iter().filter(|pair| text.contains(pair.0)).fold(text.into(), hide)
 }
 
-fn declared_charset(bytes: &[u8]) -> Option<&'static Encoding> {
-    let label = &bytes[memchr::memmem::find(bytes, b"charset=")? + "charset=".len()..];
+fn declared_charset<'b>(bytes: &'b [u8]) -> Option<&'static Encoding> {
+    let after = |bytes: &'b [u8], start: &str| {
+        Some(&bytes[memchr::memmem::find(bytes, start.as_bytes())? + start.len()..])
+    };
+    let label = after(after(bytes, "Content-Type:")?, "charset=")?;
     Encoding::for_label_no_replacement(label.split(|byte| b"\\\"".contains(byte)).next()?)
 }
 
@@ -216,7 +220,7 @@ impl Strings {
                 _ if !is_open => next.is_whitespace().then_some(()).ok_or_else(malformed)?,
                 '\\' => {
                     self.bytes.push(escape(&mut rest).ok_or_else(malformed)?);
-                    let encoding = self.charset.unwrap_or(encoding_rs::UTF_8);
+                    let encoding = self.charset.map_or(encoding_rs::UTF_8, Encoding::output_encoding);
                     if let Some(whole) =
                         encoding.decode_without_bom_handling_and_without_replacement(&self.bytes)
                     {

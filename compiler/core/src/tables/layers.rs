@@ -5,10 +5,13 @@ use std::sync::Arc;
 
 use datac_schema::diagnostic::{Code, Diagnostic};
 use datac_schema::model::{Field, Schema, StructId, TableId, Type};
+use foldhash::HashSet;
 
 use crate::db::Db;
 use crate::project::schema;
-use crate::rows::{BlockBuilder, LayerSlot, Merged, Segment, Slot, State, Step, path_text, row_key_text};
+use crate::rows::{
+    BlockBuilder, LayerSlot, Merged, Segment, Slot, State, Step, path_text, row_key_text, show,
+};
 use crate::typing::{Defaults, Locator, missing_help};
 
 /// A value in one of the segments that are merged.
@@ -79,7 +82,11 @@ impl<'a> Merger<'a> {
         self.out.set(slot, first.into());
         for ((position, field), slot) in fields.iter().enumerate().zip(first..) {
             self.path.push(Step::Field(field));
-            let values = layers.iter().map(|layer| layer.field(position));
+            // An override's key only picks the row, and may be spelled another way.
+            let is_picking = self.path.len() == 1
+                && self.schema[layers[0].slot.owner.source].is_override
+                && self.schema[self.table].key.contains(&position);
+            let values = layers.iter().skip(is_picking.into()).map(|layer| layer.field(position));
             let mut given = values.filter(|value| value.slot.state() != State::Absent).peekable();
             match (given.peek().copied(), field.ty.present()) {
                 (Some(top), Type::Struct(inner)) if top.slot.has_value() => {
@@ -107,5 +114,49 @@ impl<'a> Merger<'a> {
             ..error.in_table(&self.schema[self.table].name.text).help(missing_help(self.schema, field))
         });
         self.out.mark(slot, State::Failed);
+    }
+}
+
+/// The paths of the fields where `over` leaves out some of what the record `under` has.
+pub(super) fn lossy_fields(
+    schema: &Schema,
+    id: StructId,
+    over: Slot<'_, Segment>,
+    under: Slot<'_, Segment>,
+) -> Vec<String> {
+    let mut paths = Vec::new();
+    for (position, field) in schema[id].fields.iter().enumerate() {
+        let (over, under) = (over.field(position), under.field(position));
+        match field.ty.present() {
+            Type::Struct(inner) if over.has_value() && under.has_value() => paths.extend(
+                lossy_fields(schema, *inner, over, under)
+                    .into_iter()
+                    .map(|path| format!("{}.{path}", field.name)),
+            ),
+            ty if loses(schema, ty, over, under) => paths.push(field.name.text.clone()),
+            _ => {}
+        }
+    }
+    paths
+}
+
+fn loses(schema: &Schema, ty: &Type, over: Slot<'_, Segment>, under: Slot<'_, Segment>) -> bool {
+    match ty.present() {
+        _ if !under.has_value() || under.state() == State::Default || over.state() == State::Absent => false,
+        _ if !over.has_value() || over.state() == State::Default => true,
+        Type::List(element) => {
+            over.len() < under.len()
+                || over
+                    .elements()
+                    .zip(under.elements())
+                    .any(|(over, under)| loses(schema, element, over, under))
+        }
+        Type::Map(key, _) => {
+            let kept: HashSet<String> = over.pairs().map(|entry| show(schema, entry.0, key)).collect();
+            under.pairs().any(|entry| !kept.contains(&show(schema, entry.0, key)))
+        }
+        Type::Curve(_) => over.len() < under.len(),
+        Type::Struct(id) => !lossy_fields(schema, *id, over, under).is_empty(),
+        _ => false,
     }
 }

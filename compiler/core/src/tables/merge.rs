@@ -6,7 +6,7 @@ use std::sync::Arc;
 use datac_schema::diagnostic::{Code, Diagnostic, quote};
 use datac_schema::model::{Schema, TableChunk, TableId};
 
-use super::layers::{Layer, Merger};
+use super::layers::{Layer, Merger, lossy_fields};
 use super::lineage::lineages;
 use crate::db::Db;
 use crate::project::schema;
@@ -227,7 +227,8 @@ pub(super) fn overridden(db: &dyn Db, table: TableId, plain: &Rows, overrides: R
             _ => {}
         }
     }
-    let (mut segments, mut first_row) = (Vec::new(), 0);
+    let (mut segments, mut first_row, mut losses) = (Vec::new(), 0, BTreeSet::new());
+    let has_doubts = diagnostics.iter().any(|found| found.code == Code::PartialOverride);
     for (number, segment) in layers[..plain.segments.len()].iter().enumerate() {
         let rows = first_row..first_row + segment.rows().len();
         first_row = rows.end;
@@ -237,12 +238,21 @@ pub(super) fn overridden(db: &dyn Db, table: TableId, plain: &Rows, overrides: R
         }
         let merged = Merger::run(db, segment, &layers, |merger| {
             for (row, own) in rows.zip(layers_of(std::slice::from_ref(segment), number)) {
+                if let Some(over) = by_row.get(&row).filter(|_| has_doubts) {
+                    let lossy = lossy_fields(schema, schema[table].row, over.slot, own.slot);
+                    losses.extend(
+                        lossy.into_iter().map(|path| (row_key_text(schema, table, over.slot), Some(path))),
+                    );
+                }
                 merger.row(&by_row.get(&row).copied().into_iter().chain([own]).collect::<Vec<_>>(), true);
             }
         });
         segments.push(merged.0);
         diagnostics.extend(merged.1);
     }
+    diagnostics.retain(|found| {
+        found.code != Code::PartialOverride || losses.contains(&(found.row.clone(), found.field.clone()))
+    });
     Rows {
         segments,
         incomplete: plain.incomplete || overrides.incomplete,

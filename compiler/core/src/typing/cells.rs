@@ -39,8 +39,7 @@ impl<'a> Typer<'a> {
             text.starts_with('[') && text.ends_with(']') || text.starts_with('{') && text.ends_with('}');
         // In a list of strings, `{name}` is a placeholder and `[b]Go[/b]` is markup.
         let is_text = is_list
-            && (text.starts_with('{')
-                || text.starts_with('[') && (1..text.len()).contains(&bracketed_len(text)))
+            && (text.starts_with('{') || starts_with_markup(text))
             && matches!(ty.leaf(), Type::String | Type::Text)
             && !has_map(ty)
             && spec.via.is_empty();
@@ -181,6 +180,12 @@ impl<'a> Typer<'a> {
         };
         At::bytes(start + part.start..start + part.end)
     }
+}
+
+fn starts_with_markup(text: &str) -> bool {
+    text.strip_prefix('[').and_then(|inside| inside.split_once(']')).is_some_and(|(tag, rest)| {
+        !tag.contains([',', '[', '"', '\'']) && !rest.is_empty() && !rest.starts_with([']', ','])
+    })
 }
 
 fn has_map(ty: &Type) -> bool {

@@ -27,7 +27,7 @@ impl<'a> RowTyper<'a> {
         self.typer.report_doubts(value);
         match (item, &self.typer.reading.options.at[..]) {
             (Item::Element(_), []) => self.element(value),
-            (Item::Element(_), path) => self.typer.note_rows_below(value, &path[0]),
+            (Item::Element(_), path) => self.typer.note_element_outside(value, &path[0]),
             (Item::Document(_), _) => match self.typer.rows_in(value).filter(|rows| !rows.is_null()) {
                 Some(rows) if rows.kind() == Kind::List => {
                     rows.elements().for_each(|element| self.element(element))

@@ -99,7 +99,7 @@ impl<'s, R: RecordSource<'s>> GridLayout<R> {
                 doubts.check_quotes(&cells, delimiter, &mut rows.typer);
             }
             if cells.is_empty()
-                || rows.typer.reading.is_comment(&cells)
+                || self.is_comment(&rows.typer.reading, &cells)
                 || other_rows::repeats_header(&self.headings, &cells, &mut rows.typer)
                 || records.is_done() && other_rows::is_totals(self.body.clone(), &cells, &mut rows.typer)?
             {
@@ -127,7 +127,7 @@ impl<'s, R: RecordSource<'s>> GridLayout<R> {
     #[cold]
     fn check_rows_above(&self, grid: &mut Grid<'_, '_>, typer: &mut Typer<'_>) -> ReadResult {
         let Some((mut records, mut count)) = self.above.clone() else { return Ok(()) };
-        let (mut cells, mut is_under_headings) = (Vec::new(), false);
+        let (mut cells, mut is_among_rows) = (Vec::new(), false);
         while count > 0 && records.next(&mut cells)? {
             let mut filled: Vec<&Cell<'_>> = cells.iter().filter(|cell| !cell.text.is_empty()).collect();
             filled.dedup_by_key(|cell| cell.at);
@@ -139,7 +139,7 @@ impl<'s, R: RecordSource<'s>> GridLayout<R> {
             }
             let names = filled.iter().filter(|cell| typer.reading.field_under(&cell.text).is_some());
             if names.count() * 2 > filled.len() {
-                is_under_headings = true;
+                is_among_rows = true;
                 continue;
             }
             let mut trial = RowTyper::new(typer.reading);
@@ -151,7 +151,8 @@ impl<'s, R: RecordSource<'s>> GridLayout<R> {
                 || !trial.typer.findings.diagnostics.iter().any(Diagnostic::is_error);
             let fits = !trial.typer.out.block.rows.is_empty()
                 && !trial.typer.findings.diagnostics.iter().any(is_misfit);
-            if is_under_headings || fits && is_whole {
+            if is_among_rows || fits && is_whole {
+                is_among_rows = true;
                 let message = "this row is above the header, so it is not read, but it looks like data";
                 let help =
                     "move the header to the top; if this is a title, name the header's row with `header`";

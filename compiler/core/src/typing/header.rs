@@ -47,8 +47,8 @@ impl Header {
         for (column, heading) in headings.iter().enumerate().filter(|(_, heading)| !heading.levels.is_empty())
         {
             let field = reading.field_under(heading.top());
-            let holds_notes =
-                heading.levels.iter().skip(usize::from(field.is_some())).any(|level| is_note(level));
+            let holds_notes = field.is_none() && is_note(heading.top())
+                || heading.levels[1..].iter().any(|level| level.starts_with('#'));
             if holds_notes && !reading.reserves(heading.top()) {
                 continue;
             }
@@ -95,17 +95,18 @@ impl Header {
         columns.collect()
     }
 
-    /// The columns of each list or map that is spread over several, by element.
-    pub(super) fn spread_collections(&self, reading: &Reading<'_>) -> Vec<Vec<Vec<usize>>> {
+    /// The columns of each list or map that is spread over several, with its path.
+    pub(super) fn spread_collections(&self, reading: &Reading<'_>) -> Vec<(String, Vec<usize>)> {
         let (mut found, row) = (Vec::new(), Type::Struct(reading.row()));
-        let mut pending = vec![(&self.row, &row)];
-        while let Some((shape, ty)) = pending.pop() {
+        let mut pending = vec![(&self.row, &row, Vec::new())];
+        while let Some((shape, ty, path)) = pending.pop() {
             match (shape, ty.present()) {
                 (Shape::List(_), _) | (Shape::Map(_), Type::Map(..) | Type::Curve(_)) => {
-                    found.push(shape.children().into_iter().map(Shape::columns).collect())
+                    found.push((path.join("."), shape.columns()))
                 }
                 (Shape::Map(branches), _) => pending.extend(branches.iter().filter_map(|branch| {
-                    Some((&branch.shape, &member_type(reading.schema, ty, &branch.name)?.ty))
+                    let field = member_type(reading.schema, ty, &branch.name)?;
+                    Some((&branch.shape, &field.ty, [&path[..], &[field.name.text.as_str()]].concat()))
                 })),
                 (Shape::Column(_), _) => {}
             }

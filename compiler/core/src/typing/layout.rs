@@ -53,7 +53,7 @@ impl<'s, R: RecordSource<'s>> GridLayout<R> {
 
     fn search(mut records: R, reading: &Reading<'_>) -> ReadResult<Self> {
         let (mut best, mut upper, mut tried): (Option<Self>, _, _) = (None, Vec::new(), 0);
-        let top = records.clone();
+        let (top, mut best_rank) = (records.clone(), (0, false));
         while tried < HEADER_SEARCH {
             match records.next(&mut upper) {
                 Ok(true) if is_blank(&upper) => continue,
@@ -61,7 +61,8 @@ impl<'s, R: RecordSource<'s>> GridLayout<R> {
                 Err(error) if best.is_none() => return Err(error),
                 _ => break,
             }
-            if reading.is_comment(&upper) && best.is_some() {
+            let is_comment = reading.is_comment(&upper);
+            if is_comment && best.is_some() {
                 continue;
             }
             let (mut below, mut lower) = (records.clone(), Vec::new());
@@ -71,7 +72,10 @@ impl<'s, R: RecordSource<'s>> GridLayout<R> {
                 }
                 _ => Self::new(std::slice::from_ref(&upper), records.clone(), reading),
             };
-            if best.as_ref().is_none_or(|best| found.score > best.score) {
+            // A header may start with the comment mark, but more often a comment names some columns.
+            let rank = (if is_comment { found.score.0 } else { 3 * found.score.0 }, found.score.1);
+            if best.is_none() || rank > best_rank {
+                best_rank = rank;
                 best = Some(Self { above: Some((top.clone(), tried - 1)), ..found });
             }
         }
@@ -87,6 +91,18 @@ impl<'s, R: RecordSource<'s>> GridLayout<R> {
         let score = (distinct.iter().filter(|levels| is_read(&levels[0])).count(), distinct.len() > 1);
         let is_unreal = reading.is_unreal || headings.first().is_some_and(|first| first.top() == ROW_NAMES);
         Self { headings, body, score, is_unreal, above: None }
+    }
+
+    /// The first column that has a heading.
+    pub(super) fn first_column(&self) -> usize {
+        self.headings.iter().position(|heading| !heading.levels.is_empty()).unwrap_or(0)
+    }
+
+    /// Further along a row, a mark is part of a value.
+    #[inline]
+    pub(super) fn is_comment(&self, reading: &Reading<'_>, cells: &[Cell<'_>]) -> bool {
+        !reading.options.comments.is_empty()
+            && reading.is_comment(&cells[..cells.len().min(self.first_column() + 1)])
     }
 
     /// Unreal's tables have their row names first, under a heading that says nothing.

@@ -3,16 +3,18 @@
 
 use datac_read::csv::{Cell, RecordSource};
 use datac_read::workbook::is_spreadsheet_error;
-use datac_schema::diagnostic::{Code, count_of, quote};
+use datac_schema::diagnostic::{Code, Diagnostic, count_of, quote};
 use datac_schema::names::is_note;
 
 use super::header::Header;
 use super::headings::Heading;
 use super::layout::{GridLayout, is_blank};
 use super::{Reading, Typer};
+use crate::rows::row_key_text;
 
 pub(super) struct RowDoubts<'h> {
     headings: &'h [Heading],
+    first_column: usize,
     /// How many cells a line of text has, where some programs end each with a delimiter.
     pub(super) usual_width: usize,
     /// A record with fewer cells is an odd one. 0 where rows end as they please.
@@ -24,7 +26,7 @@ pub(super) struct RowDoubts<'h> {
     /// In a sheet, the key's columns.
     keys: Vec<usize>,
     /// In an override: see [`Header::spread_collections`].
-    spread: Vec<Vec<Vec<usize>>>,
+    spread: Vec<(String, Vec<usize>)>,
 }
 
 #[inline]
@@ -39,10 +41,12 @@ impl<'h> RowDoubts<'h> {
         reading: &Reading<'_>,
     ) -> Self {
         const SAMPLE: usize = 20;
+        let first_column = layout.first_column();
         let (mut records, mut cells, mut sample) = (layout.body.clone(), Vec::new(), Vec::new());
         while sample.len() < SAMPLE && records.next(&mut cells).unwrap_or(false) {
-            if !is_blank(&cells) && !reading.is_comment(&cells) {
-                sample.push((cells.len(), cells[0].text.is_empty() || is_note(&cells[0].text)));
+            if !is_blank(&cells) && !layout.is_comment(reading, &cells) {
+                let first = cells.get(first_column).map_or("", |cell| &cell.text);
+                sample.push((cells.len(), first.is_empty() || is_note(first)));
             }
         }
         let (headings, is_lines) =
@@ -53,9 +57,10 @@ impl<'h> RowDoubts<'h> {
         let narrowest = sample.iter().map(|record| record.0).min().unwrap_or(0);
         Self {
             headings,
+            first_column,
             usual_width: if is_lines { narrowest.max(headings.len()) } else { usize::MAX },
             full_width: if is_lines && full * 3 >= sample.len() * 2 { width } else { 0 },
-            minds_comments: !headings.first().is_some_and(|first| is_note(first.top()))
+            minds_comments: !headings.get(first_column).is_some_and(|first| is_note(first.top()))
                 && !sample.iter().all(|record| record.1),
             initials: headings.iter().fold(0, |all, heading| all | initial(heading.top())),
             keys: if reading.sheet().is_some() { header.identity.clone() } else { Vec::new() },
@@ -66,7 +71,7 @@ impl<'h> RowDoubts<'h> {
     /// `is_reported` if typing the record has found something wrong with it.
     #[inline]
     pub(super) fn check(&self, cells: &[Cell<'_>], is_reported: bool, typer: &mut Typer<'_>) {
-        let first = &cells[0];
+        let Some(first) = cells.get(self.first_column) else { return };
         if self.minds_comments && is_note(&first.text) && !is_spreadsheet_error(&first.text) {
             let mark = if first.text.starts_with('#') { "#" } else { "//" };
             let message = format!("this row starts with `{mark}`, and is still read as data");
@@ -79,7 +84,7 @@ impl<'h> RowDoubts<'h> {
         if cells.len() < self.full_width {
             self.check_short(cells, typer);
         }
-        if cells.get(1).is_some_and(|second| self.initials & initial(&second.text) != 0)
+        if cells.get(self.first_column + 1).is_some_and(|second| self.initials & initial(&second.text) != 0)
             && self.initials & initial(&first.text) != 0
         {
             self.check_headings(cells, typer);
@@ -96,7 +101,9 @@ impl<'h> RowDoubts<'h> {
         let (before, after) = (&text[..first.at.range().start], &text[last.at.range().end..]);
         // Excel leaves the delimiters off the ends of sixteen rows at a time.
         let is_short = |line: &str| {
-            !line.trim().is_empty() && line.matches([',', ';', '\t', '|']).count() + 1 < self.full_width
+            !line.trim().is_empty()
+                && !is_note(line)
+                && line.matches([',', ';', '\t', '|']).count() + 1 < self.full_width
         };
         let is_in_a_run =
             before.rsplit('\n').nth(1).into_iter().chain(after.split('\n').nth(1)).any(is_short);
@@ -138,16 +145,20 @@ impl<'h> RowDoubts<'h> {
         }
     }
 
+    /// Only the overridden row can tell whether anything is lost, so these are sifted when the two are merged.
     fn check_spread(&self, cells: &[Cell<'_>], typer: &mut Typer<'_>) {
-        let given = |element: &Vec<usize>| {
-            element.iter().filter_map(|&column| cells.get(column)).find(|cell| !cell.text.is_empty())
-        };
-        for elements in
-            self.spread.iter().filter(|elements| elements.iter().any(|element| given(element).is_none()))
-        {
-            if let Some(cell) = elements.iter().find_map(given) {
-                let message = "this replaces the whole list or map: the blank cells beside it keep nothing";
-                typer.warn(Code::PartialOverride, cell.at, message, "fill in each value that is to stay");
+        for (field, columns) in &self.spread {
+            let mut given = columns.iter().filter_map(|&column| cells.get(column));
+            if let Some((cell, &row)) =
+                given.find(|cell| !cell.text.is_empty()).zip(typer.out.block.rows.last())
+            {
+                let message = "this replaces the whole list or map, and so drops what it does not repeat";
+                let warning = Diagnostic::warning(Code::PartialOverride, typer.span(cell.at), message);
+                typer.report(Diagnostic {
+                    field: Some(field.clone()),
+                    row: row_key_text(typer.schema, typer.reading.table, typer.out.slot(row)),
+                    ..warning.help("fill in each value that is to stay")
+                });
             }
         }
     }
@@ -172,7 +183,7 @@ impl<'h> RowDoubts<'h> {
                 } else {
                     parting_delimiters(line, delimiter)
                 };
-                before + inside + after + 1 == width
+                before + inside + after + 1 == width && !(line.starts_with('(') && line.ends_with(')'))
             };
             let rows = lines.iter().enumerate().filter(is_row).count();
             let written = lines.iter().filter(|line| !line.is_empty()).count().max(2);
@@ -191,7 +202,8 @@ fn parting_delimiters(line: &str, delimiter: u8) -> usize {
     let bytes = line.as_bytes();
     let is_prose = |at: usize| {
         let digits = bytes[at + 1..].iter().take_while(|byte| byte.is_ascii_digit()).count();
-        let is_thousands = digits == 3 && at + 4 < bytes.len() && bytes[at + 4] == b' ';
+        let is_thousands =
+            digits == 3 && (bytes.get(at + 4) == Some(&b' ') || bytes[at + 1..at + 4] == *b"000");
         delimiter != b'\t' && (bytes.get(at + 1) == Some(&b' ') || is_thousands)
     };
     memchr::memchr_iter(delimiter, bytes).filter(|&at| !is_prose(at)).count()

@@ -19,7 +19,8 @@ pub fn put_in_place(
     stale: impl FnOnce() -> Vec<PathBuf>,
     jobs: usize,
 ) -> Result<(Vec<PathBuf>, FolderLock), Failure> {
-    let lock = FolderLock::take(out)?;
+    let holds_packs = outputs.iter().any(|output| output.path == out.join(SET_FILE));
+    let lock = FolderLock::take(out, holds_packs)?;
     remove_leftovers(outputs);
     let stale = stale();
     let changed = replace(jobs, outputs, false)?;
@@ -32,10 +33,16 @@ pub struct FolderLock(#[expect(dead_code, reason = "closing the file releases th
 
 impl FolderLock {
     /// Waits for any other build that is writing to the folder.
-    fn take(out: &Path) -> Result<Self, Failure> {
+    fn take(out: &Path, holds_packs: bool) -> Result<Self, Failure> {
         fs::create_dir_all(out).map_err(Failure::io("create", out))?;
-        // Only a file's lock holds between machines that share a folder. A read-only folder is locked itself.
-        let file = File::create(out.join(".lock")).or_else(|error| File::open(out).map_err(|_| error));
+        // Only a file's lock holds between machines that share a folder. One that is read-only, or that is
+        // copied into a game as it is, is locked itself where the system allows that.
+        let (own, inside) = (|| File::open(out), || File::create(out.join(".lock")));
+        let file = if holds_packs {
+            own().or_else(|_| inside())
+        } else {
+            inside().or_else(|error| own().map_err(|_| error))
+        };
         let locked = file.and_then(|file| match file.lock() {
             Err(error) if error.kind() != std::io::ErrorKind::Unsupported => Err(error),
             _ => Ok(file),

@@ -39,7 +39,13 @@ impl Writer<'_> {
         if !source.options.filter.is_empty() {
             let (names, wanted): (Vec<&String>, Map<String, Value>) = (source.options.filter.iter())
                 .map(|(name, values)| {
-                    (name, (name.clone(), json!({ "enum": literals(values.iter().map(String::as_str)) })))
+                    (
+                        name,
+                        (
+                            name.clone(),
+                            json!({ "enum": literals(values.iter().flatten().map(String::as_str)) }),
+                        ),
+                    )
                 })
                 .unzip();
             row = json!({ "if": { "required": names, "properties": wanted }, "then": row });

@@ -66,8 +66,9 @@ fn in_project(view: &mut View<'_>, subject: &Subject<'_>) -> Vec<Span> {
         let node = waiver.row_node.filter(|_| waiver.row.as_ref() == Some(key));
         found.extend(node.map(|node| schema.nodes[node].span.clone()));
     }
-    let filtered =
-        schema.sources.iter().filter(|source| source.options.filter.iter().any(|it| it.1.contains(key)));
+    let filtered = schema.sources.iter().filter(|source| {
+        source.options.filter.iter().any(|it| it.1.iter().flatten().any(|wanted| wanted == key))
+    });
     found.extend(filtered.map(|source| source.span.clone()));
     found
 }

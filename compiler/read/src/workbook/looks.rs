@@ -24,11 +24,11 @@ pub(super) fn is_struck(style: &Style) -> bool {
     style.font.as_ref().is_some_and(|font| font.strikethrough)
 }
 
-/// Its format, unless that shows a number as it is.
+/// Its format, unless that shows the number as it is, alone or beside other text.
 pub(super) fn number_format(style: &Style) -> Option<&str> {
     let format = style.number_format.as_ref()?;
     let code = format.format_id.and_then(ssfmt::format_code_from_id).unwrap_or(&format.format_code);
-    (!matches!(code, "" | "@") && !code.eq_ignore_ascii_case("general")).then_some(code)
+    (!matches!(code, "" | "@") && !code.to_ascii_lowercase().contains("general")).then_some(code)
 }
 
 /// It reads the sheet again, as calamine gives either a cell's style or its formula. `None` for a file that

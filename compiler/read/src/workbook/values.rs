@@ -29,7 +29,10 @@ pub fn is_spreadsheet_error(text: &str) -> bool {
     };
     match name.strip_suffix(['!', '?']) {
         Some(word) => is_shouted(word) && word.chars().count() > 2,
-        None => name == "NV" || is_shouted(name) && name.chars().count() == 3 && name.contains('/'),
+        None => {
+            ["NV", "YOK", "HIÁNYZIK", "GETTING_DATA"].contains(&name)
+                || is_shouted(name) && name.chars().count() == 3 && name.contains('/')
+        }
     }
 }
 

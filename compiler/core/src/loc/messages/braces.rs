@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use datac_schema::diagnostic::quote;
-use datac_schema::model::MessageSyntax;
+use datac_schema::model::MessageSyntax::{self, Braces, Dotnet, Fmt, Icu, Unreal};
 
 use super::difference;
 
@@ -35,6 +35,8 @@ struct Argument {
 #[derive(Default)]
 struct Message<'t> {
     syntax: Option<MessageSyntax>,
+    /// The syntax is not just a guess, so what belongs to the others is refused.
+    is_strict: bool,
     rest: &'t str,
     arguments: BTreeMap<String, Argument>,
     plurals: Vec<Plural>,
@@ -47,8 +49,8 @@ struct Message<'t> {
 }
 
 impl<'t> Message<'t> {
-    fn parse(text: &'t str, syntax: Option<MessageSyntax>) -> Self {
-        let mut message = Self { syntax, rest: text, ..Self::default() };
+    fn parse(text: &'t str, syntax: Option<MessageSyntax>, is_strict: bool) -> Self {
+        let mut message = Self { syntax, is_strict, rest: text, ..Self::default() };
         message.text(None, None, 0);
         if message.unnamed > 0 && message.has_numbered {
             message.refuse("numbers some of its placeholders and not others".to_owned());
@@ -58,6 +60,11 @@ impl<'t> Message<'t> {
 
     fn refuse(&mut self, fault: String) {
         self.fault.get_or_insert(fault);
+    }
+
+    /// `None` if the text's syntax is known, and is not one of these.
+    fn only_in(&self, syntaxes: &[MessageSyntax]) -> Option<()> {
+        (!self.is_strict || self.syntax.is_some_and(|own| syntaxes.contains(&own))).then_some(())
     }
 
     fn take(&mut self, start: &str) -> bool {
@@ -81,8 +88,8 @@ impl<'t> Message<'t> {
 
     /// Reads up to the end, or up to and with the `close` of a choice. There, `#` prints `number`.
     fn text(&mut self, close: Option<char>, number: Option<&str>, depth: usize) -> bool {
-        let is_icu = self.syntax == Some(MessageSyntax::Icu);
-        let doubles = close != Some('}') && matches!(self.syntax, None | Some(MessageSyntax::Braces));
+        let is_icu = self.syntax == Some(Icu);
+        let doubles = close != Some('}') && !matches!(self.syntax, Some(Icu | Unreal));
         while let Some(next) = self.rest.chars().next() {
             let here = self.rest;
             self.rest = &here[next.len_utf8()..];
@@ -92,11 +99,12 @@ impl<'t> Message<'t> {
                     self.take_while(|next| next != '\'');
                     self.take("'");
                 }
-                '`' if self.syntax == Some(MessageSyntax::Unreal) => {
-                    _ = self.take("{") || self.take("}") || self.take("`")
-                }
+                '`' if self.syntax == Some(Unreal) => _ = self.take("{") || self.take("}") || self.take("`"),
                 '#' if let Some(name) = number => self.argument(name).is_printed = true,
                 '(' if close == Some(')') && depth < DEEPEST => _ = self.text(close, None, depth + 1),
+                '"' if close == Some(')') && self.rest.contains('"') => {
+                    _ = self.text(Some('"'), None, depth + 1)
+                }
                 '{' if doubles && self.take("{") => self.mustache(),
                 '}' if doubles && self.take("}") => {}
                 '{' if self.placeholder(number, depth).is_none() => {
@@ -128,18 +136,36 @@ impl<'t> Message<'t> {
 
     /// After `{`. `None` if it is none, and then the text goes on from wherever that showed.
     fn placeholder(&mut self, number: Option<&str>, depth: usize) -> Option<()> {
-        let mut name = self.word().to_owned();
+        if self.rest.starts_with(char::is_whitespace) {
+            self.only_in(&[Icu, Unreal])?;
+        }
+        let is_unreal = self.syntax == Some(Unreal);
+        let mut name =
+            if is_unreal { self.take_while(|next| !"{}".contains(next)) } else { self.word() }.to_owned();
         self.has_numbered |= name.parse::<u32>().is_ok();
         if name.is_empty() && self.rest.starts_with(['}', ':', '!']) {
+            self.only_in(&[Fmt])?;
             (name, self.unnamed) = (self.unnamed.to_string(), self.unnamed + 1);
         }
         (!name.is_empty() && !name.contains('=') && depth < DEEPEST).then_some(())?;
+        // Fluent's choice.
+        if name.starts_with('$') && self.take("->") {
+            self.argument(&name);
+            return self.text(Some('}'), None, depth + 1).then_some(());
+        }
+        match self.rest.chars().next()? {
+            ':' => self.only_in(&[Dotnet, Fmt])?,
+            '!' | '[' => self.only_in(&[Fmt])?,
+            _ => {}
+        }
         if self.take(",") {
             match self.word() {
                 kind @ ("plural" | "selectordinal" | "select") => {
+                    self.only_in(&[Icu])?;
                     return self.choice(&name, kind, number, depth);
                 }
-                kind if ICU_TYPES.contains(&kind) || kind.parse::<i32>().is_ok() => {}
+                kind if ICU_TYPES.contains(&kind) => self.only_in(&[Icu])?,
+                width if width.parse::<i32>().is_ok() => self.only_in(&[Dotnet])?,
                 kind => self.refuse(format!("has {}, which is no kind of placeholder", quote(kind))),
             }
         }
@@ -161,7 +187,7 @@ impl<'t> Message<'t> {
     /// ICU's `, one {...} other {...}}`.
     fn choice(&mut self, name: &str, kind: &str, number: Option<&str>, depth: usize) -> Option<()> {
         self.has_icu_choice = true;
-        self.argument(name);
+        self.argument(name).class = Some(if kind == "select" { 's' } else { 'd' });
         self.take(",").then_some(())?;
         let (is_select, mut cases) = (kind == "select", BTreeSet::new());
         loop {
@@ -232,25 +258,26 @@ fn class_of(format: &str) -> Option<char> {
 /// The syntax that a source shows, where that changes what its quotes or doubled braces mean.
 fn syntax_shown(source: &Message<'_>) -> Option<MessageSyntax> {
     let has_single = source.arguments.keys().any(|name| !name.starts_with("{{"));
-    let own = if source.has_icu_choice {
-        Some(MessageSyntax::Icu)
-    } else {
-        has_single.then_some(MessageSyntax::Braces)
-    };
+    let own = if source.has_icu_choice { Some(Icu) } else { has_single.then_some(Braces) };
     source.syntax.or(own)
 }
 
 pub(super) fn plurals(text: &str, syntax: Option<MessageSyntax>) -> Vec<Plural> {
-    Message::parse(text, syntax).plurals
+    Message::parse(text, syntax, false).plurals
 }
 
 pub(super) fn mismatch(source: &str, translation: &str, declared: Option<MessageSyntax>) -> Option<String> {
-    let syntax = syntax_shown(&Message::parse(source, declared));
-    let (source, translation) = (Message::parse(source, syntax), Message::parse(translation, syntax));
+    let syntax = syntax_shown(&Message::parse(source, declared, false));
+    let [source, translation] =
+        [source, translation].map(|text| Message::parse(text, syntax, declared.is_some()));
     // Otherwise it is prose with a brace, or in a syntax that is not known here.
     let is_format = source.fault.is_none() && (declared.is_some() || !source.arguments.is_empty());
     if is_format && translation.fault.is_some() {
         return translation.fault;
+    }
+    // fmt would take them, but the source may well be .NET's.
+    if is_format && declared.is_none() && source.has_numbered && translation.unnamed > 0 {
+        return Some("does not number its placeholders, as the source does".to_owned());
     }
     let (wanted, found) = (&source.arguments, &translation.arguments);
     let lacked = wanted.iter().filter(|(name, argument)| argument.is_printed && !found.contains_key(*name));
@@ -265,7 +292,7 @@ pub(super) fn mismatch(source: &str, translation: &str, declared: Option<Message
             return Some(format!("has the case {} where the source has {}", quote(new), quote(lost)));
         }
         let (ours, theirs) = ours.class.zip(theirs.class)?;
-        (ours != theirs && (source.unnamed > 0 || [ours, theirs].contains(&'s')))
+        (ours != theirs && (source.unnamed > 0 || declared == Some(Fmt) || [ours, theirs].contains(&'s')))
             .then(|| format!("formats `{name}` as `{ours}` where the source has `{theirs}`"))
     };
     let names = |arguments: &mut dyn Iterator<Item = (&String, &Argument)>| {

@@ -15,6 +15,7 @@ pub(super) fn mismatch(source: &str, translation: &str, syntax: Option<MessageSy
     match syntax {
         Some(MessageSyntax::Plain) => None,
         Some(MessageSyntax::Printf) => printf::mismatch(source, translation, true),
+        Some(MessageSyntax::Braces) => braces::mismatch(source, translation, None),
         Some(_) => braces::mismatch(source, translation, syntax),
         None => (has('%').then(|| printf::mismatch(source, translation, false)).flatten())
             .or_else(|| has('{').then(|| braces::mismatch(source, translation, None))?),

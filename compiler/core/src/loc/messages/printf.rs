@@ -15,6 +15,12 @@ enum Argument<'t> {
 /// A size and a conversion, in one spelling for all those that take the same type.
 type Type = (&'static str, char);
 
+/// What follows the conversion in `%<PRId64>`, gettext's form of the macros in `inttypes.h`.
+const MACRO_SIZES: [&str; 13] = [
+    "8", "16", "32", "64", "LEAST8", "LEAST16", "LEAST32", "LEAST64", "FAST8", "FAST16", "FAST32", "FAST64",
+    "PTR",
+];
+
 struct Directive<'t> {
     text: &'t str,
     /// Those of `*`, then its own. `None` stands for the next one.
@@ -79,7 +85,16 @@ fn directive(text: &str, start: usize) -> Option<Directive<'_>> {
             _ => "z",
         };
     }
-    let (conversion, wide) = (rest.chars().next()?, if size.starts_with('l') { "l" } else { "" });
+    let (mut conversion, wide) = (rest.chars().next()?, if size.starts_with('l') { "l" } else { "" });
+    if let Some((name, _)) = rest.strip_prefix("<PRI").and_then(|inside| inside.split_once('>')) {
+        conversion = name.chars().next().filter(|letter| "diouxX".contains(*letter))?;
+        size = if &name[1..] == "MAX" {
+            "j"
+        } else {
+            MACRO_SIZES.into_iter().find(|size| *size == &name[1..])?
+        };
+        rest = &rest["<PRI".len() + name.len()..];
+    }
     let ty = match conversion {
         '%' | 'm' => None,
         'r' | 'a' | 's' if named.is_some() => Some(("", 's')),
@@ -95,14 +110,16 @@ fn directive(text: &str, start: usize) -> Option<Directive<'_>> {
     takes.extend(ty.map(|ty| (own, ty)));
     let (whole, after) = (&text[start..text.len() - rest.len() + 1], &rest[1..]);
     let follows_a_number = text[..start]
-        .trim_end_matches([' ', '\u{a0}', '\u{202f}'])
+        .trim_end_matches(['\u{a0}', '\u{202f}'])
         .ends_with(|last: char| last.is_ascii_digit() || last == '}');
     let starts_a_word = after.starts_with(char::is_alphabetic) && after.is_char_boundary(1);
+    // From Thai on, scripts put no space between a placeholder and the words around it.
+    let is_in_words = |letter: char| letter.is_alphanumeric() && letter < '\u{e00}';
     Some(Directive {
         text: whole,
         is_prose: conversion != '%' && (flags.contains([' ', '\'']) || follows_a_number && starts_a_word),
-        is_in_a_word: text[..start].ends_with(char::is_alphanumeric)
-            || after.starts_with(|next: char| next.is_alphanumeric() || next == '%'),
+        is_in_a_word: text[..start].ends_with(is_in_words)
+            || after.starts_with(|next| is_in_words(next) || next == '%'),
         takes,
     })
 }
