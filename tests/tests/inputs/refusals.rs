@@ -84,3 +84,15 @@ fn a_lookup_by_key_in_every_row_stays_within_the_limit_on_work() {
     project.edit("datac.yaml", "key: id,", "key: id, rules: {r: 'has(tables.t.get(self.v))'},");
     assert_eq!(project.problems(), [""; 0]);
 }
+
+#[test]
+fn a_rule_is_refused_early_only_if_most_of_its_rows_are_costly() {
+    let rows: String = (0..20_000).map(|id| format!("{id}\n")).collect();
+    let project = |costly: u32| {
+        let rule = format!("self.id >= {costly} || rows.all(other, other.id + self.id >= 0)");
+        let table = format!("{{source: t.csv, fields: {{id: i32}}, rules: {{r: '{rule}'}}}}");
+        Project::new(&format!("tables:\n  t: {table}\n")).with("t.csv", format!("id\n{rows}"))
+    };
+    assert_eq!(project(20_000).check()[0]["code"], "limit");
+    assert_eq!(project(60).problems(), [""; 0]);
+}

@@ -1,5 +1,8 @@
 //! Runs a rule, and on a failure runs it again to find the values that decided it.
 
+use std::f64::consts::GOLDEN_RATIO;
+use std::ops::Range;
+
 use datac_schema::diagnostic::{Code, Diagnostic, quote};
 use datac_schema::expr::{Expr, Expression};
 use datac_schema::model::{MessagePart, Rule, StructId, TableId, Type};
@@ -10,6 +13,8 @@ use crate::eval::{
 };
 use crate::link::LinkedSlot;
 use crate::rows::{for_each_value, row_key_text, show};
+
+const WORK_BEFORE_SAMPLING: usize = 1_000_000;
 
 /// What a rule is about.
 #[derive(Clone, Copy)]
@@ -55,23 +60,57 @@ struct TooMuchWork;
 
 impl<'db> Run<'_, 'db> {
     fn on_rows(&mut self, table: TableId, subject: Subject) -> Result<(), TooMuchWork> {
-        let (schema, rows) = (self.report.schema, self.evaluator.world.table(table));
-        let mut values = Vec::new();
+        let (rows, mut is_sampled) = (self.evaluator.world.table(table), false);
         for (row, number) in rows.rows().zip(0..) {
-            if !self.evaluator.world.ships(table, number) {
-                continue;
+            if self.evaluator.work_left < WORK_LIMIT - WORK_BEFORE_SAMPLING && !is_sampled {
+                is_sampled = true;
+                self.refuse_the_hopeless(table, subject, number..rows.rows().count() as u32)?;
             }
-            let Subject::Struct(_, id) = subject else {
-                self.on_record(row, schema[table].row)?;
-                continue;
-            };
-            for_each_value(schema, row, schema[table].row, &mut |value, ty, _| {
-                values.extend((value.record(schema, ty) == Some(id)).then_some(value));
-                matches!(ty.leaf(), Type::Struct(_) | Type::Union(_))
-            });
-            values.drain(..).try_for_each(|value| self.on_record(value, id))?;
+            if self.evaluator.world.ships(table, number) {
+                self.on_row(table, subject, row)?;
+            }
         }
         Ok(())
+    }
+
+    /// Spares the wait for the limit, where a sample of the rows still to come shows it far out of reach.
+    #[cold]
+    fn refuse_the_hopeless(
+        &mut self,
+        table: TableId,
+        subject: Subject,
+        rest: Range<u32>,
+    ) -> Result<(), TooMuchWork> {
+        const SAMPLES: u32 = 15;
+        const MARGIN: usize = 3;
+        if rest.len() < 50 * SAMPLES as usize {
+            return Ok(());
+        }
+        let (work_left, reported) = (self.evaluator.work_left, self.report.diagnostics.len());
+        let mut costs = Vec::new();
+        for sample in 1..=SAMPLES {
+            // Steps of the golden ratio fall in with no pattern in the rows.
+            let number = rest.start + ((f64::from(sample) * GOLDEN_RATIO).fract() * rest.len() as f64) as u32;
+            if self.evaluator.world.ships(table, number) {
+                let row = self.evaluator.world.table(table).row(number);
+                self.on_row(table, subject, row)?;
+            }
+            costs.push(work_left.saturating_sub(std::mem::replace(&mut self.evaluator.work_left, work_left)));
+        }
+        self.report.diagnostics.truncate(reported);
+        costs.sort_unstable();
+        if costs[costs.len() / 2] * rest.len() > MARGIN * WORK_LIMIT { Err(TooMuchWork) } else { Ok(()) }
+    }
+
+    #[inline]
+    fn on_row(&mut self, table: TableId, subject: Subject, row: LinkedSlot<'db>) -> Result<(), TooMuchWork> {
+        let (schema, mut values) = (self.report.schema, Vec::new());
+        let Subject::Struct(_, id) = subject else { return self.on_record(row, schema[table].row) };
+        for_each_value(schema, row, schema[table].row, &mut |value, ty, _| {
+            values.extend((value.record(schema, ty) == Some(id)).then_some(value));
+            matches!(ty.leaf(), Type::Struct(_) | Type::Union(_))
+        });
+        values.into_iter().try_for_each(|value| self.on_record(value, id))
     }
 
     #[inline]
