@@ -33,9 +33,12 @@ fn a_client_at_any_version_reaches_the_newest_in_one_download() {
     std::fs::remove_dir_all(studio.path("live/private")).unwrap();
     let line = index(&studio, "live").lines.remove(0);
     let steps: Vec<_> = line.steps.iter().map(|step| (step.from, step.to)).collect();
-    assert_eq!(steps, [(0, 1), (1, 2), (2, 3), (0, 4), (1, 4), (2, 4), (3, 4)]);
+    assert_eq!(steps, [(0, 1), (1, 2), (2, 3), (0, 4), (3, 4)]);
     for version in 0..4 {
-        let (store, size) = (format!("store{version}"), line.steps[3].size.min(line.steps[3 + version].size));
+        let (store, size) = (
+            format!("store{version}"),
+            line.steps[3].size.min(line.steps[if version == 3 { 4 } else { 3 }].size),
+        );
         says(studio.pull(&store, ""), 0, &format!("version 4, after {size} bytes"));
         assert_eq!(studio.damage(&store), 34);
         says(studio.pull(&store, ""), 0, "up to date at version 4");
@@ -146,7 +149,7 @@ fn another_channel_another_target_and_mixed_files_are_refused() {
     says(studio.pull("store", ""), 1, "patches/");
     says(studio.hotfix("status --channel live"), 1, "missing or damaged");
     std::fs::remove_dir_all(studio.path("live/patches")).unwrap();
-    says(studio.pull("store", ""), 1, "try again later");
+    says(studio.pull("store", ""), 2, "try again later");
 
     studio.hotfix("publish --channel staging --base v0 --build v2 --key daily").exits(0);
     studio.copy("staging", "live");

@@ -119,7 +119,24 @@ impl Studio {
 
     #[track_caller]
     pub fn hotfix(&self, arguments: &str) -> Run {
-        self.run(&["hotfix"].into_iter().chain(arguments.split_whitespace()).collect::<Vec<_>>())
+        self.hotfix_with(arguments, &[])
+    }
+
+    /// Of the variables that say where requests go, it has only these, so that they stay on loopback.
+    pub fn hotfix_with(&self, arguments: &str, variables: &[(&str, &str)]) -> Run {
+        let mut command = datac_tests::datac();
+        command.arg("hotfix").args(arguments.split_whitespace()).current_dir(self.path(""));
+        for (name, _) in std::env::vars_os() {
+            let upper = name.to_string_lossy().to_uppercase();
+            if upper.ends_with("_PROXY")
+                || ["AWS_", "SSL_", "DATAC_"].iter().any(|start| upper.starts_with(start))
+            {
+                command.env_remove(name);
+            }
+        }
+        let output = command.envs(variables.iter().copied()).output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Run { code: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
     }
 
     /// Publishes on `live`, for the base `v0`.

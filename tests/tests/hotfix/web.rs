@@ -2,97 +2,47 @@
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{SocketAddr, TcpListener, TcpStream};
-use std::process::{Child, Command};
+use std::process::Command;
 use std::thread;
-use std::time::{Duration, Instant};
 
-use datac_tests::{Game, Run, datac, repository, tool};
+use datac_tests::{Game, Run, tool};
 
+use super::servers::{Server, free_address, get, wait_until};
 use super::studio::{Studio, says};
 
-const PATIENCE: Duration = Duration::from_secs(60);
-
-struct Nginx {
-    process: Child,
-    address: SocketAddr,
-}
-
-impl Nginx {
-    /// Serves the studio's folder with the rules that the runbook gives.
-    fn start(studio: &Studio) -> Option<Self> {
-        let program = tool("nginx")?;
-        let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
-        let runbook = std::fs::read_to_string(repository().join("docs/hotfixes.md")).unwrap();
-        let rules = runbook.split("```nginx").nth(1).unwrap().split("```").next().unwrap();
-        let scratch =
-            ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map(|kind| format!("{kind}_temp_path tmp;"));
-        let config = format!(
-            "daemon off; master_process off; pid nginx.pid; events {{}}
-            http {{ access_log access.log; {} server {{ listen {address}; root .; {rules} }} }}",
-            scratch.concat()
-        );
-        studio.write("nginx.conf", config);
-        let process = Command::new(program)
-            .args(["-e", "stderr", "-c", "nginx.conf", "-p"])
-            .arg(studio.path(""))
-            .spawn();
-        let nginx = Self { process: process.unwrap(), address };
-        wait_until(|| TcpStream::connect(address).is_ok());
-        Some(nginx)
-    }
-
-    fn head(&self, path: &str) -> String {
-        let (mut stream, mut answer) = (TcpStream::connect(self.address).unwrap(), String::new());
-        stream.write_all(format!("HEAD /{path} HTTP/1.0\r\n\r\n").as_bytes()).unwrap();
-        stream.read_to_string(&mut answer).unwrap();
-        answer
-    }
-}
-
-impl Drop for Nginx {
-    fn drop(&mut self) {
-        let _ = self.process.kill();
-        let _ = self.process.wait();
-    }
-}
-
-#[track_caller]
-fn wait_until(holds: impl Fn() -> bool) {
-    let start = Instant::now();
-    while !holds() {
-        assert!(start.elapsed() < PATIENCE, "it never happened");
-        thread::sleep(Duration::from_millis(20));
-    }
+/// Serves the studio's folder with the rules that the runbook gives. `options` follow the address.
+fn nginx_with(studio: &Studio, options: &str) -> Option<Server> {
+    let (program, address) = (tool("nginx")?, free_address());
+    let runbook = std::fs::read_to_string(datac_tests::repository().join("docs/hotfixes.md")).unwrap();
+    let rules = runbook.split("```nginx").nth(1).unwrap().split("```").next().unwrap();
+    let scratch =
+        ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map(|kind| format!("{kind}_temp_path tmp;"));
+    let config = format!(
+        "daemon off; master_process off; pid nginx.pid; events {{}}
+        http {{ access_log access.log; {} server {{ listen {address} {options}; root .; {rules} }} }}",
+        scratch.concat()
+    );
+    studio.write("nginx.conf", config);
+    let mut command = Command::new(program);
+    Some(Server::start(
+        command.args(["-e", "stderr", "-c", "nginx.conf", "-p"]).arg(studio.path("")),
+        address,
+    ))
 }
 
 fn pull_from(studio: &Studio, address: SocketAddr, timeout: &str) -> Run {
-    let mut command = datac();
-    command.args([
-        "hotfix",
-        "pull",
-        "--base",
-        "v0",
-        "--pub",
-        "daily.pub",
-        "--store",
-        "store",
-        "--timeout",
-        timeout,
-    ]);
-    command.args(["--channel", &format!("http://{address}/live/")]).current_dir(studio.path(""));
-    // The request must stay on loopback, whatever proxy the machine has.
-    for variable in ["ALL_PROXY", "HTTPS_PROXY", "HTTP_PROXY"] {
-        command.env_remove(variable).env_remove(variable.to_lowercase());
-    }
-    let output = command.output().unwrap();
-    let text = |bytes| String::from_utf8(bytes).unwrap();
-    Run { code: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
+    pull_with(studio, &format!("http://{address}/live/ --timeout {timeout}"), &[])
+}
+
+fn pull_with(studio: &Studio, channel: &str, variables: &[(&str, &str)]) -> Run {
+    studio
+        .hotfix_with(&format!("pull --base v0 --pub daily.pub --store store --channel {channel}"), variables)
 }
 
 #[test]
 fn a_running_game_sees_a_hotfix_and_then_its_rollback() {
     let studio = Studio::new();
-    let Some(nginx) = Nginx::start(&studio) else { return };
+    let Some(nginx) = nginx_with(&studio, "") else { return };
     studio.publish("v0", "").exits(0);
 
     let mut program = Command::new(env!("CARGO_BIN_EXE_live-game-under-test"));
@@ -115,7 +65,7 @@ fn a_running_game_sees_a_hotfix_and_then_its_rollback() {
 #[test]
 fn pull_asks_nginx_only_for_what_has_changed() {
     let studio = Studio::new();
-    let Some(nginx) = Nginx::start(&studio) else { return };
+    let Some(nginx) = nginx_with(&studio, "") else { return };
     says(pull_from(&studio, nginx.address, "60s"), 2, "not a channel");
     for version in 1..=3 {
         studio.with_damage("new", 30 + version);
@@ -127,10 +77,10 @@ fn pull_asks_nginx_only_for_what_has_changed() {
     wait_until(|| studio.text("access.log").matches("GET /live/index HTTP/1.1\" 304").count() == 3);
 
     let patch = studio.files("live/patches").into_keys().next().unwrap();
-    assert!(nginx.head("live/index").contains("max-age=60\r"));
-    assert!(nginx.head(&format!("live/patches/{patch}")).contains("immutable"));
-    assert!(!nginx.head("live/patches/absent.patch").contains("immutable"));
-    assert!(nginx.head("live/private/lock").starts_with("HTTP/1.1 404"));
+    assert!(get(nginx.address, "live/index").contains("max-age=60\r"));
+    assert!(get(nginx.address, &format!("live/patches/{patch}")).contains("immutable"));
+    assert!(!get(nginx.address, "live/patches/absent.patch").contains("immutable"));
+    assert!(get(nginx.address, "live/private/lock").starts_with("HTTP/1.1 404"));
 }
 
 /// A host that answers one request.
@@ -166,4 +116,71 @@ fn a_host_that_stalls_floods_or_fails_costs_nothing() {
     let hotel = host(|stream| stream.write_all(b"HTTP/1.1 200 OK\r\n\r\n<html>Please sign in</html>"));
     says(pull_from(&studio, hotel, "60s"), 1, "refused");
     assert!(studio.files("store") == before);
+}
+
+#[test]
+fn pull_trusts_the_certificates_that_the_system_does() {
+    let (studio, Some(openssl)) = (Studio::new(), tool("openssl")) else { return };
+    let request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2";
+    let leaf =
+        "-CA ca.pem -CAkey ca.key -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE";
+    for (name, more) in [("ca", ""), ("other", ""), ("host", leaf)] {
+        let arguments = format!("{request} -subj /CN={name} -keyout {name}.key -out {name}.pem {more}");
+        let made =
+            Command::new(&openssl).args(arguments.split_whitespace()).current_dir(studio.path("")).output();
+        assert!(made.as_ref().unwrap().status.success(), "{made:?}");
+    }
+    let Some(nginx) = nginx_with(&studio, "ssl; ssl_certificate host.pem; ssl_certificate_key host.key")
+    else {
+        return;
+    };
+    studio.publish("v0", "").exits(0);
+    let pull =
+        |roots| pull_with(&studio, &format!("https://{}/live", nginx.address), &[("SSL_CERT_FILE", roots)]);
+    says(pull("other.pem"), 2, "UnknownIssuer");
+    says(pull("ca.pem"), 0, "up to date");
+}
+
+#[test]
+fn a_signed_address_keeps_its_query_and_no_message_gives_a_secret_away() {
+    let studio = Studio::new();
+    let Some(nginx) = nginx_with(&studio, "; if ($arg_sig != hush) { return 403; } index none") else {
+        return;
+    };
+    studio.with_damage("v1", 35);
+    studio.publish("v1", "").exits(0);
+    let pull = |query: &str| {
+        pull_with(&studio, &format!("http://ann:hush@{}/live/?v=1&sig={query}", nginx.address), &[])
+    };
+    let refused = pull("hush-expired").exits(2).stderr;
+    assert!(
+        refused.contains("missing") && refused.contains("/live/") && !refused.contains("hush"),
+        "{refused}"
+    );
+    assert!(!pull_with(&studio, "http://ann:hush/x@127.0.0.1:x/", &[]).exits(2).stderr.contains("hush"));
+
+    studio.copy("live/patches", "kept");
+    std::fs::remove_dir_all(studio.path("live/patches")).unwrap();
+    says(pull("hush"), 2, "has no `patches/");
+    studio.copy("kept", "live/patches");
+    says(pull("hush"), 0, "now at version 1");
+}
+
+#[test]
+fn a_proxy_serves_only_the_addresses_that_it_is_named_for() {
+    let studio = Studio::new();
+    let Some(nginx) = nginx_with(&studio, "") else { return };
+    studio.publish("v0", "").exits(0);
+    for (names, exempt, is_used) in [
+        (&["HTTPS_PROXY", "https_proxy", "HTTP_PROXY"][..], "", false),
+        (&["http_proxy"], "", true),
+        (&["ALL_PROXY"], "elsewhere.test", true),
+        (&["http_proxy"], "127.0.0.0/8", false),
+    ] {
+        let proxy = host(|stream| stream.write_all(b"HTTP/1.1 418 No\r\n\r\n")).to_string();
+        let variables: Vec<_> =
+            names.iter().map(|&name| (name, &*proxy)).chain([("NO_PROXY", exempt)]).collect();
+        let run = pull_with(&studio, &format!("http://{}/live", nginx.address), &variables);
+        says(run, if is_used { 2 } else { 0 }, if is_used { "418" } else { "up to date" });
+    }
 }

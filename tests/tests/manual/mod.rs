@@ -168,8 +168,9 @@ fn hotfixes() {
         run_lines(&project, &format!("{pull}\ndatac dump player weapons rifle"))[1].json()["damage"],
         30
     );
-    // The page says that no bucket has been tried.
-    page.example("aws s3");
+    // These need several targets or a bucket, and the tests of hotfixes run their like.
+    page.example("--build out --key");
+    page.example("--endpoint");
     page.assert_used(LANGUAGES);
 }
 

@@ -34,7 +34,8 @@ pub fn create(
             "{output} is a key or part of a build; give --output another name"
         )));
     }
-    review(&base, &base, &new, may_remove, log)?;
+    let changes = review(&base, &base, &new, may_remove, log)?;
+    log.say(changes);
     let patch = signed_patch(&base, &new, &signer)?;
     let summary = format!("wrote {}: {} bytes", output.display(), patch.len());
     replace_files(&[Output::new(output.to_owned(), patch)])?;

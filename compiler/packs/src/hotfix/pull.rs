@@ -85,6 +85,7 @@ fn update_failure(channel: &str, name: &str, error: UpdateError) -> Failure {
         UpdateError::NotFound(path) if path == INDEX_FILE => {
             Failure::Usage(format!("{channel} has no `{path}`, so it is not a channel, or not yet"))
         }
+        UpdateError::NotFound(_) => Failure::Usage(format!("{channel}: {error}")),
         UpdateError::OtherChannel(_) => {
             Failure::Data(format!("{channel}: {error}, and the store follows `{name}`"))
         }

@@ -24,14 +24,14 @@ pub(super) fn open_whole(folder: &Path, log: &mut Log) -> Result<OpenBuild, Fail
     Ok(build)
 }
 
-/// Games were built for `base`. Players have `current`, which may be the same.
+/// Games were built for `base`. Players have `current`, which may be the same. Gives the changes, to print.
 pub(super) fn review(
     base: &OpenBuild,
     current: &OpenBuild,
     new: &OpenBuild,
     may_remove: bool,
     log: &mut Log,
-) -> Result<(), Failure> {
+) -> Result<String, Failure> {
     let (shipped, built) = (base.set(), new.set());
     if (shipped.project(), shipped.target()) != (built.project(), built.target()) {
         return Err(Failure::Data(format!(
@@ -60,8 +60,7 @@ pub(super) fn review(
         }
         log.warn(warning);
     }
-    log.say(changes.to_string().trim_end());
-    Ok(())
+    Ok(changes.to_string().trim_end().to_owned())
 }
 
 fn listed(mut lines: Vec<String>) -> String {

@@ -1,13 +1,15 @@
 //! `datac hotfix`: signed patches and channels.
 
+mod s3;
 mod transport;
+mod web;
 
 use std::io;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use datac_host::failure::Failure;
-use datac_packs::hotfix::channel::{self, Publication};
+use datac_packs::hotfix::channel::{self, Publication, Upload};
 use datac_packs::hotfix::units::{self, Lifetime};
 use datac_packs::hotfix::{self, Client, read_public_keys};
 use transport::ChannelHost;
@@ -54,7 +56,7 @@ pub(crate) enum Command {
         /// The build that the games shipped with, which is version 0
         #[arg(long, value_name = "BUILD")]
         base: PathBuf,
-        /// The build that they are to get
+        /// The build that they are to get. Both may be folders with a build for each target
         #[arg(long, value_name = "BUILD")]
         build: PathBuf,
         #[command(flatten)]
@@ -109,9 +111,18 @@ pub(crate) enum Command {
     },
     /// Shows a channel's versions, the patches between them and its expiry
     Status {
-        /// The channel's folder
-        #[arg(long, value_name = "DIR")]
-        channel: PathBuf,
+        #[command(flatten)]
+        folder: FolderArgs,
+    },
+    /// Sends a channel to an S3-compatible bucket: its patches, then its index
+    Upload {
+        #[command(flatten)]
+        folder: FolderArgs,
+        #[command(flatten)]
+        bucket: s3::BucketArgs,
+        /// Replaces whatever the bucket has, even a newer index, as after a key's theft
+        #[arg(long)]
+        overwrite: bool,
     },
     /// Brings a store up to date with a channel, as a game does
     Pull {
@@ -153,12 +164,21 @@ pub(crate) struct PublicKeyArgs {
     public_keys: Vec<PathBuf>,
 }
 
+#[derive(clap::Args)]
+pub(crate) struct FolderArgs {
+    /// The channel's folder, or a folder with a channel for each target
+    #[arg(long, value_name = "DIR")]
+    channel: PathBuf,
+    /// Of several targets, just this one. Repeat it for more
+    #[arg(long = "target", value_name = "NAME")]
+    targets: Vec<String>,
+}
+
 /// What every command that signs an index takes.
 #[derive(clap::Args)]
 pub(crate) struct ChannelArgs {
-    /// The channel's folder
-    #[arg(long, value_name = "DIR")]
-    channel: PathBuf,
+    #[command(flatten)]
+    folder: FolderArgs,
     #[command(flatten)]
     keys: SecretKeyArgs,
     /// How long games accept the index, such as `14d`, or `never` [default: as long as the last one]
@@ -196,8 +216,16 @@ pub(crate) struct RemovalArgs {
 
 impl ChannelArgs {
     fn with(self, name: Option<String>, rollout: Option<u16>) -> Publication {
-        let (folder, keys, log) = (self.channel, self.keys.keys, super::terminal());
-        Publication { folder, keys, lifetime: self.expires, name, rollout, log }
+        let (FolderArgs { channel, targets }, log) = (self.folder, super::terminal());
+        Publication {
+            folder: channel,
+            targets,
+            keys: self.keys.keys,
+            lifetime: self.expires,
+            name,
+            rollout,
+            log,
+        }
     }
 }
 
@@ -224,11 +252,20 @@ pub(crate) fn run(command: Command) -> Result<(), Failure> {
             channel::promote(channel.with(name.name, rollout.rollout), &from, base.base.as_deref())
         }
         Command::Retire { base, channel } => channel::retire(channel.with(None, None), &base),
-        Command::Status { channel } => channel::status(&channel, &mut io::stdout().lock()),
+        Command::Status { folder } => {
+            channel::status(&folder.channel, &folder.targets, &mut io::stdout().lock())
+        }
+        Command::Upload { folder, bucket, overwrite } => {
+            let (mut bucket, prefix) = bucket.open()?;
+            let upload =
+                Upload { folder: folder.channel, targets: folder.targets, prefix, overwrites: overwrite };
+            channel::upload(&upload, &mut bucket, log)
+        }
         Command::Pull { channel, base, keys, store, name, client, timeout } => {
             let keys = read_public_keys(&keys.public_keys)?;
             let client = Client { base, store, keys, channel_name: name, id: client };
-            hotfix::pull(client, &channel, &mut ChannelHost::new(&channel, timeout), log)
+            let mut host = ChannelHost::new(&channel, timeout)?;
+            hotfix::pull(client, &host.name(), &mut host, log)
         }
     }
 }

@@ -5,31 +5,34 @@ use std::io::{self, Read};
 use std::path::PathBuf;
 use std::time::Duration;
 
+use datac_host::failure::Failure;
 use datac_loader::hotfix::{Request, Response, Transport};
 use ureq::http::{HeaderMap, StatusCode, header};
+use url::Url;
+
+use super::web;
 
 pub(super) enum ChannelHost {
     Folder(PathBuf),
-    Web { agent: ureq::Agent, address: String },
+    Web { agent: ureq::Agent, address: Url },
 }
 
 impl ChannelHost {
     /// `timeout` is for each file.
-    pub(super) fn new(channel: &str, timeout: Duration) -> Self {
+    pub(super) fn new(channel: &str, timeout: Duration) -> Result<Self, Failure> {
         if !["http://", "https://"].iter().any(|scheme| channel.to_ascii_lowercase().starts_with(scheme)) {
-            return Self::Folder(channel.into());
+            return Ok(Self::Folder(channel.into()));
         }
-        // The other provider adds a minute to every build of datac, for key exchange that keeps recorded
-        // traffic secret from a quantum computer. Patches are public, and are trusted by their signatures.
-        #[expect(deprecated)]
-        let crypto = std::sync::Arc::new(rustls::crypto::ring::default_provider());
-        let config = ureq::Agent::config_builder()
-            .tls_config(ureq::tls::TlsConfig::builder().unversioned_rustls_crypto_provider(crypto).build())
-            .timeout_global(Some(timeout))
-            .http_status_as_error(false)
-            .max_redirects(5)
-            .user_agent(concat!("datac/", env!("CARGO_PKG_VERSION")));
-        Self::Web { agent: config.build().new_agent(), address: channel.trim_end_matches('/').to_owned() }
+        let address = web::parse_address(channel, "--channel")?;
+        Ok(Self::Web { agent: web::client(&address, timeout)?.max_redirects(5).build().new_agent(), address })
+    }
+
+    /// What messages call it.
+    pub(super) fn name(&self) -> String {
+        match self {
+            Self::Folder(folder) => folder.display().to_string(),
+            Self::Web { address, .. } => web::shown(address),
+        }
     }
 }
 
@@ -40,15 +43,19 @@ impl Transport for ChannelHost {
                 Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Response::NotFound),
                 file => found(file?, request, None),
             },
-            Self::Web { agent, address } => get(agent, &format!("{address}/{}", request.path), request),
+            Self::Web { agent, address } => {
+                let mut url = address.clone();
+                url.set_path(&format!("{}/{}", address.path().trim_end_matches('/'), request.path));
+                get(agent, &url, request)
+            }
         }
     }
 }
 
 /// A validator is a hash of the address, a header's name and its value: it means nothing elsewhere.
-fn get(agent: &ureq::Agent, url: &str, request: Request<'_>) -> io::Result<Response> {
-    let scope = format!("{:.16} ", blake3::hash(url.as_bytes()).to_hex());
-    let mut get = agent.get(url);
+fn get(agent: &ureq::Agent, url: &Url, request: Request<'_>) -> io::Result<Response> {
+    let scope = format!("{:.16} ", blake3::hash(web::shown(url).as_bytes()).to_hex());
+    let mut get = agent.get(url.as_str());
     if let Some((name, value)) =
         request.validator.and_then(|known| known.strip_prefix(&scope)?.split_once(' '))
     {
@@ -56,13 +63,16 @@ fn get(agent: &ureq::Agent, url: &str, request: Request<'_>) -> io::Result<Respo
     }
     let response = get.call().map_err(ureq::Error::into_io)?;
     match response.status() {
-        StatusCode::OK => {
+        StatusCode::OK | StatusCode::NON_AUTHORITATIVE_INFORMATION => {
             let validator =
                 condition(response.headers()).map(|(name, value)| format!("{scope}{name} {value}"));
             found(response.into_body().into_reader(), request, validator)
         }
         StatusCode::NOT_MODIFIED => Ok(Response::NotModified),
         StatusCode::NOT_FOUND => Ok(Response::NotFound),
+        status @ StatusCode::FORBIDDEN => Err(io::Error::other(format!(
+            "the host answers {status}, which a bucket also says of a file that is missing"
+        ))),
         status => Err(io::Error::other(format!("the host answers {status}"))),
     }
 }

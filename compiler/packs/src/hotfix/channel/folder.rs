@@ -8,15 +8,17 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use datac_host::failure::Failure;
 use datac_host::write::{Output, replace_files_durably};
 use datac_loader::PackSet;
-use datac_loader::hotfix::PublicKey;
 use datac_loader::hotfix::format::channel::{
     ChannelIndex, EVERYONE, INDEX_FILE, Line, MAX_INDEX_SIZE, Step, Version,
 };
 use datac_loader::hotfix::format::{Digest, Hex, INDEX_MAGIC, Signed};
+use datac_loader::hotfix::{Error, PublicKey};
 
 use super::Publication;
+use super::targets::{Target, channel_name};
 use crate::builds::OpenBuild;
 use crate::hotfix::keys::Signer;
+use crate::hotfix::units::Lifetime;
 use crate::log::Log;
 
 /// What games never ask for, and so need not be served.
@@ -31,16 +33,19 @@ pub(super) struct Channel {
     pub(super) folder: PathBuf,
     pub(super) index: ChannelIndex,
     pub(super) signers: Vec<PublicKey>,
+    /// The index as it was read.
+    pub(super) file: Vec<u8>,
 }
 
 /// A channel that is being changed. Games see nothing of it until it is signed.
-pub(super) struct Draft {
+pub(super) struct Draft<'k> {
     pub(super) channel: Channel,
-    pub(super) signer: Signer,
+    pub(super) target: Target,
+    pub(super) signer: &'k Signer,
     /// A channel whose patches are taken as they are.
     pub(super) promoted_from: Option<Channel>,
-    pub(super) new_patches: Vec<Output>,
-    pub(super) to: Publication,
+    /// What must be in place before the index is.
+    pub(super) new_files: Vec<Output>,
     /// A new channel has none until it has a folder, so that a refused first publish leaves nothing.
     lock: Option<File>,
 }
@@ -52,6 +57,14 @@ pub(super) fn now() -> u64 {
 /// How a build is named to people.
 pub(super) fn short_id(digest: &Digest) -> Hex<'_> {
     Hex(&digest[..6])
+}
+
+/// The signatures show that the index is whole. Whose they are is for the caller to judge.
+pub(super) fn read_index(file: &[u8]) -> Result<(ChannelIndex, Vec<PublicKey>), Error> {
+    let signed = Signed::open(file, INDEX_MAGIC)?;
+    let signers: Vec<PublicKey> = signed.signers().collect();
+    signed.verify(&signers)?;
+    Ok((ChannelIndex::read(signed.body)?, signers))
 }
 
 impl Channel {
@@ -67,15 +80,11 @@ impl Channel {
         }
     }
 
-    /// The signatures show that the index is whole. Whose they are is for the caller to judge.
     fn read(folder: &Path, path: &Path) -> Result<Self, Failure> {
-        let bytes = fs::read(path).map_err(Failure::io("read", path))?;
-        let channel = Signed::open(&bytes, INDEX_MAGIC).and_then(|signed| {
-            let signers: Vec<PublicKey> = signed.signers().collect();
-            signed.verify(&signers)?;
-            Ok(Self { folder: folder.to_owned(), index: ChannelIndex::read(signed.body)?, signers })
-        });
-        channel.map_err(|error| Failure::Data(format!("{}: {error}", path.display())))
+        let file = fs::read(path).map_err(Failure::io("read", path))?;
+        let (index, signers) =
+            read_index(&file).map_err(|error| Failure::Data(format!("{}: {error}", path.display())))?;
+        Ok(Self { folder: folder.to_owned(), index, signers, file })
     }
 
     /// Only a game knows how its keys rank, so a change of them cannot be refused here.
@@ -124,9 +133,16 @@ impl Channel {
     }
 
     /// `base` is a build's folder, or the start of its digest.
-    pub(super) fn choose_line(&self, base: Option<&Path>, log: &mut Log) -> Result<usize, Failure> {
+    pub(super) fn choose_line(
+        &self,
+        target: &Target,
+        base: Option<&Path>,
+        log: &mut Log,
+    ) -> Result<usize, Failure> {
         let wanted = match base {
-            Some(folder) if folder.exists() => Hex(&OpenBuild::open(folder, log)?.set().digest()).to_string(),
+            Some(folder) if target.folder(folder).exists() => {
+                Hex(&OpenBuild::open(&target.folder(folder), log)?.set().digest()).to_string()
+            }
             _ => base.map(|id| id.to_string_lossy().into_owned()).unwrap_or_default(),
         };
         let ids: Vec<String> = self.index.lines.iter().map(|line| Hex(&line.base()).to_string()).collect();
@@ -145,40 +161,56 @@ impl Channel {
     }
 }
 
-impl Draft {
-    pub(super) fn open(mut to: Publication) -> Result<Self, Failure> {
-        let signer = Signer::read(&to.keys)?;
-        let lock = to.folder.join(INDEX_FILE).exists().then(|| lock(&to.folder)).transpose()?;
-        let channel = Channel::open(&to.folder)?;
+impl<'k> Draft<'k> {
+    pub(super) fn open(to: &mut Publication, target: &Target, signer: &'k Signer) -> Result<Self, Failure> {
+        let folder = target.folder(&to.folder);
+        let lock = folder.join(INDEX_FILE).exists().then(|| lock(&folder)).transpose()?;
+        let channel = Channel::open(&folder)?;
         channel.note_new_signers(&signer.public_keys(), &mut to.log);
-        Ok(Self { lock, ..Self::new(channel, signer, to) })
+        Ok(Self { lock, ..Self::new(channel, target, signer) })
     }
 
-    fn new(channel: Channel, signer: Signer, to: Publication) -> Self {
-        Self { channel, signer, promoted_from: None, new_patches: Vec::new(), to, lock: None }
+    fn new(channel: Channel, target: &Target, signer: &'k Signer) -> Self {
+        Self {
+            channel,
+            target: target.clone(),
+            signer,
+            promoted_from: None,
+            new_files: Vec::new(),
+            lock: None,
+        }
     }
 
-    pub(super) fn open_or_start(to: Publication, base: PackSet<'_>) -> Result<Self, Failure> {
-        let (project, target) = (base.project().to_owned(), base.target().to_owned());
-        if !to.folder.join(INDEX_FILE).exists() {
+    pub(super) fn open_or_start(
+        to: &mut Publication,
+        place: &Target,
+        signer: &'k Signer,
+        base: PackSet<'_>,
+    ) -> Result<Self, Failure> {
+        let (project, target, folder) =
+            (base.project().to_owned(), base.target().to_owned(), place.folder(&to.folder));
+        if !folder.join(INDEX_FILE).exists() {
             // Numbering would start again, and every game would refuse the index as an old one.
-            if fs::read_dir(to.folder.join("patches")).is_ok_and(|mut patches| patches.next().is_some()) {
+            if fs::read_dir(folder.join("patches")).is_ok_and(|mut patches| patches.next().is_some()) {
                 return Err(Failure::Usage(format!(
                     "{} has patches but no `{INDEX_FILE}`; restore it from the host, or empty the folder if no game has seen it",
-                    to.folder.display()
+                    folder.display()
                 )));
             }
-            let folder = std::path::absolute(&to.folder).map_err(Failure::io("find", &to.folder))?;
-            let name = to.name.clone().or(folder.file_name().map(|name| name.to_string_lossy().into_owned()));
-            let name = name.filter(|name| !name.is_empty());
-            let name = name.ok_or_else(|| Failure::Usage("the channel needs a --name".to_owned()))?;
+            let name = to.name.clone().map_or_else(|| channel_name(&to.folder), Ok)?;
+            if name.is_empty() {
+                return Err(Failure::Usage("the channel needs a --name".to_owned()));
+            }
             let index = ChannelIndex { name, project, target, ..ChannelIndex::default() };
-            let channel = Channel { folder: to.folder.clone(), index, signers: Vec::new() };
-            return Ok(Self::new(channel, Signer::read(&to.keys)?, to));
+            return Ok(Self::new(
+                Channel { folder, index, signers: Vec::new(), file: Vec::new() },
+                place,
+                signer,
+            ));
         }
-        let draft = Self::open(to)?;
+        let draft = Self::open(to, place, signer)?;
         let index = &draft.channel.index;
-        if draft.to.name.as_ref().is_some_and(|name| *name != index.name) {
+        if to.name.as_ref().is_some_and(|name| *name != index.name) {
             return Err(Failure::Usage(format!(
                 "the channel is named `{}`, and games have pinned that",
                 index.name
@@ -195,14 +227,15 @@ impl Draft {
 
     /// Adds a line for a base that has none. A retired base goes on from its last number, since games
     /// refuse a lower one.
-    pub(super) fn line_for(&mut self, base: &OpenBuild) -> Result<usize, Failure> {
+    pub(super) fn line_for(&mut self, base: &OpenBuild, log: &mut Log) -> Result<usize, Failure> {
         let build = base.set().digest();
         if let Some(number) = self.channel.index.lines.iter().position(|line| line.base() == build) {
             return Ok(number);
         }
         if !self.channel.index.lines.is_empty() {
-            self.to.log.note(format_args!(
-                "the base {} is new to this channel, so only games that shipped with it get this",
+            log.note(format_args!(
+                "{}the base {} is new to this channel, so only games that shipped with it get this",
+                self.target.label(),
                 short_id(&build)
             ));
         }
@@ -215,16 +248,15 @@ impl Draft {
         Ok(self.channel.index.lines.len() - 1)
     }
 
-    pub(super) fn add_version(&mut self, line: usize, build: Digest, rollout: u16) {
-        self.channel.index.lines[line].versions.push(Version { build, rollout, published_at: now() });
+    pub(super) fn line(&self, number: usize) -> &Line {
+        &self.channel.index.lines[number]
     }
 
-    pub(super) fn retire(&mut self, base: &Path) -> Result<(), Failure> {
-        let line = self.channel.choose_line(Some(base), &mut self.to.log)?;
+    pub(super) fn retire(&mut self, base: &Path, log: &mut Log) -> Result<(), Failure> {
+        let line = self.channel.choose_line(&self.target, Some(base), log)?;
         let base = self.channel.index.lines.remove(line).base();
-        let path = self.channel.folder.join(INDEX_FILE);
-        let index = fs::read(&path).map_err(Failure::io("read", &path))?;
-        replace_files_durably(&[Output::new(self.channel.private(base, RETIRED), index)])
+        self.new_files.push(Output::new(self.channel.private(base, RETIRED), self.channel.file.clone()));
+        Ok(())
     }
 
     pub(super) fn keep(&mut self, builds: &[&OpenBuild]) -> Result<(), Failure> {
@@ -244,13 +276,13 @@ impl Draft {
         Ok(())
     }
 
-    /// Writes the new patches, and last of all the index that lists them.
-    pub(super) fn sign(&mut self) -> Result<(), Failure> {
+    /// The next index. It is not yet written.
+    pub(super) fn sign(&mut self, lifetime: Option<Lifetime>) -> Result<Output, Failure> {
         let index = &mut self.channel.index;
         let as_before =
             index.expires_at.map(|expiry| Duration::from_secs(expiry.saturating_sub(index.signed_at)));
         (index.serial, index.signed_at) = (index.serial.saturating_add(1), now());
-        let lifetime = self.to.lifetime.map_or(as_before, |lifetime| lifetime.0);
+        let lifetime = lifetime.map_or(as_before, |lifetime| lifetime.0);
         index.expires_at = lifetime.map(|lifetime| index.signed_at.saturating_add(lifetime.as_secs()));
 
         let mut file = self.signer.begin(INDEX_MAGIC);
@@ -265,8 +297,7 @@ impl Draft {
             let advice = "drop old bases with `datac hotfix retire`";
             return Err(Failure::Usage(format!("the index would be larger than games accept; {advice}")));
         }
-        self.new_patches.push(Output::new(self.channel.folder.join(INDEX_FILE), file));
-        replace_files_durably(&self.new_patches)
+        Ok(Output::new(self.channel.folder.join(INDEX_FILE), file))
     }
 }
 

@@ -8,15 +8,16 @@ use datac_loader::hotfix::format::channel::{EVERYONE, Line, Step, download_size}
 use super::folder::{Channel, Draft};
 use crate::hotfix::create::signed_patch;
 
-/// Each version keeps its patch from the one before. A version on offer also has one from each earlier
-/// version, where that is smaller than going through others. A patch whose file is lost is made again.
-pub(super) fn link(draft: &mut Draft, number: usize) -> Result<(), Failure> {
+/// Each version keeps its patch from the one before. A version on offer also has one from the base, where
+/// that is smaller than the chain, so no client downloads more than a new one does.
+/// A patch whose file is lost is made again.
+pub(super) fn link(draft: &mut Draft<'_>, number: usize) -> Result<(), Failure> {
     let mut line = draft.channel.index.lines[number].clone();
     line.steps.retain(|step| step.to == step.from + 1 && draft.channel.patch(step).is_some());
     // Every client has the base already.
     for to in offered(&line).into_iter().filter(|&to| line.build(to) != line.base()).collect::<Vec<_>>() {
         let (goal, mut new) = (line.build(to), None);
-        for from in (0..to).rev() {
+        for from in [to - 1, 0] {
             let start = line.build(from);
             if start == goal || step_between(&line, start, goal).is_some() {
                 continue;
@@ -28,13 +29,13 @@ pub(super) fn link(draft: &mut Draft, number: usize) -> Result<(), Failure> {
                         Some(new) => new,
                         unread => unread.insert(draft.channel.kept_build(goal)?),
                     };
-                    signed_patch(&draft.channel.kept_build(start)?, new, &draft.signer)?
+                    signed_patch(&draft.channel.kept_build(start)?, new, draft.signer)?
                 }
             };
             let chain = line.route(&[start], goal);
             if from + 1 == to || chain.is_none_or(|chain| patch.len() < download_size(&chain)) {
                 let step = Step { from, to, size: patch.len(), hash: blake3::hash(&patch).into() };
-                draft.new_patches.push(Output::new(draft.channel.folder.join(step.path()), patch));
+                draft.new_files.push(Output::new(draft.channel.folder.join(step.path()), patch));
                 line.steps.push(step);
             }
         }
@@ -59,7 +60,7 @@ fn step_between(line: &Line, start: Digest, goal: Digest) -> Option<&Step> {
 }
 
 /// A patch that this channel, or the one that it is promoted from, has already.
-fn published_patch(draft: &Draft, start: Digest, goal: Digest) -> Option<Vec<u8>> {
+fn published_patch(draft: &Draft<'_>, start: Digest, goal: Digest) -> Option<Vec<u8>> {
     let find = |channel: &Channel| {
         channel.index.lines.iter().find_map(|line| channel.patch(step_between(line, start, goal)?))
     };

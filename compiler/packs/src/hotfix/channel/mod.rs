@@ -3,22 +3,30 @@
 mod folder;
 mod graph;
 mod status;
+mod targets;
+mod upload;
 
 use std::path::{Path, PathBuf};
 
 use datac_host::failure::Failure;
-use datac_loader::hotfix::format::channel::EVERYONE;
-use folder::{Channel, Draft};
+use datac_host::write::replace_files_durably;
+use datac_loader::hotfix::format::channel::{EVERYONE, Version};
+use folder::{Channel, Draft, now};
 pub use status::status;
+use targets::Target;
+pub use upload::{Bucket, Object, Upload, upload};
 
+use super::keys::Signer;
 use super::review::{open_whole, review};
 use super::units::{Lifetime, percent};
 use crate::builds::OpenBuild;
 use crate::log::Log;
 
-/// One change to a channel, which ends with its index signed.
+/// One change to a channel, or to one for each target, which ends with every index signed or none.
 pub struct Publication {
     pub folder: PathBuf,
+    /// Where there are several: just these. By default, all.
+    pub targets: Vec<String>,
     /// Where the secret keys are: files, or `env:NAME`.
     pub keys: Vec<PathBuf>,
     /// By default, that of the last index.
@@ -30,89 +38,205 @@ pub struct Publication {
     pub log: Log,
 }
 
+/// What one target is to get.
+struct Release {
+    target: Target,
+    base: OpenBuild,
+    new: OpenBuild,
+    promoted_from: Option<Channel>,
+}
+
 pub fn publish(mut to: Publication, base: &Path, new: &Path, may_remove: bool) -> Result<(), Failure> {
-    let (base, new) = (open_whole(base, &mut to.log)?, open_whole(new, &mut to.log)?);
-    release(Draft::open_or_start(to, base.set())?, &base, &new, may_remove)
+    let (shipped, built) = (Target::built_in(base, &to.targets)?, Target::built_in(new, &to.targets)?);
+    for (ours, theirs, lacking) in [(&shipped, &built, new), (&built, &shipped, base)] {
+        if let Some(name) = ours.iter().filter(|target| !theirs.contains(target)).find_map(Target::name) {
+            return Err(Failure::Usage(format!(
+                "{} has no folder with a build of `{name}`; give --base and --build the same targets, or choose some with --target",
+                lacking.display()
+            )));
+        }
+    }
+    let open = |target: Target| {
+        let (base, new) = (target.folder(base), target.folder(new));
+        let (base, new) = (open_whole(&base, &mut to.log)?, open_whole(&new, &mut to.log)?);
+        Ok(Release { target, base, new, promoted_from: None })
+    };
+    let releases = built.into_iter().map(open).collect::<Result<_, Failure>>()?;
+    release(to, releases, may_remove)
 }
 
 pub fn promote(mut to: Publication, from: &Path, base: Option<&Path>) -> Result<(), Failure> {
-    let source = Channel::open(from)?;
-    let line = &source.index.lines[source.choose_line(base, &mut to.log)?];
-    let (base, new) = (source.kept_build(line.base())?, source.kept_build(line.build(line.newest()))?);
-    let mut draft = Draft::open_or_start(to, base.set())?;
-    draft.to.log.say(format_args!("promoting version {} of `{}`", line.newest(), source.index.name));
-    draft.promoted_from = Some(source);
-    release(draft, &base, &new, true)
+    let mut releases = Vec::new();
+    for target in Target::served_in(from, &to.targets)? {
+        releases.push(target.attempt(|| {
+            let source = Channel::open(&target.folder(from))?;
+            let line = &source.index.lines[source.choose_line(&target, base, &mut to.log)?];
+            let (base, new) =
+                (source.kept_build(line.base())?, source.kept_build(line.build(line.newest()))?);
+            let (label, name) = (target.label(), &source.index.name);
+            to.log.say(format_args!("{label}promoting version {} of `{name}`", line.newest()));
+            Ok(Release { target: target.clone(), base, new, promoted_from: Some(source) })
+        })?);
+    }
+    release(to, releases, true)
 }
 
-/// Running it again with the same build adds no version, so a job that failed later can be repeated.
-fn release(mut draft: Draft, base: &OpenBuild, new: &OpenBuild, may_remove: bool) -> Result<(), Failure> {
-    let (number, rollout) = (draft.line_for(base)?, draft.to.rollout);
-    let line = &draft.channel.index.lines[number];
-    let (newest, current) = (line.newest(), line.build(line.newest()));
-    if current == new.set().digest() {
-        draft.to.log.say(format_args!("version {newest} has this data already"));
-        if let Some(rollout) = rollout.filter(|_| newest > 0) {
-            draft.channel.index.lines[number].versions[newest].rollout = rollout;
+/// Running it again with the same builds adds no version, so a job that failed later can be repeated.
+fn release(mut to: Publication, mut releases: Vec<Release>, may_remove: bool) -> Result<(), Failure> {
+    let targets: Vec<Target> = releases.iter().map(|release| release.target.clone()).collect();
+    targets::refuse_mixing(&to.folder, &targets)?;
+    let (signer, mut drafts, mut changes) = (Signer::read(&to.keys)?, Vec::new(), Vec::new());
+    for Release { target, base, new, promoted_from } in &mut releases {
+        drafts.push(target.attempt(|| {
+            let mut draft = Draft::open_or_start(&mut to, target, &signer, base.set())?;
+            draft.promoted_from = promoted_from.take();
+            let number = draft.line_for(base, &mut to.log)?;
+            let current = draft.line(number).build(draft.line(number).newest());
+            if current != new.set().digest() {
+                let kept = (current != base.set().digest()).then(|| draft.channel.kept_build(current));
+                let kept = kept.transpose()?;
+                changes.push((
+                    target.clone(),
+                    review(base, kept.as_ref().unwrap_or(base), new, may_remove, &mut to.log)?,
+                ));
+            }
+            Ok((draft, number))
+        })?);
+    }
+    if changes.is_empty() {
+        for (draft, number) in &mut drafts {
+            let newest = draft.line(*number).newest();
+            to.log.say(format_args!("{}version {newest} has this data already", draft.target.label()));
+            if let Some(rollout) = to.rollout.filter(|_| newest > 0) {
+                draft.channel.index.lines[*number].versions[newest].rollout = rollout;
+            }
         }
     } else {
-        let kept = (current != line.base()).then(|| draft.channel.kept_build(current)).transpose()?;
-        review(base, kept.as_ref().unwrap_or(base), new, may_remove, &mut draft.to.log)?;
-        draft.add_version(number, new.set().digest(), rollout.unwrap_or(EVERYONE));
+        say_changes(&changes, &mut to.log);
+        let builds = releases.iter().map(|release| release.new.set().digest()).collect();
+        add_version(&mut drafts, builds, to.rollout.unwrap_or(EVERYONE));
     }
-    draft.keep(&[base, new])?;
-    finish(draft, Some(number))
-}
-
-pub fn amend(to: Publication, base: Option<&Path>) -> Result<(), Failure> {
-    let (rollout, mut draft) = (to.rollout, Draft::open(to)?);
-    // An expiry and a key belong to the whole index, so they need no base.
-    let needs_base = base.is_some() || rollout.is_some();
-    let number = needs_base.then(|| draft.channel.choose_line(base, &mut draft.to.log)).transpose()?;
-    if let Some((number, rollout)) = number.zip(rollout) {
-        let newest = draft.channel.index.lines[number].versions[1..].last_mut();
-        newest.ok_or_else(|| Failure::Usage("the base has no hotfix to roll out".to_owned()))?.rollout =
-            rollout;
+    for ((draft, _), release) in drafts.iter_mut().zip(&releases) {
+        draft.keep(&[&release.base, &release.new])?;
     }
-    finish(draft, number)
+    finish(to, drafts.into_iter().map(|(draft, number)| (draft, Some(number))).collect())
 }
 
-pub fn rollback(to: Publication, base: Option<&Path>, version: usize) -> Result<(), Failure> {
-    let mut draft = Draft::open(to)?;
-    let number = draft.channel.choose_line(base, &mut draft.to.log)?;
-    let line = &draft.channel.index.lines[number];
-    if version > line.newest() {
-        let newest = line.newest();
-        return Err(Failure::Usage(format!("there is no version {version}; the newest is {newest}")));
+/// Every target gets the same number, changed or not, so that one number names the version in all of them.
+fn add_version(drafts: &mut [(Draft<'_>, usize)], builds: Vec<[u8; 32]>, rollout: u16) {
+    let next = drafts.iter().map(|(draft, number)| draft.line(*number).versions.len()).max().unwrap_or(0);
+    let published_at = now();
+    for ((draft, number), build) in drafts.iter_mut().zip(builds) {
+        let line = &mut draft.channel.index.lines[*number];
+        line.versions.resize(next, line.versions[line.newest()]);
+        line.versions.push(Version { build, rollout, published_at });
     }
-    let kept = |version| draft.channel.kept_build(line.build(version));
-    review(&kept(0)?, &kept(line.newest())?, &kept(version)?, true, &mut draft.to.log)?;
-    draft.add_version(number, line.build(version), EVERYONE);
-    finish(draft, Some(number))
 }
 
-pub fn retire(to: Publication, base: &Path) -> Result<(), Failure> {
-    let mut draft = Draft::open(to)?;
-    draft.retire(base)?;
-    draft.to.log.say("games with this base keep the version that they have, and get no other");
-    finish(draft, None)
+/// Once for all the targets that change alike.
+fn say_changes(changes: &[(Target, String)], log: &mut Log) {
+    for (position, (_, text)) in changes.iter().enumerate() {
+        let alike = || changes.iter().enumerate().filter(|(_, change)| change.1 == *text);
+        if alike().all(|(other, _)| other >= position) {
+            let names: Vec<&str> = alike().filter_map(|(_, change)| change.0.name()).collect();
+            let heading =
+                if names.is_empty() { String::new() } else { format!("for {}:\n", names.join(", ")) };
+            log.say(format_args!("{heading}{text}"));
+        }
+    }
 }
 
-/// Makes the patches that a changed line needs, then signs.
-fn finish(mut draft: Draft, changed_line: Option<usize>) -> Result<(), Failure> {
-    changed_line.map_or(Ok(()), |number| graph::link(&mut draft, number))?;
-    draft.sign()?;
-    let Draft { channel, to: Publication { mut log, .. }, .. } = draft;
-    let (name, expiry) = (&channel.index.name, status::expiry(&channel.index));
-    if let Some(line) = changed_line.map(|number| &channel.index.lines[number]) {
-        let (newest, share) = (line.newest(), percent(line.versions[line.newest()].rollout));
-        log.say(format_args!(
-            "`{name}` offers version {newest} to {share} of clients{}",
-            status::downloads(line)
+/// Opens and locks each target's channel, and changes it in memory.
+fn edit_each<'k, T>(
+    to: &mut Publication,
+    signer: &'k Signer,
+    mut edit: impl FnMut(&mut Draft<'k>, &mut Log) -> Result<T, Failure>,
+) -> Result<Vec<(Draft<'k>, T)>, Failure> {
+    let targets = Target::served_in(&to.folder, &to.targets)?;
+    let edited = |target: &Target| {
+        target.attempt(|| {
+            let mut draft = Draft::open(to, target, signer)?;
+            edit(&mut draft, &mut to.log).map(|result| (draft, result))
+        })
+    };
+    targets.iter().map(edited).collect()
+}
+
+pub fn amend(mut to: Publication, base: Option<&Path>) -> Result<(), Failure> {
+    let (signer, rollout) = (Signer::read(&to.keys)?, to.rollout);
+    let drafts = edit_each(&mut to, &signer, |draft, log| {
+        // An expiry and a key belong to the whole index, so they need no base.
+        let needs_base = base.is_some() || rollout.is_some();
+        let number = needs_base.then(|| draft.channel.choose_line(&draft.target, base, log)).transpose()?;
+        if let Some((number, rollout)) = number.zip(rollout) {
+            let newest = draft.channel.index.lines[number].versions[1..].last_mut();
+            newest.ok_or_else(|| Failure::Usage("the base has no hotfix to roll out".to_owned()))?.rollout =
+                rollout;
+        }
+        Ok(number)
+    })?;
+    finish(to, drafts)
+}
+
+pub fn rollback(mut to: Publication, base: Option<&Path>, version: usize) -> Result<(), Failure> {
+    let (signer, mut changes, mut goals) = (Signer::read(&to.keys)?, Vec::new(), Vec::new());
+    let mut drafts = edit_each(&mut to, &signer, |draft, log| {
+        let number = draft.channel.choose_line(&draft.target, base, log)?;
+        let line = draft.line(number);
+        goals.push(*line.versions.get(version).ok_or_else(|| {
+            Failure::Usage(format!("there is no version {version}; the newest is {}", line.newest()))
+        })?);
+        let kept = |version| draft.channel.kept_build(line.build(version));
+        changes.push((
+            draft.target.clone(),
+            review(&kept(0)?, &kept(line.newest())?, &kept(version)?, true, log)?,
+        ));
+        Ok(number)
+    })?;
+    if version > 0 && goals.iter().any(|goal| goal.published_at != goals[0].published_at) {
+        return Err(Failure::Usage(format!(
+            "the targets' versions {version} were not published together, so they may be different fixes; see `datac hotfix status`, and roll each back with --target"
+        )));
+    }
+    say_changes(&changes, &mut to.log);
+    add_version(&mut drafts, goals.iter().map(|goal| goal.build).collect(), EVERYONE);
+    finish(to, drafts.into_iter().map(|(draft, number)| (draft, Some(number))).collect())
+}
+
+pub fn retire(mut to: Publication, base: &Path) -> Result<(), Failure> {
+    let signer = Signer::read(&to.keys)?;
+    let drafts = edit_each(&mut to, &signer, |draft, log| draft.retire(base, log).map(|()| None))?;
+    to.log.say("games with this base keep the version that they have, and get no other");
+    finish(to, drafts)
+}
+
+/// Makes the patches that each changed line needs, and signs. Every file is written before any takes its name.
+fn finish(mut to: Publication, mut drafts: Vec<(Draft<'_>, Option<usize>)>) -> Result<(), Failure> {
+    let (mut files, mut indexes) = (Vec::new(), Vec::new());
+    for (draft, changed_line) in &mut drafts {
+        indexes.push(draft.target.clone().attempt(|| {
+            changed_line.map_or(Ok(()), |number| graph::link(draft, number))?;
+            draft.sign(to.lifetime)
+        })?);
+        files.append(&mut draft.new_files);
+    }
+    files.append(&mut indexes);
+    replace_files_durably(&files)?;
+    for (draft, changed_line) in &drafts {
+        let (label, index) = (draft.target.label(), &draft.channel.index);
+        if let Some(line) = changed_line.map(|number| &index.lines[number]) {
+            let (newest, share) = (line.newest(), percent(line.versions[line.newest()].rollout));
+            let (name, downloads) = (&index.name, status::downloads(line));
+            to.log.say(format_args!(
+                "{label}`{name}` offers version {newest} to {share} of clients{downloads}"
+            ));
+        }
+        to.log.say(format_args!(
+            "{label}signed the index of `{}`, which {}",
+            index.name,
+            status::expiry(index)
         ));
     }
-    log.say(format_args!(
-        "signed the index of `{name}`, which {expiry}; upload patches/ first and index last"
-    ));
+    to.log.say("now run `datac hotfix upload`, or upload patches/ first and index last");
     Ok(())
 }

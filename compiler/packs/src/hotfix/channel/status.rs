@@ -8,9 +8,20 @@ use datac_loader::hotfix::format::channel::{ChannelIndex, Line, download_size};
 
 use super::folder::{Channel, now, short_id};
 use super::graph::offered;
+use super::targets::Target;
 use crate::hotfix::units::{percent, roughly};
 
-pub fn status(folder: &Path, out: &mut impl Write) -> Result<(), Failure> {
+/// Goes on past a damaged channel, and fails with the first.
+pub fn status(folder: &Path, only: &[String], out: &mut impl Write) -> Result<(), Failure> {
+    let mut outcome = Ok(());
+    for (target, position) in Target::served_in(folder, only)?.iter().zip(0..) {
+        write!(out, "{}", if position > 0 { "\n" } else { "" })?;
+        outcome = outcome.and(target.attempt(|| describe(&target.folder(folder), out)));
+    }
+    outcome
+}
+
+fn describe(folder: &Path, out: &mut impl Write) -> Result<(), Failure> {
     let channel = Channel::open(folder)?;
     let index = &channel.index;
     let ago = |time| roughly(now().saturating_sub(time));
