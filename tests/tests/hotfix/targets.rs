@@ -122,3 +122,37 @@ fn a_channels_files_grow_in_step_with_its_versions() {
     assert_eq!(["seldom", "often"].map(|store| studio.damage(store)), [50; 2]);
     assert!(studio.files("live/patches").len() < 40);
 }
+
+#[test]
+fn a_publish_that_was_cut_short_is_finished_by_running_it_again() {
+    let studio = studio();
+    build(&studio, "v1", 35, 1);
+    build(&studio, "v2", 40, 1);
+    studio.publish("v1", "").exits(0);
+    let index = studio.read("live/server/index");
+    studio.publish("v2", "--rollout 99.99").exits(0);
+    studio.write("live/server/index", index);
+    studio.publish("v2", "--rollout 99.99").exits(0);
+    studio.hotfix("amend --channel live --rollout 0 --key daily").exits(0);
+    assert_eq!(pulled(&studio, "live/*", 1), [35; 3]);
+    studio.hotfix("amend --channel live --rollout 100 --target pc --key daily").exits(0);
+    says(studio.publish("v2", ""), 0, "ps5: `live` offers version 2 to 0%");
+    studio.hotfix("rollback --channel live --to 2 --key daily").exits(0);
+    assert_eq!(pulled(&studio, "live/*", 3), [40; 3]);
+}
+
+#[test]
+fn a_folder_that_is_not_what_it_seems_is_refused() {
+    let studio = studio();
+    build(&studio, "v1", 35, 1);
+    let publish = |channel: &str| {
+        studio.hotfix(&format!("publish --channel {channel} --base v0 --build v1 --key daily"))
+    };
+    let rollback = |channel: &str| studio.hotfix(&format!("rollback --channel {channel} --to 0 --key daily"));
+    publish("all/{target}/live").exits(0);
+    says(rollback("all/pc"), 2, "is for the target `pc`");
+    says(publish("all/live"), 2, "did you mean");
+    says(publish("live-{target}"), 2, "whole name");
+    studio.remove("all/ps5/live/index");
+    says(rollback("all/{target}/live"), 2, "restore it");
+}

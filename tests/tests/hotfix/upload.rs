@@ -72,7 +72,7 @@ fn games_follow_what_is_uploaded_and_a_newer_index_stays() {
     assert!(get(server.address, &format!("game/data/live/pc/patches/{patch}")).contains("immutable"));
 
     studio.copy("live", "laptop");
-    studio.publish("v2", "--target server").exits(0);
+    studio.hotfix("amend --channel live --target server --key spare").exits(0);
     send("--channel live").exits(0);
     says(send("--channel laptop"), 1, "is newer");
     studio.hotfix("publish --channel laptop --base v0 --build v3 --key daily").exits(0);

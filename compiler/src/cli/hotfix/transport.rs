@@ -20,7 +20,8 @@ pub(super) enum ChannelHost {
 impl ChannelHost {
     /// `timeout` is for each file.
     pub(super) fn new(channel: &str, timeout: Duration) -> Result<Self, Failure> {
-        if !["http://", "https://"].iter().any(|scheme| channel.to_ascii_lowercase().starts_with(scheme)) {
+        // A drive's letter is no scheme.
+        if channel.find("://").is_none_or(|scheme| scheme < 2) {
             return Ok(Self::Folder(channel.into()));
         }
         let address = web::parse_address(channel, "--channel")?;

@@ -22,9 +22,7 @@ pub(super) fn parse_address(text: &str, flag: &str) -> Result<Url, Failure> {
 
 /// An address without its password or its signature.
 pub(super) fn shown(url: &Url) -> String {
-    // A password with a bare `/` in it is parsed as a path.
-    let place = &url[url::Position::BeforeHost..url::Position::AfterPath];
-    format!("{}://{}", url.scheme(), place.rsplit('@').next().unwrap_or_default())
+    format!("{}://{}", url.scheme(), &url[url::Position::BeforeHost..url::Position::AfterPath])
 }
 
 /// For requests to this address. `timeout` is for each.

@@ -22,7 +22,10 @@ use crate::hotfix::units::Lifetime;
 use crate::log::Log;
 
 /// What games never ask for, and so need not be served.
-const PRIVATE: &str = "private";
+pub(super) const PRIVATE: &str = "private";
+pub(super) const PATCHES: &str = "patches";
+/// In `private`: a line for each index that this copy of the channel has replaced, with its serial and its hash.
+const HISTORY: &str = "history";
 /// The extension of the last index that listed a base.
 const RETIRED: &str = "retired";
 /// Any this many indexes in a row differ in size. nginx's `ETag` is a file's size and its time in whole
@@ -67,16 +70,25 @@ pub(super) fn read_index(file: &[u8]) -> Result<(ChannelIndex, Vec<PublicKey>), 
     Ok((ChannelIndex::read(signed.body)?, signers))
 }
 
+fn history_line(serial: u64, file: &[u8]) -> String {
+    format!("{serial} {}\n", Hex(blake3::hash(file).as_bytes()))
+}
+
 impl Channel {
-    pub(super) fn open(folder: &Path) -> Result<Self, Failure> {
+    pub(super) fn open(shared: &Path, target: &Target) -> Result<Self, Failure> {
+        let folder = &target.folder(shared);
         match Self::read(folder, &folder.join(INDEX_FILE)) {
             Err(Failure::Io { source, .. }) if source.kind() == io::ErrorKind::NotFound => {
+                let advice = match folder.join(PATCHES).exists() {
+                    true => "restore it from the host",
+                    false => "`datac hotfix publish` starts one",
+                };
+                let folder = folder.display();
                 Err(Failure::Usage(format!(
-                    "{} is not a channel, as it has no `{INDEX_FILE}`; `datac hotfix publish` starts one",
-                    folder.display()
+                    "{folder} is not a channel, as it has no `{INDEX_FILE}`; {advice}"
                 )))
             }
-            read => read,
+            read => read.and_then(|channel| target.confirm(folder, &channel.index.target).map(|()| channel)),
         }
     }
 
@@ -85,6 +97,21 @@ impl Channel {
         let (index, signers) =
             read_index(&file).map_err(|error| Failure::Data(format!("{}: {error}", path.display())))?;
         Ok(Self { folder: folder.to_owned(), index, signers, file })
+    }
+
+    fn history(&self) -> Result<String, Failure> {
+        let path = self.folder.join(PRIVATE).join(HISTORY);
+        match fs::read_to_string(&path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(String::new()),
+            read => read.map_err(Failure::io("read", &path)),
+        }
+    }
+
+    /// Whether an index with a lower serial was signed in this copy. Before the history starts, any may have been.
+    pub(super) fn descends_from(&self, serial: u64, file: &[u8]) -> Result<bool, Failure> {
+        let (history, start, wanted) = (self.history()?, format!("{serial} "), history_line(serial, file));
+        let mut own = history.lines().filter(|line| line.starts_with(&start)).peekable();
+        Ok(own.peek().is_none() || own.any(|line| line == wanted.trim_end()))
     }
 
     /// Only a game knows how its keys rank, so a change of them cannot be refused here.
@@ -156,6 +183,9 @@ impl Channel {
             ([], Some(base)) => {
                 format!("{} is not a base that `{name}` serves; those are {known}", base.display())
             }
+            _ if target.name().is_some() => {
+                format!("`{name}` serves several bases; give --base the folder with one release's builds")
+            }
             _ => format!("`{name}` serves several bases; choose one with --base: {known}"),
         }))
     }
@@ -165,7 +195,7 @@ impl<'k> Draft<'k> {
     pub(super) fn open(to: &mut Publication, target: &Target, signer: &'k Signer) -> Result<Self, Failure> {
         let folder = target.folder(&to.folder);
         let lock = folder.join(INDEX_FILE).exists().then(|| lock(&folder)).transpose()?;
-        let channel = Channel::open(&folder)?;
+        let channel = Channel::open(&to.folder, target)?;
         channel.note_new_signers(&signer.public_keys(), &mut to.log);
         Ok(Self { lock, ..Self::new(channel, target, signer) })
     }
@@ -189,9 +219,10 @@ impl<'k> Draft<'k> {
     ) -> Result<Self, Failure> {
         let (project, target, folder) =
             (base.project().to_owned(), base.target().to_owned(), place.folder(&to.folder));
+        place.confirm(Path::new("the build"), &target)?;
         if !folder.join(INDEX_FILE).exists() {
             // Numbering would start again, and every game would refuse the index as an old one.
-            if fs::read_dir(folder.join("patches")).is_ok_and(|mut patches| patches.next().is_some()) {
+            if fs::read_dir(folder.join(PATCHES)).is_ok_and(|mut patches| patches.next().is_some()) {
                 return Err(Failure::Usage(format!(
                     "{} has patches but no `{INDEX_FILE}`; restore it from the host, or empty the folder if no game has seen it",
                     folder.display()
@@ -278,6 +309,11 @@ impl<'k> Draft<'k> {
 
     /// The next index. It is not yet written.
     pub(super) fn sign(&mut self, lifetime: Option<Lifetime>) -> Result<Output, Failure> {
+        if !self.channel.file.is_empty() {
+            let history =
+                self.channel.history()? + &history_line(self.channel.index.serial, &self.channel.file);
+            self.new_files.push(Output::new(self.channel.folder.join(PRIVATE).join(HISTORY), history));
+        }
         let index = &mut self.channel.index;
         let as_before =
             index.expires_at.map(|expiry| Duration::from_secs(expiry.saturating_sub(index.signed_at)));

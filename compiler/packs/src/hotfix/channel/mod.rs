@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 
 use datac_host::failure::Failure;
 use datac_host::write::replace_files_durably;
+use datac_loader::hotfix::format::Digest;
 use datac_loader::hotfix::format::channel::{EVERYONE, Version};
 use folder::{Channel, Draft, now};
 pub use status::status;
@@ -69,7 +70,7 @@ pub fn promote(mut to: Publication, from: &Path, base: Option<&Path>) -> Result<
     let mut releases = Vec::new();
     for target in Target::served_in(from, &to.targets)? {
         releases.push(target.attempt(|| {
-            let source = Channel::open(&target.folder(from))?;
+            let source = Channel::open(from, &target)?;
             let line = &source.index.lines[source.choose_line(&target, base, &mut to.log)?];
             let (base, new) =
                 (source.kept_build(line.base())?, source.kept_build(line.build(line.newest()))?);
@@ -81,7 +82,8 @@ pub fn promote(mut to: Publication, from: &Path, base: Option<&Path>) -> Result<
     release(to, releases, true)
 }
 
-/// Running it again with the same builds adds no version, so a job that failed later can be repeated.
+/// Running it again with the same builds adds no version, and brings up any target that lacks it, so a job
+/// that failed can be repeated.
 fn release(mut to: Publication, mut releases: Vec<Release>, may_remove: bool) -> Result<(), Failure> {
     let targets: Vec<Target> = releases.iter().map(|release| release.target.clone()).collect();
     targets::refuse_mixing(&to.folder, &targets)?;
@@ -103,18 +105,24 @@ fn release(mut to: Publication, mut releases: Vec<Release>, may_remove: bool) ->
             Ok((draft, number))
         })?);
     }
-    if changes.is_empty() {
-        for (draft, number) in &mut drafts {
-            let newest = draft.line(*number).newest();
-            to.log.say(format_args!("{}version {newest} has this data already", draft.target.label()));
-            if let Some(rollout) = to.rollout.filter(|_| newest > 0) {
-                draft.channel.index.lines[*number].versions[newest].rollout = rollout;
-            }
+    say_changes(&changes, &mut to.log);
+    let builds: Vec<Digest> = releases.iter().map(|release| release.new.set().digest()).collect();
+    let top = highest_version(&drafts);
+    let lines = drafts.iter().map(|(draft, number)| draft.line(*number));
+    let at_top: Vec<_> =
+        lines.zip(&builds).filter_map(|(line, build)| Some((*line.versions.get(top)?, build))).collect();
+    if at_top.iter().all(|(version, build)| version.build == **build) {
+        if changes.is_empty() {
+            to.log.say(format_args!("version {top} has this data already"));
+        }
+        reach_version(&mut drafts, top, &builds, at_top[0].0);
+        for ((draft, number), rollout) in
+            drafts.iter_mut().zip(to.rollout.filter(|_| top > 0).into_iter().cycle())
+        {
+            draft.channel.index.lines[*number].versions[top].rollout = rollout;
         }
     } else {
-        say_changes(&changes, &mut to.log);
-        let builds = releases.iter().map(|release| release.new.set().digest()).collect();
-        add_version(&mut drafts, builds, to.rollout.unwrap_or(EVERYONE));
+        reach_version(&mut drafts, top + 1, &builds, new_version(to.rollout.unwrap_or(EVERYONE)));
     }
     for ((draft, _), release) in drafts.iter_mut().zip(&releases) {
         draft.keep(&[&release.base, &release.new])?;
@@ -122,14 +130,23 @@ fn release(mut to: Publication, mut releases: Vec<Release>, may_remove: bool) ->
     finish(to, drafts.into_iter().map(|(draft, number)| (draft, Some(number))).collect())
 }
 
+fn highest_version(drafts: &[(Draft<'_>, usize)]) -> usize {
+    drafts.iter().map(|(draft, number)| draft.line(*number).newest()).max().unwrap_or(0)
+}
+
+/// It has no build yet.
+fn new_version(rollout: u16) -> Version {
+    Version { build: Digest::default(), rollout, published_at: now() }
+}
+
 /// Every target gets the same number, changed or not, so that one number names the version in all of them.
-fn add_version(drafts: &mut [(Draft<'_>, usize)], builds: Vec<[u8; 32]>, rollout: u16) {
-    let next = drafts.iter().map(|(draft, number)| draft.line(*number).versions.len()).max().unwrap_or(0);
-    let published_at = now();
-    for ((draft, number), build) in drafts.iter_mut().zip(builds) {
+fn reach_version(drafts: &mut [(Draft<'_>, usize)], version: usize, builds: &[Digest], like: Version) {
+    for ((draft, number), &build) in drafts.iter_mut().zip(builds) {
         let line = &mut draft.channel.index.lines[*number];
-        line.versions.resize(next, line.versions[line.newest()]);
-        line.versions.push(Version { build, rollout, published_at });
+        if line.newest() < version {
+            line.versions.resize(version, line.versions[line.newest()]);
+            line.versions.push(Version { build, ..like });
+        }
     }
 }
 
@@ -199,7 +216,8 @@ pub fn rollback(mut to: Publication, base: Option<&Path>, version: usize) -> Res
         )));
     }
     say_changes(&changes, &mut to.log);
-    add_version(&mut drafts, goals.iter().map(|goal| goal.build).collect(), EVERYONE);
+    let (next, builds) = (highest_version(&drafts) + 1, Vec::from_iter(goals.iter().map(|goal| goal.build)));
+    reach_version(&mut drafts, next, &builds, new_version(EVERYONE));
     finish(to, drafts.into_iter().map(|(draft, number)| (draft, Some(number))).collect())
 }
 

@@ -16,13 +16,12 @@ pub fn status(folder: &Path, only: &[String], out: &mut impl Write) -> Result<()
     let mut outcome = Ok(());
     for (target, position) in Target::served_in(folder, only)?.iter().zip(0..) {
         write!(out, "{}", if position > 0 { "\n" } else { "" })?;
-        outcome = outcome.and(target.attempt(|| describe(&target.folder(folder), out)));
+        outcome = outcome.and(target.attempt(|| describe(&Channel::open(folder, target)?, out)));
     }
     outcome
 }
 
-fn describe(folder: &Path, out: &mut impl Write) -> Result<(), Failure> {
-    let channel = Channel::open(folder)?;
+fn describe(channel: &Channel, out: &mut impl Write) -> Result<(), Failure> {
     let index = &channel.index;
     let ago = |time| roughly(now().saturating_sub(time));
     writeln!(out, "channel `{}`, for target `{}` of `{}`", index.name, index.target, index.project)?;

@@ -9,6 +9,8 @@ use datac_loader::format::SET_FILE;
 use datac_loader::hotfix::format::channel::INDEX_FILE;
 use datac_schema::diagnostic::list_of;
 
+use super::folder::{PATCHES, PRIVATE};
+
 const PLACEHOLDER: &str = "{target}";
 
 /// Which of several targets' folders is meant. `None` where paths name one target's own.
@@ -18,22 +20,25 @@ pub(super) struct Target(Option<String>);
 impl Target {
     /// Those that have a build under `folder`.
     pub(super) fn built_in(folder: &Path, only: &[String]) -> Result<Vec<Self>, Failure> {
-        Self::find(folder, SET_FILE, only)
+        Self::find(folder, &[SET_FILE], only)
     }
 
-    /// Those that have a channel under `folder`.
+    /// Those that have a channel under `folder`, even one that has lost its index.
     pub(super) fn served_in(folder: &Path, only: &[String]) -> Result<Vec<Self>, Failure> {
-        Self::find(folder, INDEX_FILE, only)
+        Self::find(folder, &[INDEX_FILE, PRIVATE, PATCHES], only)
     }
 
     /// Where there are none, `folder` is taken for one target's, so that opening it says what is wrong.
-    fn find(folder: &Path, mark: &str, only: &[String]) -> Result<Vec<Self>, Failure> {
+    fn find(folder: &Path, marks: &[&str], only: &[String]) -> Result<Vec<Self>, Failure> {
+        refuse_stray_placeholder(folder)?;
         let above: PathBuf = folder.iter().take_while(|&part| part != PLACEHOLDER).collect();
         let inside = fs::read_dir(Path::new(".").join(above)).into_iter().flatten().flatten();
         let mut names: Vec<String> = inside
             .filter_map(|entry| entry.file_name().into_string().ok())
-            .filter(|name| Self(Some(name.clone())).folder(folder).join(mark).is_file())
-            .filter(|_| !folder.join(mark).is_file())
+            .filter(|name| {
+                let own = Self(Some(name.clone())).folder(folder);
+                !folder.join(marks[0]).is_file() && marks.iter().any(|mark| own.join(mark).exists())
+            })
             .collect();
         names.sort_unstable();
         if let Some(unknown) = only.iter().find(|&wanted| !names.contains(wanted)) {
@@ -62,6 +67,23 @@ impl Target {
         }
     }
 
+    /// Its own part of a path in a bucket, which may have `{target}` even for one channel.
+    pub(super) fn key_prefix(&self, shared: &str, name: &str) -> String {
+        let own = self.folder(Path::new(shared));
+        own.iter().map(|part| part.to_string_lossy().replace(PLACEHOLDER, name) + "/").collect()
+    }
+
+    /// A folder beside the targets' may be a backup, or another channel of one target.
+    pub(super) fn confirm(&self, folder: &Path, actual: &str) -> Result<(), Failure> {
+        if self.name().is_none_or(|name| name == actual) {
+            return Ok(());
+        }
+        Err(Failure::Usage(format!(
+            "{} is for the target `{actual}`, and is not named after it; name one channel's folder, or choose targets with --target",
+            folder.display()
+        )))
+    }
+
     /// What a line about it starts with.
     pub(super) fn label(&self) -> String {
         self.name().map(|name| format!("{name}: ")).unwrap_or_default()
@@ -77,11 +99,31 @@ impl Target {
     }
 }
 
+fn refuse_stray_placeholder(path: &Path) -> Result<(), Failure> {
+    if path.iter().any(|part| part != PLACEHOLDER && part.to_string_lossy().contains(PLACEHOLDER)) {
+        return Err(Failure::Usage(format!(
+            "in {}, `{PLACEHOLDER}` must be a folder's whole name",
+            path.display()
+        )));
+    }
+    Ok(())
+}
+
 /// Refuses to start channels where one of the other arrangement lies, as no game would look for them.
 pub(super) fn refuse_mixing(channels: &Path, targets: &[Target]) -> Result<(), Failure> {
-    let is_for_one = channels.join(INDEX_FILE).is_file();
-    let is_for_each = channels.iter().any(|part| part == PLACEHOLDER)
-        || Target::served_in(channels, &[])?.iter().any(|target| target.name().is_some());
+    refuse_stray_placeholder(channels)?;
+    let has_several = |path: &Path| Target::served_in(path, &[]).is_ok_and(|found| found[0].name().is_some());
+    let (is_for_one, is_pattern) =
+        (channels.join(INDEX_FILE).is_file(), channels.iter().any(|part| part == PLACEHOLDER));
+    let is_for_each = is_pattern || has_several(channels);
+    let rearranged: PathBuf = match is_pattern {
+        true => channels.iter().filter(|&part| part != PLACEHOLDER).collect(),
+        false => channels.with_file_name(PLACEHOLDER).join(channels.file_name().unwrap_or_default()),
+    };
+    if targets[0].name().is_some() && !has_several(channels) && has_several(&rearranged) {
+        let (given, found) = (channels.display(), rearranged.display());
+        return Err(Failure::Usage(format!("{given} has no channels; did you mean '{found}'?")));
+    }
     let fault = match targets {
         [Target(None)] if is_for_each => "has a channel for each target, and the data is one target's",
         [Target(Some(_)), ..] if is_for_one => "is one target's channel, and the data is several targets'",

@@ -1,9 +1,9 @@
 //! Sends channels to a bucket: every patch, and only then the indexes that list them.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use datac_host::failure::Failure;
-use datac_loader::hotfix::format::channel::{ChannelIndex, INDEX_FILE, Line, Step};
+use datac_loader::hotfix::format::channel::{INDEX_FILE, Step};
 use datac_schema::diagnostic::count_of;
 
 use super::folder::{Channel, read_index};
@@ -78,19 +78,21 @@ pub fn upload(upload: &Upload, bucket: &mut impl Bucket, log: &mut Log) -> Resul
         }
         let (label, index, when) =
             (target.label(), &channel.index, if is_current { "already" } else { "now" });
-        log.say(format_args!("{label}the bucket {when} has index {} of `{}`", index.serial, index.name));
+        log.say(format_args!(
+            "{label}`{prefix}{INDEX_FILE}` is {when} number {} of `{}`",
+            index.serial, index.name
+        ));
     }
     Ok(())
 }
 
 impl Destination {
     fn check(upload: &Upload, target: &Target, bucket: &mut impl Bucket) -> Result<Self, Failure> {
-        let (channel, prefix) =
-            (Channel::open(&target.folder(&upload.folder))?, target.folder(Path::new(&upload.prefix)));
-        let prefix: String = prefix.iter().map(|part| format!("{}/", part.display())).collect();
+        let channel = Channel::open(&upload.folder, target)?;
+        let prefix = target.key_prefix(&upload.prefix, &channel.index.target);
         let served = bucket.read(&format!("{prefix}{INDEX_FILE}"))?;
         let other = served.as_ref().filter(|served| !upload.overwrites && served.bytes != channel.file);
-        if let Some(fault) = other.and_then(|served| conflict(&channel.index, &served.bytes)) {
+        if let Some(fault) = other.map_or(Ok(None), |served| conflict(&channel, &served.bytes))? {
             return Err(Failure::Data(format!(
                 "the bucket's `{prefix}{INDEX_FILE}` {fault}, so nothing was sent; publish from the copy of the channel that it came from, or if that was a thief's, pass --overwrite"
             )));
@@ -112,24 +114,19 @@ impl Destination {
     }
 }
 
-/// Why `ours` is not a later state of the index that is served.
-fn conflict(ours: &ChannelIndex, served: &[u8]) -> Option<String> {
+/// Why the channel is not a later state of the index that is served.
+fn conflict(channel: &Channel, served: &[u8]) -> Result<Option<String>, Failure> {
     let Ok((theirs, _)) = read_index(served) else {
-        return Some("is not an index that datac can read".to_owned());
+        return Ok(Some("is not an index that datac can read".to_owned()));
     };
-    let has_forked = |served: &Line| {
-        ours.lines.iter().filter(|line| line.base() == served.base()).any(|line| {
-            served.newest() > line.newest()
-                || (0..=served.newest()).any(|at| served.build(at) != line.build(at))
-        })
-    };
-    if (&theirs.name, &theirs.project, &theirs.target) != (&ours.name, &ours.project, &ours.target) {
+    let ours = &channel.index;
+    Ok(if (&theirs.name, &theirs.project, &theirs.target) != (&ours.name, &ours.project, &ours.target) {
         Some(format!("is that of `{}`, for target `{}` of `{}`", theirs.name, theirs.target, theirs.project))
     } else if theirs.serial > ours.serial {
         Some(format!("is newer: it is number {}, and this one is {}", theirs.serial, ours.serial))
-    } else if theirs.serial == ours.serial || theirs.lines.iter().any(has_forked) {
+    } else if theirs.serial == ours.serial || !channel.descends_from(theirs.serial, served)? {
         Some("has changes that this one lacks".to_owned())
     } else {
         None
-    }
+    })
 }
