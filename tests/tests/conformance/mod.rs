@@ -11,6 +11,7 @@
 //!
 //! Floats print as their bits, `-` is null, and `@ KEY +` is a reference whose row is mounted (`!` if not).
 
+mod builds;
 mod evolution;
 mod footprint;
 mod golden;

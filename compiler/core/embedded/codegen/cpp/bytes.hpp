@@ -11,6 +11,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <initializer_list>
 #include <iterator>
 #include <optional>
 #include <string_view>
@@ -162,11 +163,13 @@ enum : std::size_t {
     member_struct = 20,
     member_size = 32,
 
+    set_source_locale = 16,
     set_packs = 24,
     set_size = 40,
 
     entry_chunk = 0,
     entry_locale = 8,
+    entry_flags = 20,
     entry_digest = 24,
     entry_size = 56,
 

@@ -17,12 +17,16 @@ enum class ErrorCode {
     TooManyMounts,
     Missing,
     Changed,
+    NoFile,
+    NoSuchChunk,
+    NoSuchLocale,
 };
 
 /// True when something failed, as `std::error_code` is.
 struct [[nodiscard]] Error {
     ErrorCode code = ErrorCode::NoError;
-    /// For `Missing` and `Changed`, the name at fault, such as `weapons.damage`.
+    /// For `Missing` and `Changed`, the name at fault, such as `weapons.damage`. From a `Build` it is
+    /// otherwise the file, chunk or language at fault, and is good until the next call.
     const char* name = "";
 
     explicit operator bool() const { return code != ErrorCode::NoError; }
@@ -44,6 +48,9 @@ struct [[nodiscard]] Error {
             case ErrorCode::TooManyMounts: return "too many chunks are mounted";
             case ErrorCode::Missing: return "the pack lacks something that this game needs";
             case ErrorCode::Changed: return "something has changed since this game was built";
+            case ErrorCode::NoFile: return "a file of the build is not there";
+            case ErrorCode::NoSuchChunk: return "the build has no such chunk";
+            case ErrorCode::NoSuchLocale: return "the build has no such language";
         }
         return "no error";
     }
@@ -121,6 +128,8 @@ public:
         }
         return {ErrorCode::NotInSet};
     }
+
+    const detail::Archived& root() const { return root_; }
 
 private:
     detail::Archived root_;

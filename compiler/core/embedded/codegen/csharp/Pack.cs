@@ -19,6 +19,9 @@ namespace Datac
         TooManyMounts,
         Missing,
         Changed,
+        NoFile,
+        NoSuchChunk,
+        NoSuchLocale,
     }
 
     /// <summary>A pack cannot be opened, mounted or unmounted. Reading values never throws this.</summary>
@@ -29,11 +32,18 @@ namespace Datac
 
         public PackError Error { get; }
 
-        /// <summary>For <c>Missing</c> and <c>Changed</c>, the name at fault, such as <c>weapons.damage</c>.</summary>
+        /// <summary>The field, file, chunk or language at fault, such as <c>weapons.damage</c>, if there is one.</summary>
         public string Name { get; }
 
         private static string Describe(PackError error, string name) => error switch
         {
+            PackError.Missing => $"the pack has no `{name}`, which this game needs",
+            PackError.Changed => $"`{name}` has changed since this game was built",
+            PackError.NoFile => $"the build's file `{name}` is not there",
+            PackError.NoSuchChunk => $"the build has no chunk `{name}`",
+            PackError.NoSuchLocale => $"the build has no language `{name}`",
+            PackError.NeedsChunk => $"the chunk `{name}`, which this one needs, is not mounted",
+            _ when name.Length > 0 => $"`{name}`: {Describe(error, "")}",
             PackError.NotAPack => "this is not a file that datac wrote",
             PackError.WrongSize => "the file is longer or shorter than its header says",
             PackError.TooNew => "the file was written by a newer datac than this reader understands",
@@ -42,11 +52,8 @@ namespace Datac
             PackError.NotInSet => "the pack is not the one that `packs.set` lists: the build is half replaced",
             PackError.AlreadyMounted => "the chunk is mounted already",
             PackError.NotMounted => "the chunk is not mounted",
-            PackError.NeedsChunk => "a chunk that this one needs is not mounted",
             PackError.StillNeeded => "a mounted chunk needs this one",
-            PackError.TooManyMounts => "too many chunks are mounted",
-            PackError.Missing => $"the pack has no `{name}`, which this game needs",
-            _ => $"`{name}` has changed since this game was built",
+            _ => "too many chunks are mounted",
         };
     }
 

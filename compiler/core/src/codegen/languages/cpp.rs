@@ -18,6 +18,7 @@ const READER: &str = concat!(
     include_str!("../../../embedded/codegen/cpp/database.hpp"),
     include_str!("../../../embedded/codegen/cpp/table.hpp"),
     include_str!("../../../embedded/codegen/cpp/stored.hpp"),
+    include_str!("../../../embedded/codegen/cpp/build.hpp"),
     "\n#endif\n",
 );
 

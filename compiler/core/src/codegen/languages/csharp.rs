@@ -23,6 +23,7 @@ const READER: &str = concat!(
     include_str!("../../../embedded/codegen/csharp/Place.cs"),
     include_str!("../../../embedded/codegen/csharp/Containers.cs"),
     include_str!("../../../embedded/codegen/csharp/Rows.cs"),
+    include_str!("../../../embedded/codegen/csharp/Build.cs"),
 );
 
 const KEYWORDS: &str = "abstract as base bool break byte case catch char checked class const continue decimal
