@@ -21,10 +21,15 @@ tables:
 const CHUNKS: [&str; 4] = ["base", "arena", "winter", "voices"];
 
 /// What is done to the folder (`file=source`, or `file=` to remove it), the driver's calls, and what it prints.
-const CASES: [(&str, &str, &str); 13] = [
+const CASES: [(&str, &str, &str); 14] = [
     ("", "open:", "base arena winter voices"),
     ("", "open:fr locale:en", "BASE ARENA WINTER VOICES; base arena winter voices"),
     ("", "open:it", "NoSuchLocale it"),
+    (
+        "voices.fr.pack=renamed.pack",
+        "open:de locale:fr",
+        "base arena winter voices; NotInSet voices.fr.pack base arena winter voices",
+    ),
     ("packs.set=", "open:", "NoFile packs.set"),
     ("packs.set=out/default/base.pack", "open:", "NotAPack packs.set"),
     ("voices.pack=", "open:", "NoFile voices.pack"),
@@ -70,7 +75,11 @@ fn project() -> Project {
         project.write("loc/de.po", "");
         project.run(&["build", "--out", out]).exits(0);
     }
-    project
+    // One bit of the project's name is flipped, under the same digest.
+    let mut pack = project.read("out/default/voices.fr.pack");
+    let name = pack.windows(4).rposition(|bytes| bytes == b"game").unwrap();
+    pack[name] ^= 1;
+    project.with("renamed.pack", pack)
 }
 
 fn check(project: &Project, program: &[PathBuf]) {

@@ -30,7 +30,7 @@ int main(int count, char** arguments) {
         files.emplace_back(std::istreambuf_iterator<char>(file), std::istreambuf_iterator<char>());
         return datac::FileBytes{files.back().data(), files.back().size()};
     };
-    datac::Build<game::Data> build;
+    datac::DataBuild<game::Data> build;
     for (int number = 2; number < count; ++number) {
         const std::string call = arguments[number], verb = call.substr(0, call.find(':'));
         const std::string argument = call.substr(verb.size() + 1);

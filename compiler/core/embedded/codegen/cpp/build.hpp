@@ -11,14 +11,17 @@ struct FileBytes {
 /// Opens a target's files as a generated `Data`. Each call takes `read`, which is given a file's name as a
 /// `const char*` and returns its `FileBytes`. Those must stay as they are while they are in use.
 template <class Data>
-class Build {
+class DataBuild {
 public:
     /// Mounts every chunk, in this language or else the source language. A streamed chunk that has not
     /// wholly arrived is left out. On failure every table is empty.
     template <class Read>
     Error open(Read&& read, std::string_view locale = {}) {
+        // It may point into the set that is about to be read again, or into an earlier error.
+        char wanted[sizeof name_];
+        std::memcpy(wanted, spell({locale}), sizeof wanted);
         close();
-        const Error error = open_all(read, locale);
+        const Error error = open_all(read, wanted);
         if (error) close();
         return error;
     }
@@ -135,11 +138,15 @@ private:
     Error fetch(Read& read, const detail::Archived& entry, FileBytes& file) {
         const std::string_view chunk = chunk_of(entry), locale = locale_of(entry);
         const char* const name = spell({chunk, locale.empty() ? "" : ".", locale, ".pack"});
+        // A damaged set must not lead out of the build's folder.
+        if (std::strpbrk(name, "/\\:")) return {ErrorCode::NotInSet, name};
         file = read(name);
         if (!file.bytes) return {ErrorCode::NoFile, name};
         Pack pack;
         if (const Error error = pack.open(file.bytes, file.size)) return {error.code, name};
-        if (pack.chunk() != chunk || pack.locale() != locale || set_.check_pack(file.bytes, file.size)) {
+        const std::string_view project = set_.root().bytes(detail::layout::set_project).view();
+        if (pack.project() != project || pack.chunk() != chunk || pack.locale() != locale ||
+            set_.check_pack(file.bytes, file.size)) {
             return {ErrorCode::NotInSet, name};
         }
         return {};

@@ -163,6 +163,7 @@ enum : std::size_t {
     member_struct = 20,
     member_size = 32,
 
+    set_project = 0,
     set_source_locale = 16,
     set_packs = 24,
     set_size = 40,

@@ -25,7 +25,7 @@ enum class ErrorCode {
 /// True when something failed, as `std::error_code` is.
 struct [[nodiscard]] Error {
     ErrorCode code = ErrorCode::NoError;
-    /// For `Missing` and `Changed`, the name at fault, such as `weapons.damage`. From a `Build` it is
+    /// For `Missing` and `Changed`, the name at fault, such as `weapons.damage`. From a `DataBuild` it is
     /// otherwise the file, chunk or language at fault, and is good until the next call.
     const char* name = "";
 

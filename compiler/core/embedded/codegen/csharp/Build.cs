@@ -28,8 +28,18 @@ namespace Datac
             where TData : IPackData => new DataBuild<TData>(open, read, locale);
 
         /// <summary>Reads a target's files from a plain folder.</summary>
-        public static ReadPackFile Folder(string path) =>
-            name => File.Exists(Path.Combine(path, name)) ? File.ReadAllBytes(Path.Combine(path, name)) : null;
+        public static ReadPackFile Folder(string path) => name =>
+        {
+            try
+            {
+                return File.ReadAllBytes(Path.Combine(path, name));
+            }
+            catch (IOException)
+            {
+                // A download that still holds its file has not arrived either.
+                return default;
+            }
+        };
     }
 
     /// <summary>One target's files, opened as a generated <c>Data</c>.</summary>
@@ -37,7 +47,7 @@ namespace Datac
     {
         private readonly ReadPackFile _read;
         private readonly PackSet _set;
-        private readonly string _sourceLocale;
+        private readonly string _project, _sourceLocale;
         private readonly List<(string Chunk, string Locale, bool IsStreamed)> _entries = new List<(string, string, bool)>();
 
         internal DataBuild(Func<ReadOnlyMemory<byte>, TData> open, ReadPackFile read, string locale)
@@ -46,6 +56,7 @@ namespace Datac
             ReadOnlyMemory<byte> file = Read("packs.set", bytes => _ = new PackSet(bytes));
             Archived root = Pack.OpenRoot(file, "DATACSET", Layout.SetSize);
             (_set, _sourceLocale) = (new PackSet(file), root.String(Layout.SetSourceLocale).ToString());
+            _project = root.String(Layout.SetProject).ToString();
             ArchivedList entries = root.List(Layout.SetPacks, Layout.EntrySize);
             for (int position = 0; position < entries.Count; position++)
             {
@@ -79,6 +90,12 @@ namespace Datac
         {
             if (Data.IsMounted(chunk)) throw new PackException(PackError.AlreadyMounted, chunk);
             ReadOnlyMemory<byte> rows = Fetch(chunk, ""), texts = Locale == "" ? default : Fetch(chunk, Locale);
+            ArchivedList needs = new Pack(rows).Root.List(Layout.RootNeeds, Layout.ListSize);
+            for (int position = 0; position < needs.Count; position++)
+            {
+                string needed = needs[position].String(0).ToString();
+                if (!Data.IsMounted(needed)) throw new PackException(PackError.NeedsChunk, needed);
+            }
             Data.Mount(rows);
             if (!texts.IsEmpty) Data.Mount(texts);
         }
@@ -108,12 +125,14 @@ namespace Datac
             {
                 _set.Check(bytes);
                 var pack = new Pack(bytes);
-                if (pack.Chunk != chunk || pack.Locale != locale) throw new PackException(PackError.NotInSet);
+                if (pack.Project != _project || pack.Chunk != chunk || pack.Locale != locale) throw new PackException(PackError.NotInSet);
             });
         }
 
         private ReadOnlyMemory<byte> Read(string name, Action<ReadOnlyMemory<byte>> check)
         {
+            // A damaged set must not lead out of the build's folder.
+            if (name.IndexOfAny(new[] { '/', '\\', ':' }) >= 0) throw new PackException(PackError.NotInSet, name);
             ReadOnlyMemory<byte> bytes = _read(name);
             if (bytes.IsEmpty) throw new PackException(PackError.NoFile, name);
             try

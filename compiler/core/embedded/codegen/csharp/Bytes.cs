@@ -92,7 +92,7 @@ namespace Datac.Detail
         public const int FieldTypeId = 16, FieldOffset = 24, FieldSize = 40;
         public const int ChoiceMembers = 16, ChoiceSize = 40;
         public const int MemberValue = 16, MemberStruct = 20, MemberSize = 32;
-        public const int SetSourceLocale = 16, SetPacks = 24, SetSize = 40;
+        public const int SetProject = 0, SetSourceLocale = 16, SetPacks = 24, SetSize = 40;
         public const int EntryChunk = 0, EntryLocale = 8, EntryFlags = 20, EntryDigest = 24, EntrySize = 56;
     }
 }

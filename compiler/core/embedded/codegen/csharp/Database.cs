@@ -131,7 +131,7 @@ namespace Datac.Detail
             var mount = new Mount(this, pack);
             foreach (Utf8 needed in mount.Needs())
             {
-                if (!IsMounted(needed)) throw new PackException(PackError.NeedsChunk, needed.ToString());
+                if (!IsMounted(needed)) throw new PackException(PackError.NeedsChunk);
             }
             if (Mounts.Length == MaxMounts) throw new PackException(PackError.TooManyMounts);
             int position = 1;

@@ -39,10 +39,10 @@ namespace Datac
         {
             PackError.Missing => $"the pack has no `{name}`, which this game needs",
             PackError.Changed => $"`{name}` has changed since this game was built",
-            PackError.NoFile => $"the build's file `{name}` is not there",
+            PackError.NoFile => $"the build's file `{name}` is absent, empty or cannot be read",
             PackError.NoSuchChunk => $"the build has no chunk `{name}`",
             PackError.NoSuchLocale => $"the build has no language `{name}`",
-            PackError.NeedsChunk => $"the chunk `{name}`, which this one needs, is not mounted",
+            PackError.NeedsChunk when name.Length > 0 => $"the chunk `{name}`, which this one needs, is not mounted",
             _ when name.Length > 0 => $"`{name}`: {Describe(error, "")}",
             PackError.NotAPack => "this is not a file that datac wrote",
             PackError.WrongSize => "the file is longer or shorter than its header says",
@@ -52,6 +52,7 @@ namespace Datac
             PackError.NotInSet => "the pack is not the one that `packs.set` lists: the build is half replaced",
             PackError.AlreadyMounted => "the chunk is mounted already",
             PackError.NotMounted => "the chunk is not mounted",
+            PackError.NeedsChunk => "a chunk that this one needs is not mounted",
             PackError.StillNeeded => "a mounted chunk needs this one",
             _ => "too many chunks are mounted",
         };
