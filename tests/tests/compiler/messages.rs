@@ -59,6 +59,7 @@ fn translations_that_would_break_a_formatter_are_held_back() {
         ("%s has %d", "%d bei %s"),
         ("%d items", "%d objets %n"),
         ("%d items", "%lld objets"),
+        ("%d items", "%d objets %0$%"),
         ("%g, %c, %X, %zu", "Vitesse"),
         ("%d%% chance", "%d% de chance"),
         ("Hello", "Salut %s"),

@@ -38,7 +38,7 @@ fn spoiled_strings_are_warned_of_and_their_lookalikes_are_not() {
     }
     let innocent = r##"[{"id": "می\u200cخواهم", "v": "#1!"}, {"id": "b", "v": "#FF0000"}, {"id": "c", "v": "1E+3"},
         {"id": "d", "v": "It can\nsleep.\fSee example.com"}, {"id": "e", "v": "\u001b[31mred\u00a0!"},
-        {"id": "two\nlines", "v": "Type \\n for a\nline break"}]"##;
+        {"id": "f", "v": "a:\n  b: c\nd: e"}, {"id": "two\nlines", "v": "Type \\n for a\nline break"}]"##;
     assert_eq!(table("t.json", "v: string", innocent).problems(), NONE);
 }
 

@@ -82,7 +82,8 @@ fn escaped_path(&Subject { text, reader, .. }: &Subject<'_>) -> Finding {
             && extension.contains(char::is_alphabetic)
             && stem.ends_with(char::is_alphanumeric)
     });
-    let has_drive = matches!(text.as_bytes(), [_, b':', b'\\' | 0..b' ', ..]);
+    let has_drive =
+        matches!(text.as_bytes(), [_, b':', b'\\' | 0..b' ', next, ..] if next.is_ascii_alphanumeric());
     let is_from_a_path = |&(at, character): &(usize, char)| {
         let (before, after) = (&text[..at], &text[at + character.len_utf8()..]);
         let is_between_names = after.starts_with(char::is_lowercase)

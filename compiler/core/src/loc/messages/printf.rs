@@ -44,7 +44,8 @@ fn take(rest: &mut &str, start: &str) -> bool {
 /// `2$`
 fn position<'t>(rest: &mut &'t str) -> Option<Argument<'t>> {
     let mut after = *rest;
-    let number = take_digits(&mut after).parse().ok().filter(|_| take(&mut after, "$"))?;
+    let number =
+        take_digits(&mut after).parse().ok().filter(|&number| number > 0 && take(&mut after, "$"))?;
     *rest = after;
     Some(Argument::Numbered(number))
 }
