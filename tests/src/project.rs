@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use datac_loader::format::{DIGEST_SIZE, HEADER_SIZE, SET_FILE};
 use datac_schema::archive::{ArchivedRoot, ArchivedSet};
@@ -99,8 +100,13 @@ impl Project {
     /// Runs datac in the project's folder. It must not crash, and rkyv must accept each pack that it builds.
     #[track_caller]
     pub fn run(&self, arguments: &[&str]) -> Run {
-        let output =
-            crate::datac().args(arguments).current_dir(self.folder.path()).output().expect("datac starts");
+        self.run_as(&mut crate::datac(), arguments)
+    }
+
+    /// The same, with a command whose environment has been set.
+    #[track_caller]
+    pub fn run_as(&self, datac: &mut Command, arguments: &[&str]) -> Run {
+        let output = datac.args(arguments).current_dir(self.folder.path()).output().expect("datac starts");
         let text = |bytes| String::from_utf8(bytes).expect("datac prints UTF-8");
         let run = Run {
             code: output.status.code().unwrap_or(-1),

@@ -20,9 +20,12 @@ pub(super) fn write(session: &Session, depfile: &Path, results: &[PathBuf]) -> R
         inputs.iter().filter(|input| !input.contains(['=', '%'])).map(|input| format!("\n\n{input}:")),
     );
     replace_files(&[Output::new(depfile.to_owned(), text + "\n")])?;
-    results
-        .iter()
-        .try_for_each(|result| outdate_folders(result, &paths).map_err(Failure::io("write", result)))
+    let newest_folder = paths.iter().filter(|input| input.is_dir()).filter_map(|input| modified(input)).max();
+    results.iter().try_for_each(|result| outdate(result, newest_folder).map_err(Failure::io("write", result)))
+}
+
+fn modified(path: &Path) -> Option<SystemTime> {
+    path.metadata().and_then(|metadata| metadata.modified()).ok()
 }
 
 fn escape(path: &Path) -> String {
@@ -36,9 +39,8 @@ fn escape(path: &Path) -> String {
 
 /// A folder that is an input changes with each file that is written in it, such as the depfile. A result that
 /// stayed as it was would then be out of date for ever.
-fn outdate_folders(result: &Path, inputs: &[PathBuf]) -> std::io::Result<()> {
-    let modified = |path: &Path| path.metadata().and_then(|metadata| metadata.modified()).ok();
-    if inputs.iter().any(|input| input.is_dir() && modified(input) > modified(result)) {
+fn outdate(result: &Path, newest_folder: Option<SystemTime>) -> std::io::Result<()> {
+    if newest_folder > modified(result) {
         File::options().write(true).open(result)?.set_modified(SystemTime::now())?;
     }
     Ok(())

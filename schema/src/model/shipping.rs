@@ -65,6 +65,13 @@ pub enum MessageSyntax {
     Plain,
 }
 
+impl Target {
+    /// Whether what a chunk holds may be named in its files, mounted or not.
+    pub fn may_know(&self, schema: &Schema, chunk: ChunkId) -> bool {
+        schema[chunk].ship && !self.hidden.contains(&chunk)
+    }
+}
+
 impl Locales {
     pub fn translated(&self) -> impl Iterator<Item = &str> {
         self.all.iter().map(String::as_str).filter(|&locale| locale != self.source)

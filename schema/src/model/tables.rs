@@ -108,10 +108,10 @@ pub struct Source {
     pub allow: Vec<Code>,
 }
 
-impl Source {
-    /// The format that it reads one of its files in.
+impl SourceOptions {
+    /// The format that the source reads one of its files in.
     pub fn format_of(&self, file: &str) -> Option<Format> {
-        self.options.format.or_else(|| Format::of_path(file))
+        self.format.or_else(|| Format::of_path(file))
     }
 }
 
@@ -120,7 +120,7 @@ impl Source {
 pub struct SourceOptions {
     pub format: Option<Format>,
     pub at: Vec<String>,
-    /// Members, each with the values that a wanted row may have for it. An empty one stands for none.
+    /// Members, each with the values that a wanted row may have for it. `None` stands for no value.
     pub filter: Vec<(String, Vec<Option<String>>)>,
     pub keyed: bool,
     pub sheet: Option<String>,

@@ -221,3 +221,14 @@ fn takes_unreals_own_po_files() {
     assert!(extracts_a_valid_file(&project).contains("msgctxt \"DT,a\""));
     assert_eq!(project.problems(), [""; 0]);
 }
+
+#[test]
+fn a_warning_says_which_placeholders_differ() {
+    for (source, translation, words) in [
+        ("Hi {name}", "Salut {nom}", "lacks `{name}` and adds `{nom}`"),
+        ("%s has %d", "%d bei %s", "lacks `%1$s` and `%2$d` and adds `%1$d` and `%2$s`"),
+    ] {
+        let run = translated("fr", "", &[(source, translation)]).run(&["check", "--out", "out"]).exits(0);
+        assert!(run.stderr.contains(&format!("this {words}\n")), "{}", run.stderr);
+    }
+}

@@ -123,9 +123,9 @@ impl Studio {
     }
 
     /// Of the variables that say where requests go, it has only these, so that they stay on loopback.
+    #[track_caller]
     pub fn hotfix_with(&self, arguments: &str, variables: &[(&str, &str)]) -> Run {
         let mut command = datac_tests::datac();
-        command.arg("hotfix").args(arguments.split_whitespace()).current_dir(self.path(""));
         for (name, _) in std::env::vars_os() {
             let upper = name.to_string_lossy().to_uppercase();
             if upper.ends_with("_PROXY")
@@ -134,9 +134,8 @@ impl Studio {
                 command.env_remove(name);
             }
         }
-        let output = command.envs(variables.iter().copied()).output().unwrap();
-        let text = |bytes| String::from_utf8(bytes).unwrap();
-        Run { code: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
+        let arguments: Vec<&str> = ["hotfix"].into_iter().chain(arguments.split_whitespace()).collect();
+        self.run_as(command.envs(variables.iter().copied()), &arguments)
     }
 
     /// Publishes on `live`, for the base `v0`.

@@ -64,7 +64,7 @@ impl<'db> Run<'_, 'db> {
         for (row, number) in rows.rows().zip(0..) {
             if self.evaluator.work_left < WORK_LIMIT - WORK_BEFORE_SAMPLING && !is_sampled {
                 is_sampled = true;
-                self.refuse_the_hopeless(table, subject, number..rows.rows().count() as u32)?;
+                self.refuse_the_hopeless(table, subject, number..rows.len as u32)?;
             }
             if self.evaluator.world.ships(table, number) {
                 self.on_row(table, subject, row)?;

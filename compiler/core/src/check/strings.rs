@@ -84,6 +84,8 @@ fn escaped_path(&Subject { text, reader, .. }: &Subject<'_>) -> Finding {
     });
     let has_drive =
         matches!(text.as_bytes(), [_, b':', b'\\' | 0..b' ', next, ..] if next.is_ascii_alphanumeric());
+    let signs = [has_extension, !text.contains(' '), text.contains('\\')];
+    let looks_like_a_path = has_drive || signs.into_iter().filter(|&sign| sign).count() > 1;
     let is_from_a_path = |&(at, character): &(usize, char)| {
         let (before, after) = (&text[..at], &text[at + character.len_utf8()..]);
         let is_between_names = after.starts_with(char::is_lowercase)
@@ -92,8 +94,7 @@ fn escaped_path(&Subject { text, reader, .. }: &Subject<'_>) -> Finding {
             '\u{7}' | '\u{8}' | '\u{b}' => true,
             '\u{1b}' => after.starts_with(char::is_lowercase),
             '\t' | '\n' | '\r' | '\u{c}' | '\u{85}' | '\u{2028}' | '\u{2029}' => {
-                let signs = [has_extension, !text.contains(' '), text.contains('\\')];
-                is_between_names && (has_drive || signs.into_iter().filter(|&sign| sign).count() > 1)
+                is_between_names && looks_like_a_path
             }
             _ => false,
         }
@@ -168,7 +169,7 @@ fn lint<'db>(report: &mut Report<'db>, value: LinkedSlot<'db>, is_key: impl Fn()
         return;
     }
     let origin = value.owner.segment.origin(value.index).0;
-    let reader = report.schema[origin.source].format_of(&origin.file).map(Reader::of);
+    let reader = report.schema[origin.source].options.format_of(&origin.file).map(Reader::of);
     let subject = Subject { text: value.str(), is_key: is_key(), reader };
     if let Some((code, (message, help))) =
         LINTS.iter().find_map(|(code, lint)| Some((*code, lint(&subject)?)))

@@ -52,7 +52,7 @@ fn is_known_to(db: &dyn Db, id: TargetId, registry: &LinkTarget, entry: u32) -> 
             && !layout(db, id).withheld.has(Declared::Tag(entry));
     }
     let asset = &assets(db).assets[entry as usize];
-    schema[asset.chunk].ship && !target.hidden.contains(&asset.chunk) && ships_to(&asset.only, &target.groups)
+    target.may_know(schema, asset.chunk) && ships_to(&asset.only, &target.groups)
 }
 
 fn push_string(bytes: &mut Vec<u8>, text: &str) {

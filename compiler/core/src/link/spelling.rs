@@ -43,8 +43,10 @@ impl<'db> Linker<'db> {
             }
         }
         let has_keys = schema.variables.iter().any(|variable| !variable.ty.links().is_empty());
-        for row in segment.rows().take(if has_keys && schema.has_conditions(table) { usize::MAX } else { 0 })
-        {
+        if !has_keys || !schema.has_conditions(table) {
+            return settled;
+        }
+        for row in segment.rows() {
             for_each_value(schema, row, schema[table].row, &mut |value, ty, _| {
                 let text = match ty {
                     Type::Condition => self.condition(value.str()),

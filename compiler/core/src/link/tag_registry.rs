@@ -40,8 +40,9 @@ pub struct Home {
 impl Tag {
     /// Whether its name may be in a target's files.
     pub fn is_known_to(&self, schema: &Schema, target: &Target) -> bool {
-        let is_open = |home: &Home| schema[home.chunk].ship && !target.hidden.contains(&home.chunk);
-        self.known_in.iter().any(|home| is_open(home) && ships_to(&home.only, &target.groups))
+        self.known_in
+            .iter()
+            .any(|home| target.may_know(schema, home.chunk) && ships_to(&home.only, &target.groups))
     }
 }
 

@@ -27,7 +27,7 @@ use crate::db::timings::{Stage, timed};
 use crate::db::{Db, apply, kept_query, query};
 use crate::encode::{for_each_text, has_text};
 use crate::link::linked;
-use crate::project::{read_bytes, read_text, schema, sound_tables};
+use crate::project::{read_bytes, schema, sound_tables, text_from};
 use crate::rows::Edition;
 use crate::tables::placement;
 
@@ -156,8 +156,9 @@ fn plain_key(key: &str) -> String {
 }
 
 fn read_entries(db: &dyn Db, catalog: &mut Catalog) -> Result<(), Box<Diagnostic>> {
-    let charset = legacy_charset(&read_bytes(db, &catalog.path)?);
-    let text = read_text(db, &catalog.path, charset)?;
+    let bytes = read_bytes(db, &catalog.path)?;
+    let charset = legacy_charset(&bytes);
+    let text = text_from(bytes, &catalog.path, charset)?;
     catalog.entries = po::parse(&text).map_err(|error| error.in_file(&catalog.path))?;
     catalog.is_legacy = charset.is_some();
     Ok(())

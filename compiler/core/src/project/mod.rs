@@ -85,7 +85,16 @@ pub(crate) fn read_text(
     path: &Arc<str>,
     encoding: Option<&str>,
 ) -> Result<String, Box<Diagnostic>> {
-    let (text, error) = text::decode(read_bytes(db, path)?, encoding);
+    text_from(read_bytes(db, path)?, path, encoding)
+}
+
+/// For a file whose bytes have been read.
+pub(crate) fn text_from(
+    bytes: Vec<u8>,
+    path: &Arc<str>,
+    encoding: Option<&str>,
+) -> Result<String, Box<Diagnostic>> {
+    let (text, error) = text::decode(bytes, encoding);
     match error.or_else(|| text::foreign_lines(&text)) {
         Some(error) => Err(Box::new(error.in_file(path))),
         None => Ok(text),

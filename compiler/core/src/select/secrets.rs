@@ -94,9 +94,10 @@ pub(super) fn withheld(db: &dyn Db, target: TargetId) -> Withheld {
             [Edition::plain(table), edition].into_iter().flat_map(|edition| uses(db, edition, None).keys());
         secret.extend(all.filter(|(_, chunk)| schema[target].hidden.contains(chunk)).map(|used| used.0));
         if ships_to(&schema[table].only, &schema[target].groups) {
-            let is_open = |chunk: &ChunkId| schema[*chunk].ship && !schema[target].hidden.contains(chunk);
             let shipped = uses(db, edition, Some(target)).keys();
-            open.extend(shipped.filter(|(_, chunk)| is_open(chunk)).map(|used| used.0));
+            open.extend(
+                shipped.filter(|(_, chunk)| schema[target].may_know(schema, *chunk)).map(|used| used.0),
+            );
         }
     }
     Withheld { chunks: schema[target].hidden.clone(), names: &secret - &open }

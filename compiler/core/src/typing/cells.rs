@@ -135,9 +135,21 @@ impl<'a> Typer<'a> {
         separator: char,
         use_list: impl FnOnce(&mut Self, Value<'_>),
     ) {
+        self.split_all(value.at(), [value], separator, use_list)
+    }
+
+    /// The same, with the pieces of several values in one list.
+    #[inline]
+    pub(super) fn split_all<'t>(
+        &mut self,
+        at: At,
+        values: impl IntoIterator<Item = Value<'t>>,
+        separator: char,
+        use_list: impl FnOnce(&mut Self, Value<'_>),
+    ) {
         self.with_tape(|typer, tape| {
-            let list = tape.open(Kind::List, value.at());
-            typer.add_pieces(value, separator, tape);
+            let list = tape.open(Kind::List, at);
+            values.into_iter().for_each(|value| typer.add_pieces(value, separator, tape));
             tape.close(list, tape.nodes.len() - 1);
             use_list(typer, tape.value(list));
         });

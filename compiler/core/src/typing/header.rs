@@ -302,18 +302,11 @@ impl Shape {
         }
     }
 
-    fn children(&self) -> Vec<&Self> {
-        match self {
-            Self::Column(_) => Vec::new(),
-            Self::Map(branches) => branches.iter().map(|branch| &branch.shape).collect(),
-            Self::List(branches) => branches.iter().map(|branch| &branch.shape).collect(),
-        }
-    }
-
     fn columns(&self) -> Vec<usize> {
         match self {
             Self::Column(column) => vec![*column],
-            _ => self.children().into_iter().flat_map(Self::columns).collect(),
+            Self::Map(branches) => branches.iter().flat_map(|branch| branch.shape.columns()).collect(),
+            Self::List(branches) => branches.iter().flat_map(|branch| branch.shape.columns()).collect(),
         }
     }
 

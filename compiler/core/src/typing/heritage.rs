@@ -26,14 +26,8 @@ impl Typer<'_> {
         };
         match self.only_member(row, &inherit.parent).filter(is_given) {
             Some(value) if value.elements().next().unwrap_or(value).kind() == Kind::Cell => {
-                self.with_tape(|typer, tape| {
-                    let list = tape.open(Kind::List, value.at());
-                    for cell in value.elements().chain([value]).filter(|cell| cell.kind() == Kind::Cell) {
-                        typer.add_pieces(cell, typer.reading.options.separator(), tape);
-                    }
-                    tape.close(list, tape.nodes.len() - 1);
-                    parents(typer, tape.value(list));
-                })
+                let cells = value.elements().chain([value]).filter(|cell| cell.kind() == Kind::Cell);
+                self.split_all(value.at(), cells, self.reading.options.separator(), parents)
             }
             Some(value) => parents(self, value),
             None => self.out.set(slot, pair(0, 0)),

@@ -114,7 +114,7 @@ impl<'a> Reading<'a> {
     }
 
     pub(super) fn is_json(&self) -> bool {
-        let format = self.options.format.or_else(|| Format::of_path(self.file));
+        let format = self.options.format_of(self.file);
         self.text().is_some() && matches!(format, Some(Format::Json | Format::JsonLines))
     }
 

@@ -53,11 +53,10 @@ namespace Datac
         internal DataBuild(Func<ReadOnlyMemory<byte>, TData> open, ReadPackFile read, string locale)
         {
             _read = read;
-            ReadOnlyMemory<byte> file = Read("packs.set", bytes => _ = new PackSet(bytes));
-            Archived root = Pack.OpenRoot(file, "DATACSET", Layout.SetSize);
-            (_set, _sourceLocale) = (new PackSet(file), root.String(Layout.SetSourceLocale).ToString());
-            _project = root.String(Layout.SetProject).ToString();
-            ArchivedList entries = root.List(Layout.SetPacks, Layout.EntrySize);
+            _set = Read("packs.set", bytes => new PackSet(bytes));
+            _project = _set.Root.String(Layout.SetProject).ToString();
+            _sourceLocale = _set.Root.String(Layout.SetSourceLocale).ToString();
+            ArchivedList entries = _set.Entries;
             for (int position = 0; position < entries.Count; position++)
             {
                 Archived entry = entries[position];
@@ -90,11 +89,9 @@ namespace Datac
         {
             if (Data.IsMounted(chunk)) throw new PackException(PackError.AlreadyMounted, chunk);
             ReadOnlyMemory<byte> rows = Fetch(chunk, ""), texts = Locale == "" ? default : Fetch(chunk, Locale);
-            ArchivedList needs = new Pack(rows).Root.List(Layout.RootNeeds, Layout.ListSize);
-            for (int position = 0; position < needs.Count; position++)
+            foreach (Utf8 needed in new Pack(rows).Needs())
             {
-                string needed = needs[position].String(0).ToString();
-                if (!Data.IsMounted(needed)) throw new PackException(PackError.NeedsChunk, needed);
+                if (!Data.IsMounted(needed.ToString())) throw new PackException(PackError.NeedsChunk, needed.ToString());
             }
             Data.Mount(rows);
             if (!texts.IsEmpty) Data.Mount(texts);
@@ -126,10 +123,11 @@ namespace Datac
                 _set.Check(bytes);
                 var pack = new Pack(bytes);
                 if (pack.Project != _project || pack.Chunk != chunk || pack.Locale != locale) throw new PackException(PackError.NotInSet);
+                return bytes;
             });
         }
 
-        private ReadOnlyMemory<byte> Read(string name, Action<ReadOnlyMemory<byte>> check)
+        private T Read<T>(string name, Func<ReadOnlyMemory<byte>, T> open)
         {
             // A damaged set must not lead out of the build's folder.
             if (name.IndexOfAny(new[] { '/', '\\', ':' }) >= 0) throw new PackException(PackError.NotInSet, name);
@@ -137,8 +135,7 @@ namespace Datac
             if (bytes.IsEmpty) throw new PackException(PackError.NoFile, name);
             try
             {
-                check(bytes);
-                return bytes;
+                return open(bytes);
             }
             catch (PackException fault)
             {

@@ -18,12 +18,6 @@ namespace Datac.Detail
         }
 
         public uint Rank => Data.Root.U32(Layout.RootChunkOrder);
-
-        public IEnumerable<Utf8> Needs()
-        {
-            ArchivedList needs = Data.Root.List(Layout.RootNeeds, Layout.ListSize);
-            for (int position = 0; position < needs.Count; position++) yield return needs[position].String(0);
-        }
     }
 
     // The rows that one pack holds for a table.
@@ -129,7 +123,7 @@ namespace Datac.Detail
             if (pack.Root.U64(Layout.RootSchemaId) != first.Root.U64(Layout.RootSchemaId)) throw new PackException(PackError.Mismatched);
             if (IsMounted(pack.Chunk)) throw new PackException(PackError.AlreadyMounted);
             var mount = new Mount(this, pack);
-            foreach (Utf8 needed in mount.Needs())
+            foreach (Utf8 needed in mount.Data.Needs())
             {
                 if (!IsMounted(needed)) throw new PackException(PackError.NeedsChunk);
             }
@@ -147,7 +141,7 @@ namespace Datac.Detail
             if (leaving == Mounts[0]) throw new PackException(PackError.StillNeeded);
             foreach (Mount mount in Mounts)
             {
-                foreach (Utf8 needed in mount.Needs())
+                foreach (Utf8 needed in mount.Data.Needs())
                 {
                     if (needed == chunk) throw new PackException(PackError.StillNeeded);
                 }

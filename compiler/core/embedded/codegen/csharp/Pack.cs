@@ -2,6 +2,7 @@
 namespace Datac
 {
     using System;
+    using System.Collections.Generic;
     using Datac.Detail;
 
     public enum PackError
@@ -79,6 +80,12 @@ namespace Datac
 
         internal Archived Part(int table) => Root.List(Layout.RootParts, Layout.PartSize)[table];
 
+        internal IEnumerable<Utf8> Needs()
+        {
+            ArchivedList needs = Root.List(Layout.RootNeeds, Layout.ListSize);
+            for (int position = 0; position < needs.Count; position++) yield return needs[position].String(0);
+        }
+
         // The root lies just before the digest.
         internal static Archived OpenRoot(ReadOnlyMemory<byte> file, string magic, int rootSize)
         {
@@ -94,18 +101,20 @@ namespace Datac
     /// <summary>The contents of <c>packs.set</c>. A pack that it does not list is from another build.</summary>
     public readonly struct PackSet
     {
-        private readonly ArchivedList _entries;
+        internal readonly Archived Root;
 
-        public PackSet(ReadOnlyMemory<byte> bytes) =>
-            _entries = Pack.OpenRoot(bytes, "DATACSET", Layout.SetSize).List(Layout.SetPacks, Layout.EntrySize);
+        public PackSet(ReadOnlyMemory<byte> bytes) => Root = Pack.OpenRoot(bytes, "DATACSET", Layout.SetSize);
+
+        internal ArchivedList Entries => Root.List(Layout.SetPacks, Layout.EntrySize);
 
         /// <summary>Throws unless the pack belongs to this build. It compares digests and hashes nothing.</summary>
         public void Check(ReadOnlyMemory<byte> bytes)
         {
             var pack = new Pack(bytes);
-            for (int position = 0; position < _entries.Count; position++)
+            ArchivedList entries = Entries;
+            for (int position = 0; position < entries.Count; position++)
             {
-                Archived entry = _entries[position];
+                Archived entry = entries[position];
                 if (entry.String(Layout.EntryChunk) == pack.Chunk && entry.String(Layout.EntryLocale) == pack.Locale
                     && pack.Digest.SequenceEqual(entry.Archive.Cut(entry.At + Layout.EntryDigest, Layout.DigestSize).Span))
                 {

@@ -90,8 +90,9 @@ impl<'a> FileReader<'a> {
     fn read(db: &'a dyn Db, path: &'a Arc<str>, with_places: bool) -> Self {
         let (schema, mut sources) = (schema(db), readers_of(db, path.clone()).clone());
         let mut reader = Self { db, path, with_places, rows: Vec::new(), places: FilePlaces::default() };
-        let reading =
-            |source: SourceId| (schema[source].format_of(path), schema[source].options.encoding.as_deref());
+        let reading = |source: SourceId| {
+            (schema[source].options.format_of(path), schema[source].options.encoding.as_deref())
+        };
         while let Some((format, encoding)) = sources.first().map(|&first| reading(first)) {
             let alike: Vec<SourceId> =
                 sources.extract_if(.., |source| reading(*source) == (format, encoding)).collect();

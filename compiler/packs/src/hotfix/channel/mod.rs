@@ -116,10 +116,10 @@ fn release(mut to: Publication, mut releases: Vec<Release>, may_remove: bool) ->
             to.log.say(format_args!("version {top} has this data already"));
         }
         reach_version(&mut drafts, top, &builds, at_top[0].0);
-        for ((draft, number), rollout) in
-            drafts.iter_mut().zip(to.rollout.filter(|_| top > 0).into_iter().cycle())
-        {
-            draft.channel.index.lines[*number].versions[top].rollout = rollout;
+        if let Some(rollout) = to.rollout.filter(|_| top > 0) {
+            for (draft, number) in &mut drafts {
+                draft.channel.index.lines[*number].versions[top].rollout = rollout;
+            }
         }
     } else {
         reach_version(&mut drafts, top + 1, &builds, new_version(to.rollout.unwrap_or(EVERYONE)));

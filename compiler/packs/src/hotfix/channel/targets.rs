@@ -115,12 +115,13 @@ pub(super) fn refuse_mixing(channels: &Path, targets: &[Target]) -> Result<(), F
     let has_several = |path: &Path| Target::served_in(path, &[]).is_ok_and(|found| found[0].name().is_some());
     let (is_for_one, is_pattern) =
         (channels.join(INDEX_FILE).is_file(), channels.iter().any(|part| part == PLACEHOLDER));
-    let is_for_each = is_pattern || has_several(channels);
+    let has_own = has_several(channels);
+    let is_for_each = is_pattern || has_own;
     let rearranged: PathBuf = match is_pattern {
         true => channels.iter().filter(|&part| part != PLACEHOLDER).collect(),
         false => channels.with_file_name(PLACEHOLDER).join(channels.file_name().unwrap_or_default()),
     };
-    if targets[0].name().is_some() && !has_several(channels) && has_several(&rearranged) {
+    if targets[0].name().is_some() && !has_own && has_several(&rearranged) {
         let (given, found) = (channels.display(), rearranged.display());
         return Err(Failure::Usage(format!("{given} has no channels; did you mean '{found}'?")));
     }
