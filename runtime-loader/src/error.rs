@@ -44,6 +44,14 @@ pub enum Error {
     },
 }
 
+impl Error {
+    /// Whether a streamed chunk or a language has yet to arrive: whole, and as its build lists it.
+    #[cfg(any(feature = "std", feature = "store"))]
+    pub(crate) fn is_absence(self) -> bool {
+        matches!(self, Self::NeedsChunk | Self::NotInSet | Self::WrongSize | Self::NotAPack)
+    }
+}
+
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {

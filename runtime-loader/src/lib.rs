@@ -24,6 +24,8 @@
 #![cfg_attr(not(feature = "std"), forbid(unsafe_code))]
 #![deny(unsafe_code, missing_docs)]
 
+#[cfg(feature = "alloc")]
+extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 

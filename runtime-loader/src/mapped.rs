@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::panic::RefUnwindSafe;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::string::{String, ToString};
 use std::sync::Arc;
 use std::vec::Vec;
@@ -36,7 +36,8 @@ pub(crate) trait PackFiles: Send + Sync + RefUnwindSafe {
     fn build_folder(&self) -> &Path;
 
     fn locate(&self, entry: PackEntry<'_>) -> Result<PathBuf, BuildError> {
-        path_in(self.build_folder(), entry)
+        let (folder, name) = (self.build_folder(), entry.file_name());
+        name.map(|name| folder.join(name)).map_err(|error| BuildError::Pack(folder.join(SET_FILE), error))
     }
 }
 
@@ -46,17 +47,7 @@ impl PackFiles for PathBuf {
     }
 }
 
-/// Refuses a name that would lead out of the folder.
-pub(crate) fn path_in(folder: &Path, entry: PackEntry<'_>) -> Result<PathBuf, BuildError> {
-    let name = entry.to_string();
-    let mut components = Path::new(&name).components();
-    match (components.next(), components.next()) {
-        (Some(Component::Normal(_)), None) => Ok(folder.join(name)),
-        _ => Err(BuildError::Pack(folder.join(SET_FILE), Error::Damaged)),
-    }
-}
-
-pub(crate) fn read_set(folder: &Path) -> Result<Vec<u8>, BuildError> {
+fn read_set(folder: &Path) -> Result<Vec<u8>, BuildError> {
     let path = folder.join(SET_FILE);
     let set = std::fs::read(&path).map_err(|error| BuildError::Io(path.clone(), error))?;
     PackSet::open(&set).map_err(|error| BuildError::Pack(path, error))?;
@@ -220,12 +211,11 @@ pub enum BuildError {
 
 impl BuildError {
     /// Whether a streamed chunk or a language has yet to arrive: whole, and as this build lists it.
-    pub(crate) fn is_absence(&self) -> bool {
+    fn is_absence(&self) -> bool {
         match self {
-            Self::Io(_, error) => error.kind() == io::ErrorKind::NotFound,
-            Self::Pack(_, error) => {
-                matches!(error, Error::NeedsChunk | Error::NotInSet | Error::WrongSize | Error::NotAPack)
-            }
+            // A download may still hold its file.
+            Self::Io(..) => true,
+            Self::Pack(_, error) => error.is_absence(),
             _ => false,
         }
     }

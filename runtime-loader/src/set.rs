@@ -94,6 +94,12 @@ impl<'a> PackEntry<'a> {
         self.0.u32(set_entry::FLAGS) & PACK_IS_STREAMED != 0
     }
 
+    /// Refuses a name that would lead out of the build's folder.
+    #[cfg(any(feature = "std", feature = "store"))]
+    pub(crate) fn file_name(self) -> Result<alloc::string::String, Error> {
+        Some(alloc::format!("{self}")).filter(|name| !name.contains(['/', '\\', ':'])).ok_or(Error::Damaged)
+    }
+
     /// The pack's digest.
     pub fn digest(self) -> [u8; 32] {
         array(self.0.archive, self.0.at.wrapping_add(set_entry::DIGEST))

@@ -1,8 +1,8 @@
-/* Reads datac packs by name. docs/c.md is the manual.
+/* Reads datac packs by name, and follows hotfix channels. docs/c.md is the manual.
  *
- * Nothing here allocates, keeps global state or unwinds. You own every struct, and there is nothing to
- * free. A struct that is all zeros is empty, and safe to pass. Never write to a struct's members, but for
- * those of DatacScalar and DatacHandle.
+ * Nothing here keeps global state or unwinds, and only a DatacStore allocates. You own every other struct,
+ * and have nothing to free. A struct that is all zeros is empty, and safe to pass. Never write to a struct's
+ * members, but for those of DatacScalar and DatacHandle and where a comment says that you fill it.
  *
  * - A pack's bytes stay where they are, unchanged, while it is mounted.
  * - Tables, values and matches point into their DatacDatabase. They are good until it is moved, opened
@@ -22,6 +22,10 @@
 
 // The most parts that a key has.
 #define DATAC_MAX_KEY_PARTS 8
+
+// A device's hotfixes over its shipped build. It alone allocates, and must be freed. It runs one task at a
+// time, on one thread at a time. Starting a task abandons the one before, which does no harm.
+typedef struct DatacStore DatacStore;
 
 // `DATAC_OK`, or why a call failed. Later releases add more.
 typedef uint32_t DatacStatus;
@@ -107,6 +111,75 @@ typedef struct DatacValue {
 // `DATAC_NONE`. Return that kind where there is no value. A string must last until the condition has its
 // answer. The function must not throw or `longjmp`.
 typedef struct DatacScalar (*DatacVariables)(void *context, struct DatacString name, struct DatacScalar key);
+
+// The channel that a game follows, and whom it trusts. You fill it, and the store copies it.
+typedef struct DatacSubscription {
+    // The channel's name. An index with another is refused.
+    const char *channel;
+    // From the lowest rank to the highest.
+    const struct DatacPublicKey *keys;
+    size_t key_count;
+    // Any lasting id of the player or the installation. It decides their place in a rollout, and is never sent.
+    const void *client;
+    size_t client_size;
+    // In seconds since 1970. With 0, expiry is not checked.
+    uint64_t now;
+    // The most bytes of patches that one update downloads. 0 stands for 256 MiB.
+    size_t max_download;
+} DatacSubscription;
+
+// What a store asks the game to do. Answer one that you do not know with `DATAC_FAILED`.
+typedef uint32_t DatacAction;
+
+// It is good until it is answered.
+typedef struct DatacRequest {
+    DatacAction action;
+    const char *name;
+    // What to write.
+    const void *bytes;
+    size_t size;
+    // A larger download is refused, so stop one byte after this.
+    size_t max_size;
+    // Unless it is empty, send it as `If-None-Match`.
+    const char *validator;
+} DatacRequest;
+
+// How a request went.
+typedef uint32_t DatacOutcome;
+
+// You fill it. Zeros will do for what does not apply.
+typedef struct DatacAnswer {
+    DatacOutcome outcome;
+    // What was read, listed or downloaded.
+    const void *bytes;
+    size_t size;
+    // A download's `ETag`, or the reason for a failure.
+    const char *text;
+    // Without this the bytes are copied. With it they are used in place, until it is called with `context`.
+    void (*release)(void *context);
+    void *context;
+} DatacAnswer;
+
+// What a store holds, and what its last task came to.
+typedef struct DatacStoreInfo {
+    // Why the task failed, naming the file at fault. It is good until the next task starts.
+    const char *message;
+    // The installed version. The shipped build is version 0.
+    uint64_t version;
+    // After an update, the channel's newest version, which a rollout may be holding back.
+    uint64_t newest;
+    // After an update, the bytes of patches that it fetched.
+    size_t downloaded;
+    // After a read, the file. It is good until the store is freed.
+    const void *bytes;
+    size_t size;
+    // After an update, whether the data differs from before, so that the game should open it again.
+    bool changed;
+    // Opening set the hotfixes aside, as they were for the data of an earlier release of the game.
+    bool base_changed;
+    // Opening set the hotfixes aside, as the store was damaged or is from a newer library.
+    bool was_unreadable;
+} DatacStoreInfo;
 
 // A table, across all mounted chunks.
 typedef struct DatacTable {
@@ -255,6 +328,64 @@ typedef struct DatacMatches {
 
 #define DATAC_WRONG_RESULT 23
 
+#define DATAC_UNFINISHED 24
+
+#define DATAC_FETCH_FAILED 25
+
+#define DATAC_NOT_ON_HOST 26
+
+#define DATAC_TOO_LARGE 27
+
+#define DATAC_OTHER_CHANNEL 28
+
+#define DATAC_RETIRED_KEY 29
+
+#define DATAC_STALE 30
+
+#define DATAC_EXPIRED 31
+
+#define DATAC_BUSY 32
+
+#define DATAC_READ_FAILED 33
+
+#define DATAC_WRITE_FAILED 34
+
+#define DATAC_ABSENT_FILE 35
+
+// Download `name`, a path below the channel's address that needs no escaping.
+#define DATAC_FETCH 1
+
+// Read the shipped build's file `name`.
+#define DATAC_READ_SHIPPED 2
+
+// Read the store's file `name`.
+#define DATAC_READ_STORED 3
+
+// Make `bytes` the store's file `name`: whole or not at all, even if the power fails.
+#define DATAC_REPLACE 4
+
+// Remove the store's file `name`.
+#define DATAC_REMOVE 5
+
+// Give the names of the store's files as the answer's bytes, one on each line.
+#define DATAC_LIST_STORED 6
+
+// Keep other updates out until this one ends. A game that runs one at a time just answers `DATAC_DONE`.
+#define DATAC_LOCK 7
+
+#define DATAC_FAILED 0
+
+#define DATAC_DONE 1
+
+// There is no such file, on the device or on the host.
+#define DATAC_ABSENT 2
+
+// The host's file is still the one that the request's validator names.
+#define DATAC_NOT_MODIFIED 3
+
+// Another update has the lock.
+#define DATAC_TAKEN 4
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -318,6 +449,10 @@ DatacStatus datac_patch_apply(const struct DatacPatchPart *part,
                               void *buffer,
                               size_t buffer_size);
 
+extern void *malloc(size_t size);
+
+extern void free(void *memory);
+
 // A `bool`.
 struct DatacScalar datac_bool(bool value);
 
@@ -362,6 +497,35 @@ DatacStatus datac_condition_holds(const struct DatacValue *condition,
 
 // A sentence in English that ends in NUL and is there for ever.
 const char *datac_status_message(DatacStatus status);
+
+// Makes a store, and starts the task of opening it, which writes nothing. The library reads the shipped
+// build from the first folder and keeps the store in the second. For a null folder it asks you instead.
+struct DatacStore *datac_store_open(const char *shipped_folder, const char *store_folder);
+
+// Another store on the same files, at the same version and with no task. It keeps that version over the
+// first one's updates, so it suits a running match or another thread.
+struct DatacStore *datac_store_copy(const struct DatacStore *store);
+
+// Abandons its task, and frees it with the files that it has read.
+void datac_store_free(struct DatacStore *store);
+
+// Starts the task of installing the version that the channel offers this client. If it fails, the store
+// holds what it held before.
+void datac_store_update(struct DatacStore *store, const struct DatacSubscription *subscription);
+
+// Starts the task of reading a file of the installed version: `packs.set`, or a pack such as `base.pack`,
+// which is checked against the set. One that has arrived since the last update is patched first.
+void datac_store_read(struct DatacStore *store, const char *name);
+
+// Runs the task until it needs something of you, which it puts in `out`. False once the task has ended.
+// Hashing and patching happen in here, so call it off the main thread where packs are large.
+bool datac_store_next(struct DatacStore *store, struct DatacRequest *out);
+
+// Answers the last request, at once or on a later frame.
+void datac_store_answer(struct DatacStore *store, const struct DatacAnswer *answer);
+
+// How the last task ended. It fills `out` whether or not that failed.
+DatacStatus datac_store_result(const struct DatacStore *store, struct DatacStoreInfo *out);
 
 // The table with this name, or with this first name if it has been renamed.
 bool datac_table(const struct DatacDatabase *database, const char *name, struct DatacTable *out);

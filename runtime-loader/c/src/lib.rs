@@ -9,6 +9,8 @@
 #![no_std]
 #![allow(unsafe_op_in_unsafe_fn, clippy::missing_safety_doc, reason = "the contract above is the only one")]
 
+#[cfg(feature = "store")]
+extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
@@ -17,9 +19,13 @@ mod database;
 mod files;
 #[cfg(feature = "hotfix")]
 mod hotfix;
+#[cfg(all(feature = "store", not(feature = "std")))]
+mod memory;
 mod scalar;
 mod special;
 mod status;
+#[cfg(feature = "store")]
+mod store;
 mod table;
 mod value;
 

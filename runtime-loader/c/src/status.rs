@@ -31,6 +31,18 @@ pub const DATAC_OTHER_TARGET: DatacStatus = 20;
 pub const DATAC_OTHER_BASE: DatacStatus = 21;
 pub const DATAC_BUFFER_TOO_SMALL: DatacStatus = 22;
 pub const DATAC_WRONG_RESULT: DatacStatus = 23;
+pub const DATAC_UNFINISHED: DatacStatus = 24;
+pub const DATAC_FETCH_FAILED: DatacStatus = 25;
+pub const DATAC_NOT_ON_HOST: DatacStatus = 26;
+pub const DATAC_TOO_LARGE: DatacStatus = 27;
+pub const DATAC_OTHER_CHANNEL: DatacStatus = 28;
+pub const DATAC_RETIRED_KEY: DatacStatus = 29;
+pub const DATAC_STALE: DatacStatus = 30;
+pub const DATAC_EXPIRED: DatacStatus = 31;
+pub const DATAC_BUSY: DatacStatus = 32;
+pub const DATAC_READ_FAILED: DatacStatus = 33;
+pub const DATAC_WRITE_FAILED: DatacStatus = 34;
+pub const DATAC_ABSENT_FILE: DatacStatus = 35;
 
 /// A sentence in English that ends in NUL and is there for ever.
 #[unsafe(no_mangle)]
@@ -60,6 +72,18 @@ pub extern "C" fn datac_status_message(status: DatacStatus) -> *const c_char {
         DATAC_OTHER_BASE => c"the patch was made from another build",
         DATAC_BUFFER_TOO_SMALL => c"the buffer is too small for the patched pack",
         DATAC_WRONG_RESULT => c"the patched pack does not match its digest; the old pack may be damaged",
+        DATAC_UNFINISHED => c"the task has not ended",
+        DATAC_FETCH_FAILED => c"a download failed",
+        DATAC_NOT_ON_HOST => c"the channel lacks a file; try again later",
+        DATAC_TOO_LARGE => c"a download is larger than allowed",
+        DATAC_OTHER_CHANNEL => c"the index is that of another channel",
+        DATAC_RETIRED_KEY => c"the index is signed by a key that has been retired",
+        DATAC_STALE => c"the index is older than one that this store has seen, or contradicts it",
+        DATAC_EXPIRED => c"the index has expired",
+        DATAC_BUSY => c"the store is being updated already",
+        DATAC_READ_FAILED => c"a file cannot be read",
+        DATAC_WRITE_FAILED => c"a file cannot be written",
+        DATAC_ABSENT_FILE => c"a file of the build is not there",
         _ => c"an unknown status",
     };
     message.as_ptr()
@@ -95,6 +119,27 @@ pub(crate) fn patch_status(error: datac_loader::hotfix::Error) -> DatacStatus {
         Error::OtherBase => DATAC_OTHER_BASE,
         Error::BufferTooSmall => DATAC_BUFFER_TOO_SMALL,
         Error::WrongResult => DATAC_WRONG_RESULT,
+        _ => DATAC_DAMAGED,
+    }
+}
+
+#[cfg(feature = "store")]
+pub(crate) fn store_status<E>(fault: &datac_loader::hotfix::Fault<E>) -> DatacStatus {
+    use datac_loader::hotfix::{Fault, UpdateError};
+    match fault {
+        Fault::Update(UpdateError::NotFound(_)) => DATAC_NOT_ON_HOST,
+        Fault::Update(UpdateError::Refused(_, error)) | Fault::Patch(_, error) => patch_status(*error),
+        Fault::Update(UpdateError::TooLarge(_)) => DATAC_TOO_LARGE,
+        Fault::Update(UpdateError::OtherChannel(_)) => DATAC_OTHER_CHANNEL,
+        Fault::Update(UpdateError::RetiredKey) => DATAC_RETIRED_KEY,
+        Fault::Update(UpdateError::Stale) => DATAC_STALE,
+        Fault::Update(UpdateError::Expired) => DATAC_EXPIRED,
+        Fault::Update(UpdateError::Busy) => DATAC_BUSY,
+        Fault::Fetch(..) => DATAC_FETCH_FAILED,
+        Fault::Read(..) => DATAC_READ_FAILED,
+        Fault::Write(..) => DATAC_WRITE_FAILED,
+        Fault::Absent(_) => DATAC_ABSENT_FILE,
+        Fault::Pack(_, error) => status_of::<()>(&Err(*error)),
         _ => DATAC_DAMAGED,
     }
 }

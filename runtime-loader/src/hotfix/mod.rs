@@ -1,7 +1,8 @@
 //! Signed patches that turn one build's packs into another's, byte for byte (feature `hotfix`).
 //!
-//! With `std`, a `Store` follows a channel and does all of this. Without it, verify a patch and then
-//! apply it to each pack that the device holds:
+//! A `Store` (feature `std`) follows a channel and does all of this in a folder. A `HostedStore` (feature
+//! `store`) does the same through the game's own I/O. With no allocator, verify a patch and then apply it
+//! to each pack that the device holds:
 //!
 //! ```
 //! use datac_loader::PackSet;
@@ -26,15 +27,22 @@
 //! row again in the new ones.
 
 mod error;
+#[cfg(feature = "std")]
+mod folders;
 #[doc(hidden)]
 pub mod format;
 mod key;
 mod patch;
-#[cfg(feature = "std")]
+#[cfg(feature = "alloc")]
 mod store;
 
 pub use error::Error;
+#[cfg(feature = "std")]
+pub use folders::{Store, Transport};
 pub use key::PublicKey;
 pub use patch::{Part, Patch};
-#[cfg(feature = "std")]
-pub use store::{Request, Response, SetAside, Store, Subscription, Transport, Update, UpdateError};
+#[cfg(feature = "alloc")]
+pub use store::{
+    Fault, FileBytes, Files, HostedStore, Request, Response, SetAside, StoreFile, Subscription, Update,
+    UpdateError,
+};

@@ -29,7 +29,7 @@ impl<'a> Patch<'a> {
     }
 
     /// For a patch that a verified index vouches for by its hash.
-    #[cfg(feature = "std")]
+    #[cfg(feature = "alloc")]
     pub(super) fn vouched(bytes: &'a [u8], base: PackSet<'_>) -> Result<Self, Error> {
         Self::read(Signed::open(bytes, PATCH_MAGIC)?, base)
     }
@@ -160,10 +160,10 @@ impl<'a> Part<'a> {
         }
     }
 
-    /// Applies the part into a buffer of its own (feature `std`).
-    #[cfg(feature = "std")]
-    pub fn apply_to_vec(self, base: &[u8]) -> Result<std::vec::Vec<u8>, Error> {
-        let mut buffer = std::vec::Vec::new();
+    /// Applies the part into a buffer of its own (feature `std` or `store`).
+    #[cfg(feature = "alloc")]
+    pub fn apply_to_vec(self, base: &[u8]) -> Result<alloc::vec::Vec<u8>, Error> {
+        let mut buffer = alloc::vec::Vec::new();
         buffer.try_reserve_exact(self.buffer_size).map_err(|_| Error::BufferTooSmall)?;
         buffer.resize(self.buffer_size, 0);
         self.apply(base, &mut buffer)?;

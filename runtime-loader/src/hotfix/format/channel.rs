@@ -1,10 +1,10 @@
 //! A channel's index: the versions of each shipped base, and the patches between them.
 
-use std::cmp::Reverse;
-use std::collections::{BTreeMap, BinaryHeap};
-use std::format;
-use std::string::String;
-use std::vec::Vec;
+use alloc::collections::{BTreeMap, BinaryHeap};
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::cmp::Reverse;
 
 use super::{Digest, Hex, Reader, Writer};
 use crate::hotfix::Error;
@@ -161,7 +161,7 @@ pub fn download_size(route: &[Step]) -> usize {
 
 #[cfg(test)]
 mod tests {
-    use std::vec;
+    use alloc::vec;
 
     use super::*;
 

@@ -3,7 +3,7 @@
 
 #![allow(missing_docs)]
 
-#[cfg(feature = "std")]
+#[cfg(feature = "alloc")]
 pub mod channel;
 mod indexes;
 pub mod program;
@@ -11,12 +11,14 @@ mod signed;
 mod wire;
 
 pub use signed::{MAX_SIGNERS, SIGNATURE_SIZE, Signed};
-#[cfg(feature = "std")]
+#[cfg(feature = "alloc")]
 pub use wire::Writer;
 pub use wire::{Hex, Reader, parse_key};
 
 #[cfg(feature = "std")]
-pub use super::store::{Disk, RealDisk, STATE_FILE};
+pub use super::folders::{Disk, Folders, RealDisk};
+#[cfg(feature = "alloc")]
+pub use super::store::STATE_FILE;
 
 pub type Digest = [u8; 32];
 

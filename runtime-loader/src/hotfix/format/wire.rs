@@ -61,21 +61,21 @@ impl<'a> Reader<'a> {
     }
 
     /// A count, and then that many items.
-    #[cfg(feature = "std")]
+    #[cfg(feature = "alloc")]
     pub fn list<T>(
         &mut self,
         mut item: impl FnMut(&mut Self) -> Result<T, Error>,
-    ) -> Result<std::vec::Vec<T>, Error> {
+    ) -> Result<alloc::vec::Vec<T>, Error> {
         (0..self.size()?).map(|_| item(self)).collect()
     }
 }
 
 /// Writes what [`Reader`] reads.
-#[cfg(feature = "std")]
+#[cfg(feature = "alloc")]
 #[derive(Clone, Default)]
-pub struct Writer(pub std::vec::Vec<u8>);
+pub struct Writer(pub alloc::vec::Vec<u8>);
 
-#[cfg(feature = "std")]
+#[cfg(feature = "alloc")]
 impl Writer {
     pub fn raw(&mut self, bytes: &[u8]) -> &mut Self {
         self.0.extend_from_slice(bytes);
@@ -142,7 +142,7 @@ pub const fn parse_key(text: &str, prefix: &str) -> Option<[u8; 32]> {
     Some(key)
 }
 
-#[cfg(all(test, feature = "std"))]
+#[cfg(all(test, feature = "alloc"))]
 mod tests {
     use super::*;
 

@@ -1,48 +1,35 @@
-//! A device's hotfixes: a folder beside the shipped build, which is never written.
+//! A device's hotfixes, kept beside the shipped build. The game does all the I/O, when it suits the game.
 
-mod disk;
 mod error;
+mod host;
 mod overlay;
 mod state;
-mod transport;
 mod update;
 
-use std::path::{Path, PathBuf};
-use std::string::String;
-use std::sync::Arc;
-use std::{fs, io, vec};
+use alloc::sync::Arc;
+use alloc::vec;
 
-pub use disk::{Disk, RealDisk};
-pub use error::UpdateError;
-use overlay::Overlay;
+pub use error::{Fault, UpdateError};
+pub use host::{FileBytes, Files, Request, Response, StoreFile};
+use overlay::{Overlay, read};
 pub use state::STATE_FILE;
-use state::State;
-pub use transport::{Request, Response, Transport};
+pub(super) use state::State;
+#[cfg(feature = "std")]
+pub(super) use update::{LOCK_FILE, TEMPORARY};
 pub use update::{Subscription, Update};
 
-use crate::mapped::{PackFiles, read_set};
-use crate::{Build, BuildError, PackEntry, PackSet};
+use crate::format::SET_FILE;
+use crate::{PackEntry, PackSet};
 
-/// The hotfixes that a device has installed over its shipped build (feature `std`).
+/// The hotfixes that a device has installed, through the game's own [`Files`] (feature `store`).
 ///
-/// ```no_run
-/// use std::time::SystemTime;
-/// use datac_loader::hotfix::{PublicKey, Store, Subscription, Transport};
-///
-/// fn play(keys: &[PublicKey], http: &mut dyn Transport) -> Result<(), Box<dyn std::error::Error>> {
-///     let mut store = Store::open("cache/hotfixes", "data/client")?;
-///     let mut build = store.build()?;
-///     let live = Subscription::new("production", keys, b"this installation's id");
-///     if store.update(&live, http, Some(SystemTime::now()))?.changed {
-///         build = store.build()?;
-///     }
-///     Ok(())
-/// }
-/// ```
-pub struct Store {
+/// Its futures need no particular executor, and dropping one leaves the store whole. A clone keeps its
+/// version over the original's updates, as a running match does.
+#[derive(Clone)]
+pub struct HostedStore {
     installed: Arc<Overlay>,
     set_aside: Option<SetAside>,
-    /// The patched packs are hashed at the first update alone, so that polling costs next to nothing.
+    /// The patched packs are read at the first update alone, so that polling costs next to nothing.
     is_checked: bool,
 }
 
@@ -56,38 +43,28 @@ pub enum SetAside {
     Unreadable,
 }
 
-impl Store {
-    /// Opens the store in `folder`, which need not exist yet, over the shipped build in `base`. It writes
-    /// nothing.
-    pub fn open(folder: impl AsRef<Path>, base: impl AsRef<Path>) -> Result<Self, BuildError> {
-        Self::open_on(Arc::new(RealDisk), folder.as_ref(), base.as_ref())
-    }
-
-    #[doc(hidden)]
-    pub fn open_on(disk: Arc<dyn Disk>, folder: &Path, base: &Path) -> Result<Self, BuildError> {
-        let set = read_set(base)?;
-        let shipped = crate::pack::stored_digest(&set);
-        let (mut state, mut set_aside) = match read_state(folder)? {
+impl HostedStore {
+    /// Opens the store, which need not exist yet. It writes nothing.
+    pub async fn open<F: Files>(files: &mut F) -> Result<Self, Fault<F::Error>> {
+        let set_file = StoreFile::Shipped(SET_FILE.into());
+        let set = read(files, &set_file).await?.ok_or_else(|| Fault::Absent(set_file.clone()))?;
+        let set = (*set).as_ref().to_vec();
+        let shipped = PackSet::open(&set).map_err(|error| Fault::Pack(set_file, error))?.digest();
+        let stored = read(files, &StoreFile::Stored(STATE_FILE.into())).await?;
+        let (mut state, mut set_aside) = match stored.map(|bytes| State::read((*bytes).as_ref())) {
             None => (State::default().moved_to(shipped), None),
             Some(Ok(state)) if state.base == shipped => (state, None),
             Some(Ok(state)) => (state.moved_to(shipped), Some(SetAside::BaseChanged)),
             Some(Err(_)) => (State::default().moved_to(shipped), Some(SetAside::Unreadable)),
         };
-        let patches = std::mem::take(&mut state.patches);
-        let mut installed =
-            Overlay { folder: folder.into(), base: base.into(), disk, state, sets: vec![set] };
+        let patches = core::mem::take(&mut state.patches);
+        let mut installed = Overlay { state, sets: vec![set] };
         if patches.into_iter().try_for_each(|patch| installed.push(patch)).is_err() {
             installed.truncate(0);
             installed.state = installed.state.moved_to(shipped);
             set_aside = Some(SetAside::Unreadable);
         }
         Ok(Self { installed: Arc::new(installed), set_aside, is_checked: false })
-    }
-
-    /// Where the shipped build lay when the store in `folder` was last updated.
-    #[doc(hidden)]
-    pub fn recorded_base(folder: &Path) -> Result<Option<String>, BuildError> {
-        Ok(read_state(folder)?.and_then(Result::ok).map(|state| state.base_folder))
     }
 
     /// The installed version. The shipped build is version 0.
@@ -105,39 +82,34 @@ impl Store {
         self.set_aside
     }
 
-    /// The list of the installed version's packs. Its digest tells whether two players have the same data.
+    /// The list of the installed version's packs.
     pub fn set(&self) -> PackSet<'_> {
         self.installed.set()
     }
 
-    /// Maps the installed version, as [`Build::open`] does. The build keeps its data over later updates,
-    /// and patches a chunk or a language that has arrived since when it is mounted.
-    pub fn build(&self) -> Result<Build, BuildError> {
-        self.build_base()?.with_all_chunks()
+    /// One of the [`set`](Self::set)'s packs, checked against it. The pack is patched first if need be.
+    pub async fn read<F: Files>(
+        &self,
+        files: &mut F,
+        entry: PackEntry<'_>,
+    ) -> Result<FileBytes, Fault<F::Error>> {
+        match self.installed.locate(files, entry).await? {
+            (_, Some(bytes)) => Ok(bytes),
+            (file, None) => overlay::read_pack(files, &file, entry.digest()).await,
+        }
     }
 
-    /// Maps the `base` chunk of the installed version alone.
-    pub fn build_base(&self) -> Result<Build, BuildError> {
-        Build::with_base(self.installed.clone(), self.set().bytes().into())
+    #[cfg(feature = "std")]
+    pub(super) async fn locate<F: Files>(
+        &self,
+        files: &mut F,
+        entry: PackEntry<'_>,
+    ) -> Result<StoreFile, Fault<F::Error>> {
+        Ok(self.installed.locate(files, entry).await?.0)
     }
 
-    /// Where one of the [`set`](Self::set)'s packs lies, for a game that maps files itself. The pack is
-    /// patched first if need be.
-    pub fn locate(&self, entry: PackEntry<'_>) -> Result<PathBuf, BuildError> {
-        self.installed.locate(entry)
-    }
-
-    /// Where the installed version's `packs.set` lies.
-    pub fn locate_set(&self) -> Result<PathBuf, BuildError> {
-        self.installed.locate_set()
-    }
-}
-
-fn read_state(folder: &Path) -> Result<Option<Result<State, super::Error>>, BuildError> {
-    let path = folder.join(STATE_FILE);
-    match fs::read(&path) {
-        Ok(bytes) => Ok(Some(State::read(&bytes))),
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-        Err(error) => Err(BuildError::Io(path, error)),
+    #[cfg(feature = "std")]
+    pub(super) async fn locate_set<F: Files>(&self, files: &mut F) -> Result<StoreFile, Fault<F::Error>> {
+        self.installed.locate_set(files).await
     }
 }

@@ -1,19 +1,16 @@
 //! One version's packs: the shipped ones that are unchanged, and patched copies of the rest.
 
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::vec::Vec;
-use std::{format, fs, vec};
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+use alloc::{format, vec};
 
-use memmap2::Mmap;
-
-use super::disk::{Disk, replace};
 use super::state::State;
+use super::{Fault, FileBytes, Files, StoreFile};
 use crate::format::SET_FILE;
 use crate::hotfix::format::{Digest, Hex};
 use crate::hotfix::{Error, Part, Patch};
-use crate::mapped::{PackFiles, map_file, path_in};
-use crate::{BuildError, Pack, PackEntry, PackSet};
+use crate::pack::{stored_digest, verify_digest};
+use crate::{Pack, PackEntry, PackSet};
 
 /// A patched file is named by its digest and this.
 pub(super) const PATCHED: &str = ".patched";
@@ -21,9 +18,6 @@ pub(super) const PATCHED: &str = ".patched";
 /// It holds its patches, so a match that outlasts its version can still mount a chunk.
 #[derive(Clone)]
 pub(super) struct Overlay {
-    pub(super) folder: PathBuf,
-    pub(super) base: PathBuf,
-    pub(super) disk: Arc<dyn Disk>,
     pub(super) state: State,
     /// The shipped `packs.set`, then that which each patch makes.
     pub(super) sets: Vec<Vec<u8>>,
@@ -54,28 +48,46 @@ impl Overlay {
         self.sets.truncate(patches + 1);
     }
 
-    pub(super) fn patched_path(&self, digest: Digest) -> PathBuf {
-        self.folder.join(format!("{}{PATCHED}", Hex(&digest)))
+    /// Where the version's `packs.set` lies. It is written first if need be.
+    pub(super) async fn locate_set<F: Files>(&self, files: &mut F) -> Result<StoreFile, Fault<F::Error>> {
+        if self.state.patches.is_empty() {
+            return Ok(StoreFile::Shipped(SET_FILE.into()));
+        }
+        let (set, file) = (self.set().bytes(), patched_file(self.set().digest()));
+        if !matches!(files.read(&file).await, Ok(Some(stored)) if (*stored).as_ref() == set) {
+            replace(files, &file, set).await?;
+        }
+        Ok(file)
     }
 
-    /// Where the version's `packs.set` lies. It is written first if need be.
-    pub(super) fn locate_set(&self) -> Result<PathBuf, BuildError> {
-        if self.state.patches.is_empty() {
-            return Ok(self.base.join(SET_FILE));
+    /// Where a pack lies, once it is patched if need be. Its bytes come too if they had to be read.
+    pub(super) async fn locate<F: Files>(
+        &self,
+        files: &mut F,
+        entry: PackEntry<'_>,
+    ) -> Result<(StoreFile, Option<FileBytes>), Fault<F::Error>> {
+        let name =
+            entry.file_name().map_err(|error| Fault::Pack(StoreFile::Shipped(SET_FILE.into()), error))?;
+        let (shipped, patched) = (StoreFile::Shipped(name), patched_file(entry.digest()));
+        if self.parts_for(entry).next().is_none() {
+            return Ok((shipped, None));
         }
-        let (set, path) = (self.set().bytes(), self.patched_path(self.set().digest()));
-        if !fs::read(&path).is_ok_and(|stored| stored == set) {
-            replace(&*self.disk, &path, set).map_err(|error| BuildError::Write(path.clone(), error))?;
+        for file in [&patched, &shipped] {
+            if let Ok(bytes) = read_pack(files, file, entry.digest()).await {
+                return Ok((file.clone(), Some(bytes)));
+            }
         }
-        Ok(path)
+        let pack = self.patch(files, entry, shipped).await?;
+        replace(files, &patched, &pack).await?;
+        Ok((patched, Some(Box::new(pack))))
     }
 
     /// Patches each changed pack that the device holds, one at a time.
-    pub(super) fn patch_all(&self) -> Result<(), BuildError> {
-        self.locate_set()?;
-        for entry in self.set().packs().filter(|&entry| self.parts_for(entry).next().is_some()) {
-            match self.locate(entry) {
-                Err(error) if error.is_absence() && (entry.is_streamed() || entry.locale().is_some()) => {}
+    pub(super) async fn patch_all<F: Files>(&self, files: &mut F) -> Result<(), Fault<F::Error>> {
+        self.locate_set(files).await?;
+        for entry in self.set().packs() {
+            match self.locate(files, entry).await {
+                Err(fault) if fault.is_absence() && (entry.is_streamed() || entry.locale().is_some()) => {}
                 located => drop(located?),
             }
         }
@@ -83,12 +95,12 @@ impl Overlay {
     }
 
     /// Removes the patched packs that have decayed on the disk, so that they are made again. True if any had.
-    pub(super) fn remove_damaged(&self) -> bool {
+    pub(super) async fn remove_damaged(&self, files: &mut impl Files) -> bool {
         let mut has_removed = false;
-        for entry in self.set().packs() {
-            let path = self.patched_path(entry.digest());
-            if path.exists() && map_intact(&path, entry.digest()).is_none() {
-                has_removed |= self.disk.remove(&path).is_ok();
+        for entry in self.set().packs().filter(|&entry| self.parts_for(entry).next().is_some()) {
+            let file = patched_file(entry.digest());
+            if !matches!(read_intact(files, &file, entry.digest()).await, Ok(_) | Err(Fault::Absent(_))) {
+                has_removed |= files.remove(file.name()).await.is_ok();
             }
         }
         has_removed
@@ -102,56 +114,79 @@ impl Overlay {
     }
 
     /// Makes a pack from the latest earlier form of it that the device has.
-    fn patch(&self, entry: PackEntry<'_>, shipped: &Path) -> Result<Vec<u8>, BuildError> {
-        let (mut parts, mut earlier) = (vec![], None);
+    async fn patch<F: Files>(
+        &self,
+        files: &mut F,
+        entry: PackEntry<'_>,
+        shipped: StoreFile,
+    ) -> Result<Vec<u8>, Fault<F::Error>> {
+        let (mut parts, mut earlier) = (vec![], Ok(None));
         for part in self.parts_for(entry) {
             parts.push(part);
-            let Some(digest) = part.base_digest() else { break };
-            earlier = map_intact(&self.patched_path(digest), digest).or_else(|| map_pack(shipped, digest));
-            if earlier.is_some() {
+            earlier = match part.base_digest() {
+                None => Ok(None),
+                Some(digest) => match read_intact(files, &patched_file(digest), digest).await {
+                    Ok(bytes) => Ok(Some(bytes)),
+                    Err(_) => read_pack(files, &shipped, digest).await.map(Some),
+                },
+            };
+            if earlier.is_ok() {
                 break;
             }
         }
-        if earlier.is_none() && parts.last().is_none_or(|first| first.base_digest().is_some()) {
-            return Err(match shipped.metadata() {
-                Ok(_) => BuildError::Pack(shipped.into(), crate::Error::NotInSet),
-                Err(error) => BuildError::Io(shipped.into(), error),
-            });
+        let mut pack: FileBytes = earlier?.unwrap_or_else(|| Box::new([]));
+        let apply = |part: Part<'_>, base: &FileBytes| {
+            part.apply_to_vec((**base).as_ref()).map_err(|error| Fault::Patch(shipped.clone(), error))
+        };
+        for &part in parts[1..].iter().rev() {
+            pack = Box::new(apply(part, &pack)?);
         }
-        let mut pack: Option<Vec<u8>> = None;
-        for part in parts.into_iter().rev() {
-            let patched = part.apply_to_vec(pack.as_deref().or(earlier.as_deref()).unwrap_or_default());
-            pack = Some(patched.map_err(|error| BuildError::Patch(shipped.into(), error))?);
-        }
-        pack.filter(|pack| crate::pack::stored_digest(pack) == entry.digest())
-            .ok_or_else(|| BuildError::Patch(shipped.into(), Error::WrongResult))
+        Some(apply(parts[0], &pack)?)
+            .filter(|pack| stored_digest(pack) == entry.digest())
+            .ok_or(Fault::Patch(shipped, Error::WrongResult))
     }
 }
 
-impl PackFiles for Overlay {
-    fn build_folder(&self) -> &Path {
-        &self.base
-    }
+pub(super) fn patched_file(digest: Digest) -> StoreFile {
+    StoreFile::Stored(format!("{}{PATCHED}", Hex(&digest)))
+}
 
-    fn locate(&self, entry: PackEntry<'_>) -> Result<PathBuf, BuildError> {
-        let (shipped, patched) = (path_in(&self.base, entry)?, self.patched_path(entry.digest()));
-        if self.parts_for(entry).next().is_none() || map_pack(&shipped, entry.digest()).is_some() {
-            return Ok(shipped);
-        }
-        if map_pack(&patched, entry.digest()).is_none() {
-            let pack = self.patch(entry, &shipped)?;
-            replace(&*self.disk, &patched, &pack)
-                .map_err(|error| BuildError::Write(patched.clone(), error))?;
-        }
-        Ok(patched)
-    }
+pub(super) async fn read<F: Files>(
+    files: &mut F,
+    file: &StoreFile,
+) -> Result<Option<FileBytes>, Fault<F::Error>> {
+    files.read(file).await.map_err(|error| Fault::Read(file.clone(), error))
+}
+
+pub(super) async fn replace<F: Files>(
+    files: &mut F,
+    file: &StoreFile,
+    bytes: &[u8],
+) -> Result<(), Fault<F::Error>> {
+    files.replace(file.name(), bytes).await.map_err(|error| Fault::Write(file.clone(), error))
 }
 
 /// The file, if it is a pack that carries this digest.
-fn map_pack(path: &Path, digest: Digest) -> Option<Mmap> {
-    map_file(path).ok().filter(|map| Pack::open(map).is_ok_and(|pack| pack.digest() == digest))
+pub(super) async fn read_pack<F: Files>(
+    files: &mut F,
+    file: &StoreFile,
+    digest: Digest,
+) -> Result<FileBytes, Fault<F::Error>> {
+    let bytes = read(files, file).await?.ok_or_else(|| Fault::Absent(file.clone()))?;
+    let error = match Pack::open((*bytes).as_ref()) {
+        Ok(pack) if pack.digest() == digest => return Ok(bytes),
+        Err(error) if error.is_absence() => error,
+        _ => crate::Error::NotInSet,
+    };
+    Err(Fault::Pack(file.clone(), error))
 }
 
-fn map_intact(path: &Path, digest: Digest) -> Option<Mmap> {
-    map_pack(path, digest).filter(|map| crate::pack::verify_digest(map).is_ok())
+async fn read_intact<F: Files>(
+    files: &mut F,
+    file: &StoreFile,
+    digest: Digest,
+) -> Result<FileBytes, Fault<F::Error>> {
+    let bytes = read_pack(files, file, digest).await?;
+    verify_digest((*bytes).as_ref()).map_err(|error| Fault::Pack(file.clone(), error))?;
+    Ok(bytes)
 }

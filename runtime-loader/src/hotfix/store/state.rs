@@ -1,7 +1,7 @@
 //! The one file that says what a store holds. Replacing it is what installs a version.
 
-use std::string::String;
-use std::vec::Vec;
+use alloc::string::String;
+use alloc::vec::Vec;
 
 use crate::hotfix::format::{Digest, Reader, Writer};
 use crate::hotfix::{Error, PublicKey};
@@ -13,9 +13,9 @@ const MAGIC: [u8; 8] = *b"DATACSTO";
 const VERSION: u64 = 1;
 
 #[derive(Clone, Default, PartialEq, Eq)]
-pub(super) struct State {
+pub(crate) struct State {
     /// Where the shipped build lay at the last update, for tools.
-    pub(super) base_folder: String,
+    pub(crate) base_folder: String,
     pub(super) base: Digest,
     pub(super) version: usize,
     /// One for each channel that the store has followed, the current one last.
@@ -37,7 +37,7 @@ pub(super) struct Floor {
 }
 
 impl State {
-    pub(super) fn read(bytes: &[u8]) -> Result<Self, Error> {
+    pub(crate) fn read(bytes: &[u8]) -> Result<Self, Error> {
         crate::pack::verify_digest(bytes).map_err(|_| Error::Damaged)?;
         let file = &mut Reader::new(bytes.strip_prefix(&MAGIC).ok_or(Error::WrongKind)?);
         if file.number()? != VERSION {

@@ -1,23 +1,19 @@
 //! Brings a store up to date with its channel.
 
-use std::fs::{self, File, TryLockError};
-use std::path::PathBuf;
-use std::string::String;
-use std::sync::Arc;
-use std::time::{SystemTime, UNIX_EPOCH};
-use std::vec::Vec;
-use std::{io, path};
+use alloc::string::String;
+use alloc::sync::Arc;
+use alloc::vec::Vec;
 
-use super::disk::{TEMPORARY, replace};
-use super::overlay::{Overlay, PATCHED};
+use super::overlay::{Overlay, PATCHED, patched_file, replace};
 use super::state::{Floor, STATE_FILE};
-use super::{Request, Response, Store, Transport, UpdateError};
-use crate::BuildError;
+use super::{Fault, Files, HostedStore, Request, Response, StoreFile, UpdateError};
 use crate::hotfix::format::channel::{ChannelIndex, INDEX_FILE, Line, MAX_INDEX_SIZE, download_size};
 use crate::hotfix::format::{Digest, INDEX_MAGIC, Signed, parse_key};
 use crate::hotfix::{Error, PublicKey};
 
-const LOCK_FILE: &str = "hotfix.lock";
+pub(crate) const LOCK_FILE: &str = "hotfix.lock";
+/// How the name of a half-written file ends.
+pub(crate) const TEMPORARY: &str = "datac-tmp";
 /// How far the kept patches may outgrow one from the base before the store starts again from there.
 const KEPT_SLACK: usize = 4 << 20;
 
@@ -50,7 +46,7 @@ impl<'a> Subscription<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Update {
-    /// Whether the data differs from before, so that the game should call [`Store::build`] again.
+    /// Whether the data differs from before, so that the game should open its build again.
     pub changed: bool,
     /// The installed version.
     pub version: u64,
@@ -61,33 +57,40 @@ pub struct Update {
     pub downloaded: usize,
 }
 
-impl Store {
-    /// Fetches the channel's index and installs the version that it offers this client. It blocks, so
-    /// call it off the main thread. Without `now`, expiry is not checked.
-    pub fn update(
+impl HostedStore {
+    /// Fetches the channel's index and installs the version that it offers this client. Nothing that
+    /// `transport` gives is trusted. `now` is in seconds since 1970; without it, expiry is not checked.
+    pub async fn update<F: Files>(
         &mut self,
         subscription: &Subscription<'_>,
-        transport: &mut dyn Transport,
-        now: Option<SystemTime>,
-    ) -> Result<Update, UpdateError> {
-        let _lock = lock(&self.installed)?;
+        files: &mut F,
+        mut transport: impl AsyncFnMut(Request<'_>) -> Result<Response, F::Error>,
+        now: Option<u64>,
+    ) -> Result<Update, Fault<F::Error>> {
+        if !files.lock().await.map_err(|error| Fault::Write(StoreFile::Stored(LOCK_FILE.into()), error))? {
+            return Err(UpdateError::Busy.into());
+        }
         // Another process may have updated the store since this one read it.
-        let Overlay { disk, folder, base, .. } = &*self.installed;
-        let Store { installed: stored, set_aside, .. } = Self::open_on(disk.clone(), folder, base)?;
-        let is_mended = !self.is_checked && stored.remove_damaged();
+        let Self { installed: stored, set_aside, .. } = Self::open(files).await?;
+        let is_mended = !self.is_checked && stored.remove_damaged(files).await;
 
         let mut next = Overlay::clone(&stored);
-        let (index, is_bound) = accept_index(&mut next, subscription, transport, now)?;
+        let state = &mut next.state;
+        let is_same_channel = state.floors.last().is_some_and(|floor| floor.channel == subscription.channel);
+        let validator = Some(&*state.validator).filter(|validator| is_same_channel && !validator.is_empty());
+        let request = Request { path: INDEX_FILE, max_size: MAX_INDEX_SIZE, validator };
+        if let Some(fetched) = fetch(&mut transport, request).await? {
+            (state.index, state.validator) = fetched;
+        }
+        let (index, has_floor) = accept_index(&mut next, subscription, now)?;
+        // What is installed binds the index, until the channel or its highest key changes.
+        let is_bound = is_same_channel && has_floor;
         let line = index.lines.iter().find(|line| line.base() == next.state.base);
         let downloaded = match line {
-            Some(line) => advance(
-                &mut next,
-                line,
-                index.place_of(subscription.client),
-                is_bound,
-                subscription,
-                transport,
-            )?,
+            Some(line) => {
+                let place = index.place_of(subscription.client);
+                advance(&mut next, line, place, is_bound, subscription, &mut transport).await?
+            }
             None if is_bound => 0,
             None => {
                 next.truncate(0);
@@ -95,10 +98,12 @@ impl Store {
                 0
             }
         };
-        next.patch_all()?;
-        commit(&mut next, (set_aside.is_none()).then_some(&*stored))?;
-
         let changed = is_mended || next.set().digest() != self.set().digest();
+        if changed || !self.is_checked || next.state != stored.state {
+            next.patch_all(files).await?;
+        }
+        commit(files, &mut next, (set_aside.is_none()).then_some(&*stored)).await?;
+
         (self.installed, self.is_checked) = (Arc::new(next), true);
         Ok(Update {
             changed,
@@ -109,49 +114,14 @@ impl Store {
     }
 }
 
-struct Lock(File);
-
-impl Drop for Lock {
-    /// Closing is not enough while a process that another thread is starting has a copy of the file.
-    fn drop(&mut self) {
-        let _ = self.0.unlock();
-    }
-}
-
-fn lock(store: &Overlay) -> Result<Lock, UpdateError> {
-    let path = store.folder.join(LOCK_FILE);
-    let cannot_write = |error| UpdateError::Files(BuildError::Write(path.clone(), error));
-    if path::absolute(&store.folder).ok() == path::absolute(&store.base).ok() {
-        return Err(cannot_write(io::Error::other("a store needs another folder than the shipped build's")));
-    }
-    store.disk.create_folder(&store.folder).map_err(cannot_write)?;
-    let file = File::options().append(true).create(true).open(&path).map_err(cannot_write)?;
-    match file.try_lock() {
-        Err(TryLockError::WouldBlock) => Err(UpdateError::Busy),
-        // Where the system has no locks, each file is still replaced whole.
-        Ok(()) | Err(TryLockError::Error(_)) => Ok(Lock(file)),
-    }
-}
-
-/// Fetches and checks the index, and puts it and its floor in the state. Also says whether the index is
-/// bound by what is installed, which it is not once the channel or its highest key has changed.
+/// Checks the state's index, and puts its floor in the state. Also says whether that key had set a floor.
 fn accept_index(
     next: &mut Overlay,
     subscription: &Subscription<'_>,
-    transport: &mut dyn Transport,
-    now: Option<SystemTime>,
+    now: Option<u64>,
 ) -> Result<(ChannelIndex, bool), UpdateError> {
-    let state = &mut next.state;
-    let is_same_channel = state.floors.last().is_some_and(|floor| floor.channel == subscription.channel);
-    let validator = Some(&*state.validator).filter(|validator| is_same_channel && !validator.is_empty());
-    if let Some(fetched) =
-        fetch(transport, Request { path: INDEX_FILE, max_size: MAX_INDEX_SIZE, validator })?
-    {
-        (state.index, state.validator) = fetched;
-    }
-
     let refused = |error| UpdateError::Refused(INDEX_FILE.into(), error);
-    let signed = Signed::open(&state.index, INDEX_MAGIC).map_err(refused)?;
+    let signed = Signed::open(&next.state.index, INDEX_MAGIC).map_err(refused)?;
     let rank = signed.verify(subscription.keys).map_err(refused)?;
     let index = ChannelIndex::read(signed.body).map_err(refused)?;
     if index.name != subscription.channel && !subscription.learns_channel {
@@ -163,8 +133,7 @@ fn accept_index(
     if index.target != next.set().target() {
         return Err(refused(Error::OtherTarget));
     }
-    let now = now.and_then(|now| now.duration_since(UNIX_EPOCH).ok());
-    if index.expires_at.zip(now).is_some_and(|(expiry, now)| now.as_secs() >= expiry) {
+    if index.expires_at.zip(now).is_some_and(|(expiry, now)| now >= expiry) {
         return Err(UpdateError::Expired);
     }
 
@@ -180,24 +149,24 @@ fn accept_index(
     }
     let version = floor.as_ref().map_or(0, |floor| floor.version);
     floors.push(Floor { channel: index.name.clone(), signer, serial: index.serial, version });
-    Ok((index, is_same_channel && floor.is_some()))
+    Ok((index, floor.is_some()))
 }
 
 /// Fetches the patches that lead to the version for this client. Gives their size.
-fn advance(
+async fn advance<E>(
     next: &mut Overlay,
     line: &Line,
     place: u16,
     is_bound: bool,
     subscription: &Subscription<'_>,
-    transport: &mut dyn Transport,
-) -> Result<usize, UpdateError> {
+    transport: &mut impl AsyncFnMut(Request<'_>) -> Result<Response, E>,
+) -> Result<usize, Fault<E>> {
     let floor = next.state.floors.last().map_or(0, |floor| floor.version);
     // A rollout that shrinks does not take a version away from those who have it.
     let version = line.offered_to(place).max(floor);
     let goal = line.versions.get(version).ok_or(UpdateError::Stale)?.build;
     if is_bound && version == next.state.version && goal != next.set().digest() {
-        return Err(UpdateError::Stale);
+        return Err(UpdateError::Stale.into());
     }
     if !is_bound {
         next.truncate(0);
@@ -210,14 +179,14 @@ fn advance(
     let route = afresh.or_else(|| line.route(&reached, goal));
     let route = route.ok_or_else(|| UpdateError::Refused(INDEX_FILE.into(), Error::Damaged))?;
     if download_size(&route) > subscription.max_download {
-        return Err(UpdateError::TooLarge(route[0].path()));
+        return Err(UpdateError::TooLarge(route[0].path()).into());
     }
 
     let start = route.first().map_or(goal, |step| line.build(step.from));
     next.truncate(reached.iter().position(|&build| build == start).unwrap_or(0));
     for step in &route {
         let path = step.path();
-        let fetched = fetch(transport, Request { path: &path, max_size: step.size, validator: None })?;
+        let fetched = fetch(transport, Request { path: &path, max_size: step.size, validator: None }).await?;
         let patch = fetched.map(|(patch, _)| patch).filter(|patch| step.is(patch)).ok_or(Error::Damaged);
         let pushed = patch.and_then(|patch| next.push(patch));
         let leads_there =
@@ -230,40 +199,40 @@ fn advance(
 }
 
 /// The file and its validator, or `None` if the store's copy is current.
-fn fetch(
-    transport: &mut dyn Transport,
+async fn fetch<E>(
+    transport: &mut impl AsyncFnMut(Request<'_>) -> Result<Response, E>,
     request: Request<'_>,
-) -> Result<Option<(Vec<u8>, String)>, UpdateError> {
+) -> Result<Option<(Vec<u8>, String)>, Fault<E>> {
     let path = String::from(request.path);
-    match transport.fetch(request) {
+    match transport(request).await {
         Ok(Response::Found { bytes, .. }) if bytes.len() > request.max_size => {
-            Err(UpdateError::TooLarge(path))
+            Err(UpdateError::TooLarge(path).into())
         }
         Ok(Response::Found { bytes, validator }) => Ok(Some((bytes, validator.unwrap_or_default()))),
         Ok(Response::NotModified) if request.validator.is_some() => Ok(None),
-        Ok(Response::NotModified | Response::NotFound) => Err(UpdateError::NotFound(path)),
-        Err(error) => Err(UpdateError::Transport(path, error)),
+        Ok(Response::NotModified | Response::NotFound) => Err(UpdateError::NotFound(path).into()),
+        Err(error) => Err(Fault::Fetch(path, error)),
     }
 }
 
 /// Writes the state unless it is `stored` already, then removes the files that it has no use for.
-fn commit(next: &mut Overlay, stored: Option<&Overlay>) -> Result<(), BuildError> {
-    let base = path::absolute(&next.base).map_err(|error| BuildError::Io(next.base.clone(), error))?;
-    next.state.base_folder = base.to_string_lossy().into();
+async fn commit<F: Files>(
+    files: &mut F,
+    next: &mut Overlay,
+    stored: Option<&Overlay>,
+) -> Result<(), Fault<F::Error>> {
+    next.state.base_folder = files.shipped_folder().unwrap_or_default();
     if stored.is_none_or(|stored| stored.state != next.state) {
-        let path = next.folder.join(STATE_FILE);
-        replace(&*next.disk, &path, &next.state.to_bytes())
-            .map_err(|error| BuildError::Write(path, error))?;
+        replace(files, &StoreFile::Stored(STATE_FILE.into()), &next.state.to_bytes()).await?;
     }
 
     let digests = next.set().packs().map(|entry| entry.digest()).chain([next.set().digest()]);
-    let in_use: Vec<PathBuf> = digests.map(|digest| next.patched_path(digest)).collect();
-    for path in fs::read_dir(&next.folder).into_iter().flatten().flatten().map(|entry| entry.path()) {
-        let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
+    let in_use: Vec<StoreFile> = digests.map(patched_file).collect();
+    for name in files.list().await.unwrap_or_default() {
         let is_patched = name.strip_suffix(PATCHED).is_some_and(|digest| parse_key(digest, "").is_some());
-        if name.ends_with(TEMPORARY) || is_patched && !in_use.contains(&path) {
-            // Windows keeps a file that is still mapped. The next update tries again.
-            let _ = next.disk.remove(&path);
+        if name.ends_with(TEMPORARY) || is_patched && in_use.iter().all(|file| file.name() != name) {
+            // Windows may keep a file that is still mapped. The next update tries again.
+            let _ = files.remove(&name).await;
         }
     }
     Ok(())

@@ -7,6 +7,8 @@ use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::{format, process};
 
+use crate::hotfix::store::TEMPORARY;
+
 #[allow(missing_docs)]
 pub trait Disk: Send + Sync + RefUnwindSafe {
     fn create_folder(&self, path: &Path) -> io::Result<()>;
@@ -40,8 +42,6 @@ impl Disk for RealDisk {
         fs::remove_file(path)
     }
 }
-
-pub(super) const TEMPORARY: &str = "datac-tmp";
 
 /// Leaves the old file or the new one, wherever it is cut off.
 pub(super) fn replace(disk: &dyn Disk, path: &Path, bytes: &[u8]) -> io::Result<()> {
