@@ -29,3 +29,5 @@ export CARGO_PROFILE_DEV_PANIC=abort CARGO_PROFILE_DEV_OPT_LEVEL=0
 compile --target aarch64-linux-android --target aarch64-apple-ios
 # With `core` alone to link, this fails if anything needs `std` or `alloc`.
 RUSTC_BOOTSTRAP=1 compile -Zbuild-std=core --target thumbv7em-none-eabihf
+RUSTC_BOOTSTRAP=1 cargo build -p datac-c --no-default-features --features store,portable \
+    -Zbuild-std=core,alloc --target thumbv7em-none-eabihf

@@ -4,7 +4,7 @@
 set -euo pipefail
 
 example=runtime-loader/c/examples/hotfix.cpp
-clang-format --dry-run --Werror --style=file:runtime-loader/c/tests/.clang-format $example
+clang-format --dry-run --Werror $example runtime-loader/c/include/datac_hotfix.hpp
 
 # BLAKE3 may rename these switches in any release, so no manifest names them.
 features=hotfix,small,blake3/no_sse2,blake3/no_sse41,blake3/no_avx2
@@ -12,8 +12,8 @@ built=target/hotfix/release
 CARGO_PROFILE_RELEASE_PANIC=abort CARGO_PROFILE_RELEASE_LTO=fat CARGO_PROFILE_RELEASE_OPT_LEVEL=s \
     cargo build -p datac-c --release --no-default-features --features $features --target-dir target/hotfix
 
-# Every function of the header, and all that they reach.
-mapfile -t functions < <(grep -oE '\bdatac_[a-z_]+\(' runtime-loader/c/include/datac.h | tr -d '(' | sort -u)
+# Every function of the header but the store's, and all that they reach.
+mapfile -t functions < <(grep -oE '\bdatac_[a-z_]+\(' runtime-loader/c/include/datac.h | tr -d '(' | grep -v ^datac_store_ | sort -u)
 cc -shared -nostartfiles -Wl,--gc-sections,--exclude-libs,ALL "${functions[@]/#/-Wl,--require-defined=}" \
     $built/libdatac_c.a -o $built/loader.so
 bytes=$(size $built/loader.so | awk 'NR == 2 { print $1 + $2 }')

@@ -1,8 +1,7 @@
 //! Matches what generated code expects against a pack's schema, once, so that reads are plain offsets.
 
 use crate::bytes::{Archived, ArchivedVec};
-use crate::format::archive::{choice, field, index, member, named, part, structure, table};
-use crate::schema::Schema;
+use crate::format::archive::{choice, field, index, member, named, part, root, structure, table};
 use crate::{Error, Pack};
 
 /// The slot of something that the pack lacks.
@@ -71,17 +70,10 @@ impl<'a> Finder<'a> {
     }
 }
 
-/// Out of line, since a bind runs once and every game carries its code.
-#[inline(never)]
-fn list(owner: Archived<'_>, field: usize, stride: usize) -> ArchivedVec<'_> {
-    owner.vec(field, stride)
-}
-
 pub(crate) fn bind(base: Pack<'_>, expected: &[Expect], slots: &mut [u16]) -> Result<(), Error> {
-    let schema = Schema::of(base);
-    let mut tables = Finder::new(schema.table_entries());
-    let mut structs = Finder::new(schema.struct_entries());
-    let mut choices = Finder::new(schema.choice_entries());
+    let mut tables = Finder::new(base.root().list(root::TABLES, table::SIZE));
+    let mut structs = Finder::new(base.root().list(root::STRUCTS, structure::SIZE));
+    let mut choices = Finder::new(base.root().list(root::CHOICES, choice::SIZE));
     let mut members = Finder::default();
     let mut owner = None;
     for (expect, slot) in expected.iter().zip(slots) {
@@ -93,32 +85,33 @@ pub(crate) fn bind(base: Pack<'_>, expected: &[Expect], slots: &mut [u16]) -> Re
                 let found = tables.find(expect.id);
                 owner = found.map(|(_, entry)| entry);
                 let row = structs.entries.get_or_blank(owner.unwrap_or_default().usize(table::ROW_STRUCT));
-                members = Finder::new(list(row, structure::FIELDS, field::SIZE));
-                found.map(|(number, entry)| (number, list(entry, table::KEY_FIELDS, 4).len as u64))
+                members = Finder::new(row.list(structure::FIELDS, field::SIZE));
+                found.map(|(number, entry)| (number, entry.list(table::KEY_FIELDS, 4).len as u64))
             }
             What::SingleRow => {
-                let rows = base.parts().get_or_blank(tables.next.wrapping_sub(1));
+                let rows =
+                    base.root().list(root::PARTS, part::SIZE).get_or_blank(tables.next.wrapping_sub(1));
                 Some((0, rows.u32(part::ROW_COUNT).into()))
             }
             What::KeyField => {
-                let mut key_fields = list(within, table::KEY_FIELDS, 4).iter();
+                let mut key_fields = within.list(table::KEY_FIELDS, 4).iter();
                 let position = key_fields.position(|number| field_id(number.usize(0)) == expect.id);
                 Some((0, position.map_or(u64::MAX, |position| position as u64)))
             }
             What::Index => {
-                let mut indexes = list(within, table::INDEXES, index::SIZE).iter();
+                let mut indexes = within.list(table::INDEXES, index::SIZE).iter();
                 indexes
                     .position(|entry| field_id(entry.usize(index::FIELD)) == expect.id)
                     .map(|number| (number, 0))
             }
             What::Struct => {
                 owner = structs.find(expect.id).map(|(_, entry)| entry);
-                members = Finder::new(list(owner.unwrap_or_default(), structure::FIELDS, field::SIZE));
+                members = Finder::new(owner.unwrap_or_default().list(structure::FIELDS, field::SIZE));
                 owner.map(|entry| (entry.usize(structure::VALUE_SIZE), 0))
             }
             What::Choice => {
                 owner = choices.find(expect.id).map(|(_, entry)| entry);
-                members = Finder::new(list(owner.unwrap_or_default(), choice::MEMBERS, member::SIZE));
+                members = Finder::new(owner.unwrap_or_default().list(choice::MEMBERS, member::SIZE));
                 None
             }
             What::Field | What::OptionalField => members

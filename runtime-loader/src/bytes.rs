@@ -1,5 +1,7 @@
 //! Bounds-checked little-endian reads. A read outside the bytes gives zero or nothing.
 
+use crate::format::archive::section;
+
 #[inline]
 pub(crate) fn array<const N: usize>(bytes: &[u8], at: usize) -> [u8; N] {
     bytes.get(at..).and_then(|rest| rest.first_chunk()).copied().unwrap_or([0; N])
@@ -94,6 +96,12 @@ impl<'a> Archived<'a> {
         ArchivedVec { archive: self.archive, at, len: if fits { len } else { 0 }, stride }
     }
 
+    /// As [`vec`](Self::vec), for callers that run seldom and should be small.
+    #[inline(never)]
+    pub(crate) fn list(self, field: usize, stride: usize) -> ArchivedVec<'a> {
+        self.vec(field, stride)
+    }
+
     /// Out of line, since it has many callers and none is in a lookup's inner loop.
     #[inline(never)]
     pub(crate) fn bytes(self, field: usize) -> &'a [u8] {
@@ -102,6 +110,12 @@ impl<'a> Archived<'a> {
 
     pub(crate) fn str(self, field: usize) -> &'a str {
         utf8(self.bytes(field))
+    }
+
+    /// The bytes with this tag in a list of sections. They are empty if it has none.
+    pub(crate) fn section(self, field: usize, tag: u32) -> &'a [u8] {
+        let found = self.list(field, section::SIZE).iter().find(|entry| entry.u32(section::TAG) == tag);
+        found.map_or(&[], |entry| entry.bytes(section::BYTES))
     }
 }
 

@@ -83,7 +83,8 @@ impl<'a> Cursor<'a> {
 
     #[cold]
     fn linked_row_by_key(self, table: Table<'a>) -> Option<Row<'a>> {
-        table.get(self.spelled_key(table))
+        let key = Some(self.spelled_key(table)).filter(|key| key.parts().len() > 0)?;
+        table.with_hash(key.hash())
     }
 
     /// The key that the reference here holds, whether or not its row is mounted.

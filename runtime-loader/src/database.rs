@@ -27,6 +27,8 @@ pub struct Database<'a> {
 }
 
 impl<'a> Database<'a> {
+    pub(crate) const CLOSED: Self = Self { mounts: [Mount::NONE; MAX_MOUNTS], mount_count: 0 };
+
     /// Opens `base.pack`, which holds the schema of the whole build.
     pub fn open(base: &'a [u8]) -> Result<Self, Error> {
         let data = Pack::open(base)?;

@@ -5,7 +5,7 @@ use core::fmt;
 
 use crate::bytes::{array, pooled, u16_at, u64_at, utf8};
 use crate::format::archive::column;
-use crate::format::{KEY_PART_SIZE, MAX_KEY_PARTS, key_hash};
+use crate::format::{KEY_PART_SIZE, MAX_KEY_PARTS, hash_parts};
 use crate::schema::Kind;
 use crate::{Date, DateTime, Duration, Fixed, Tag, Time};
 
@@ -250,8 +250,9 @@ impl<'a> Key<'a> {
         orderings.find(|ordering| ordering.is_ne()).unwrap_or(Ordering::Equal)
     }
 
+    #[inline(never)]
     pub(crate) fn hash(self) -> u64 {
-        self.with_parts(key_hash)
+        hash_parts(self.parts())
     }
 }
 

@@ -129,15 +129,15 @@ impl<'a> Schema<'a> {
     }
 
     #[inline]
-    pub(crate) fn table_entries(self) -> ArchivedVec<'a> {
+    fn table_entries(self) -> ArchivedVec<'a> {
         self.root.vec(root::TABLES, table::SIZE)
     }
 
-    pub(crate) fn struct_entries(self) -> ArchivedVec<'a> {
+    fn struct_entries(self) -> ArchivedVec<'a> {
         self.root.vec(root::STRUCTS, structure::SIZE)
     }
 
-    pub(crate) fn choice_entries(self) -> ArchivedVec<'a> {
+    fn choice_entries(self) -> ArchivedVec<'a> {
         self.root.vec(root::CHOICES, choice::SIZE)
     }
 

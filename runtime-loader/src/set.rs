@@ -1,8 +1,10 @@
 //! `packs.set`: the list of one build's packs, by digest.
 
-use crate::bytes::{Archived, array};
+use crate::bytes::{Archived, array, u32_at};
 use crate::format::archive::{set, set_entry};
-use crate::format::{PACK_IS_STREAMED, SET_MAGIC};
+use crate::format::{
+    PACK_IS_STREAMED, READERS_FOLLOW_ALIASES, SECTION_GAMEPLAY_HASH, SECTION_READERS, SET_MAGIC,
+};
 use crate::pack::{check_envelope, root_of, stored_digest};
 use crate::{Error, Pack};
 
@@ -37,6 +39,18 @@ impl<'a> PackSet<'a> {
     /// The language of the data packs' own text, if the project names one.
     pub fn source_locale(self) -> Option<&'a str> {
         Some(self.root.str(set::SOURCE_LOCALE)).filter(|locale| !locale.is_empty())
+    }
+
+    /// Equal where two builds play alike. It covers what all of the project's targets share, and no text.
+    /// A build by a datac that wrote none has none.
+    pub fn gameplay_hash(self) -> Option<u64> {
+        self.root.section(set::SECTIONS, SECTION_GAMEPLAY_HASH).first_chunk().copied().map(u64::from_le_bytes)
+    }
+
+    /// Whether a game that shipped with this build finds a row by an earlier key.
+    #[doc(hidden)]
+    pub fn follows_aliases(self) -> bool {
+        u32_at(self.root.section(set::SECTIONS, SECTION_READERS), 0) & READERS_FOLLOW_ALIASES != 0
     }
 
     /// Identifies the whole build.

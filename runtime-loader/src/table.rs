@@ -4,7 +4,7 @@ mod lookup;
 
 pub(crate) use lookup::Lookup;
 
-use crate::bytes::Archived;
+use crate::bytes::{Archived, u64_at, usize_at};
 use crate::cursor::Cursor;
 use crate::database::Mount;
 use crate::format::archive::{column, table};
@@ -42,10 +42,10 @@ impl<'a> Table<'a> {
         self.len() == 0
     }
 
-    /// The row with this key: `get("rifle")`, `get(25)`, `get((25, "en"))`.
+    /// The row with this key, or that had it before a rename: `get("rifle")`, `get(25)`, `get((25, "en"))`.
     #[inline]
     pub fn get(self, key: impl AsKey) -> Option<Row<'a>> {
-        key.with_parts(|parts| self.get_in(self.database.mounts(), key_hash(parts), parts))
+        key.with_parts(|parts| self.find(key_hash(parts), Some(parts)))
     }
 
     /// The row that a handle was taken from, in this build or in an earlier one.
@@ -53,7 +53,19 @@ impl<'a> Table<'a> {
         if handle.table != self.info().id() {
             return None;
         }
-        self.find(self.database.mounts(), handle.key, |key| key.hash() == handle.key)
+        self.with_hash(handle.key)
+    }
+
+    /// A handle from before each rename, with its row.
+    #[doc(hidden)]
+    pub fn aliases(self) -> impl Iterator<Item = (Handle, Row<'a>)> {
+        self.parts().flat_map(move |part| {
+            let handle = move |alias| Handle { table: self.info().id(), key: u64_at(alias, 0) };
+            Lookup::new(self.info(), part.mount.data, self.number)
+                .aliases
+                .iter()
+                .filter_map(move |alias| Some((handle(alias), part.row(usize_at(alias, 8))?)))
+        })
     }
 
     /// The row at this position in [`rows`](Self::rows). Positions change from build to build.
@@ -86,32 +98,36 @@ impl<'a> Table<'a> {
         let (mount, later) = database.mounts().split_first()?;
         match base.find(hash, |found| found.is(key)) {
             Some(at) => Some(Cursor { database, mount, data: base.data, at }),
-            None if later.is_empty() => None,
-            None => self.get_in(later, hash, key).map(|row| row.cursor),
+            None if later.is_empty() && base.aliases.is_empty() => None,
+            None => self.find(hash, Some(key)).map(|row| row.cursor),
         }
     }
 
-    /// Out of line, so that it is compiled once for all tables and types of key.
+    /// With no key, it finds the row whose key has this hash. It is out of line, so that it is compiled once.
     #[inline(never)]
-    fn get_in(self, mounts: &'a [Mount<'a>], hash: u64, key: &[KeyPart<'_>]) -> Option<Row<'a>> {
-        self.find(mounts, hash, |found| found.is(key))
+    fn find(self, hash: u64, key: Option<&[KeyPart<'_>]>) -> Option<Row<'a>> {
+        let is_wanted = |found: Key<'_>| {
+            key.map_or_else(|| found.hash() == hash, |key| found.parts().eq(key.iter().copied()))
+        };
+        self.database.mounts().iter().find_map(|mount| {
+            let lookup = Lookup::new(self.info(), mount.data, self.number);
+            // No alias is any row's key, so it does not matter which is tried first.
+            Some(self.row_at(
+                mount,
+                lookup.data,
+                lookup.find(hash, is_wanted).or_else(|| lookup.find_renamed(hash))?,
+            ))
+        })
+    }
+
+    /// No two keys of a table share a hash.
+    pub(crate) fn with_hash(self, hash: u64) -> Option<Row<'a>> {
+        self.find(hash, None)
     }
 
     #[inline]
-    fn find(
-        self,
-        mounts: &'a [Mount<'a>],
-        hash: u64,
-        is_wanted: impl Fn(Key<'a>) -> bool,
-    ) -> Option<Row<'a>> {
-        mounts.iter().find_map(|mount| {
-            let lookup = Lookup::new(self.info(), mount.data, self.number);
-            let at = lookup.find(hash, &is_wanted)?;
-            Some(Row {
-                cursor: Cursor { database: self.database, mount, data: lookup.data, at },
-                table: self.number,
-            })
-        })
+    fn row_at(self, mount: &'a Mount<'a>, data: &'a [u8], at: usize) -> Row<'a> {
+        Row { cursor: Cursor { database: self.database, mount, data, at }, table: self.number }
     }
 
     #[inline]
@@ -160,13 +176,7 @@ impl<'a> Part<'a> {
 
     #[inline]
     pub(crate) fn row(self, number: usize) -> Option<Row<'a>> {
-        (number < self.len).then(|| {
-            let (database, at) = (self.table.database, number * self.stride);
-            Row {
-                cursor: Cursor { database, mount: self.mount, data: self.data, at },
-                table: self.table.number,
-            }
-        })
+        (number < self.len).then(|| self.table.row_at(self.mount, self.data, number * self.stride))
     }
 }
 
@@ -243,8 +253,8 @@ impl<'a> Row<'a> {
 /// game updates, so it can go in a save file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Handle {
-    table: u64,
-    key: u64,
+    pub(crate) table: u64,
+    pub(crate) key: u64,
 }
 
 impl Handle {

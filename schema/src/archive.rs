@@ -38,7 +38,7 @@ pub struct SchemaTables {
     pub variables: Vec<Field>,
 }
 
-/// Room for later releases. A reader passes over a tag that it does not know.
+/// An addition to the first format. A reader passes over a tag that it does not know.
 #[derive(Archive, Serialize, Clone, PartialEq, Eq)]
 pub struct Section {
     pub tag: u32,
@@ -287,6 +287,7 @@ assert_layout! {
         key_columns: at::table::KEY_COLUMNS, key_fields: at::table::KEY_FIELDS, indexes: at::table::INDEXES,
         flags: at::table::FLAGS
     }
+    ArchivedSection: at::section::SIZE, { tag: at::section::TAG, bytes: at::section::BYTES }
     ArchivedIndex: at::index::SIZE, { field: at::index::FIELD, columns: at::index::COLUMNS }
     ArchivedColumn: at::column::SIZE, { offset: at::column::OFFSET, kind: at::column::KIND, ty: at::column::TYPE }
     ArchivedStruct: at::structure::SIZE, {

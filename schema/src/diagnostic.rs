@@ -49,6 +49,7 @@ codes! {
     UnknownReference "unknown-reference"
     UnknownTag "unknown-tag"
     RenamedTag "renamed-tag"
+    RenamedRow "renamed-row"
     UnknownAsset "unknown-asset"
     UnknownVariable "unknown-variable"
     InheritanceCycle "inheritance-cycle"

@@ -9,7 +9,7 @@ use datac_core::diagnostics::{Locations, short_place};
 use datac_core::driver::Session;
 use datac_core::link::{Referent, assets, linked};
 use datac_core::rows::{Edition, KeyBytes, row_key_text};
-use datac_core::tables::keys;
+use datac_core::tables::{aliases, keys};
 use datac_core::typing::Locator;
 use datac_host::failure::Failure;
 use datac_schema::diagnostic::count_of;
@@ -43,12 +43,12 @@ pub(super) fn run(args: &Args) -> Result<(), Failure> {
     let table = schema.table_named(name).ok_or_else(no_table)?;
     let keys = keys(db, table);
     let row = KeyBytes::parse(schema, &schema[table].key_parts, key)
-        .and_then(|key| keys.find(&key, false))
+        .and_then(|key| keys.find(&key, false).or_else(|| aliases(db, table)?.find(&key, false)))
         .ok_or_else(|| {
-        let near =
-            keys.suggester().nearest(key).map_or(String::new(), |near| format!("; {}", suggestion(near)));
-        Failure::Data(format!("no row `{key}` in `{name}`{near}"))
-    })?;
+            let near =
+                keys.suggester().nearest(key).map_or(String::new(), |near| format!("; {}", suggestion(near)));
+            Failure::Data(format!("no row `{key}` in `{name}`{near}"))
+        })?;
 
     let (mut locator, mut places) = (Locator::new(db), Locations::new(db));
     let mut line = |other: (TableId, u32), path: String, span| {

@@ -50,6 +50,8 @@ typedef struct DatacSetInfo {
     size_t pack_count;
     // Identifies the whole build.
     uint8_t digest[32];
+    // Equal where two builds play alike. 0 for a build by a datac that wrote none.
+    uint64_t gameplay_hash;
 } DatacSetInfo;
 
 // One pack of a build. Its file is `<chunk>.pack`, or `<chunk>.<locale>.pack`.
@@ -448,10 +450,6 @@ DatacStatus datac_patch_apply(const struct DatacPatchPart *part,
                               size_t base_size,
                               void *buffer,
                               size_t buffer_size);
-
-extern void *malloc(size_t size);
-
-extern void free(void *memory);
 
 // A `bool`.
 struct DatacScalar datac_bool(bool value);

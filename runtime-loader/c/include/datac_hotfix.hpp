@@ -47,7 +47,8 @@ struct HotfixAnswer {
         case 404:
             return {DATAC_ABSENT};
         default:
-            return {DATAC_FAILED, {}, status ? "the host answers " + std::to_string(status) : "no answer came"};
+            return {
+                DATAC_FAILED, {}, status ? "the host answers " + std::to_string(status) : "no answer came"};
         }
     }
 };
@@ -96,8 +97,9 @@ class HotfixStore {
         bool are_keys = true;
         for (std::size_t rank = 0; rank < keys.size(); ++rank)
             are_keys &= datac_public_key(subscription.keys[rank].c_str(), &keys[rank]);
-        const DatacSubscription plain = {subscription.channel.c_str(), keys.data(), are_keys ? keys.size() : 0,
-            subscription.client.data(), subscription.client.size(), now, subscription.max_download};
+        const DatacSubscription plain = {
+            subscription.channel.c_str(), keys.data(), are_keys ? keys.size() : 0, subscription.client.data(),
+            subscription.client.size(),   now,         subscription.max_download};
         datac_store_update(store_.get(), &plain);
     }
 
@@ -106,7 +108,8 @@ class HotfixStore {
         while (datac_store_next(store_.get(), &request)) {
             if (request.action == DATAC_FETCH)
                 return request;
-            answer(files_ ? files_(request) : HotfixAnswer{DATAC_FAILED, {}, "the store was given no folder"});
+            answer(files_ ? files_(request)
+                          : HotfixAnswer{DATAC_FAILED, {}, "the store was given no folder"});
         }
         return std::nullopt;
     }
@@ -115,15 +118,16 @@ class HotfixStore {
         HotfixAnswer *const kept = new HotfixAnswer(std::move(given));
         const std::string_view bytes = kept->mapped.empty() ? std::string_view(kept->bytes) : kept->mapped;
         const auto release = [](void *context) { delete static_cast<HotfixAnswer *>(context); };
-        const DatacAnswer plain = {kept->outcome, bytes.data(), bytes.size(), kept->text.c_str(), release, kept};
+        const DatacAnswer plain = {kept->outcome,      bytes.data(), bytes.size(),
+                                   kept->text.c_str(), release,      kept};
         datac_store_answer(store_.get(), &plain);
     }
 
     HotfixResult result() const {
         DatacStoreInfo info;
         const DatacStatus status = datac_store_result(store_.get(), &info);
-        return {status, info.message, info.version, info.newest, info.downloaded, info.changed, info.base_changed,
-            info.was_unreadable};
+        return {status,          info.message, info.version,      info.newest,
+                info.downloaded, info.changed, info.base_changed, info.was_unreadable};
     }
 
     /// Another store that keeps this version over this one's updates.

@@ -18,6 +18,8 @@ pub struct DatacSetInfo {
     pub pack_count: usize,
     /// Identifies the whole build.
     pub digest: [u8; 32],
+    /// Equal where two builds play alike. 0 for a build by a datac that wrote none.
+    pub gameplay_hash: u64,
 }
 
 /// One pack of a build. Its file is `<chunk>.pack`, or `<chunk>.<locale>.pack`.
@@ -41,6 +43,7 @@ impl From<PackSet<'_>> for DatacSetInfo {
             source_locale: set.source_locale().unwrap_or_default().into(),
             pack_count: set.packs().len(),
             digest: set.digest(),
+            gameplay_hash: set.gameplay_hash().unwrap_or(0),
         }
     }
 }

@@ -33,8 +33,11 @@ mod value;
 #[cfg(not(feature = "std"))]
 #[panic_handler]
 fn stop(_: &core::panic::PanicInfo<'_>) -> ! {
-    unsafe extern "C" {
-        safe fn abort() -> !;
-    }
     abort()
+}
+
+/// cbindgen:ignore
+#[cfg(not(feature = "std"))]
+unsafe extern "C" {
+    safe fn abort() -> !;
 }

@@ -3,6 +3,7 @@
 use core::alloc::{GlobalAlloc, Layout};
 use core::ffi::c_void;
 
+/// cbindgen:ignore
 unsafe extern "C" {
     fn malloc(size: usize) -> *mut c_void;
     fn free(memory: *mut c_void);
@@ -29,4 +30,12 @@ unsafe impl GlobalAlloc for Malloc {
     unsafe fn dealloc(&self, block: *mut u8, _: Layout) {
         free(block.cast::<*mut c_void>().sub(1).read_unaligned());
     }
+}
+
+/// Rust's ready-built `alloc` names this, though nothing here unwinds.
+///
+/// cbindgen:ignore
+#[unsafe(no_mangle)]
+extern "C" fn rust_eh_personality() -> ! {
+    crate::abort()
 }

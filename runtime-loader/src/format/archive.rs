@@ -32,6 +32,12 @@ pub mod part {
     pub const SIZE: usize = 48;
 }
 
+pub mod section {
+    pub const TAG: usize = 0;
+    pub const BYTES: usize = 4;
+    pub const SIZE: usize = 12;
+}
+
 /// Tables, structs, choices, fields and members all start with an id and a name.
 pub mod named {
     pub const ID: usize = 0;

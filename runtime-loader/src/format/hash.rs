@@ -37,17 +37,24 @@ pub fn name_id(name: &str) -> u64 {
     murmur64a(name.as_bytes(), 0)
 }
 
-/// A lone integer is its own hash, so that a handle can find a row in a table with no index.
 #[inline]
 pub fn key_hash(key: &[KeyPart<'_>]) -> u64 {
-    if let [KeyPart(Part::Int(number))] = key {
-        return *number as u64;
-    }
-    key.iter().fold(0, |hash, part| match part.0 {
-        Part::Int(number) => murmur64a(&(number as u64).to_le_bytes(), hash),
-        Part::Float(number) => murmur64a(&number.to_le_bytes(), hash),
-        Part::Fixed(number) => murmur64a(&number.to_bits().to_le_bytes(), hash),
-        Part::Str(bytes) => murmur64a(bytes, hash),
+    hash_parts(key.iter().copied())
+}
+
+#[inline(always)]
+pub(crate) fn hash_parts<'a>(key: impl ExactSizeIterator<Item = KeyPart<'a>>) -> u64 {
+    let is_alone = key.len() == 1;
+    key.fold(0, |hash, part| {
+        let bits = match part.0 {
+            // A lone integer is its own hash, so that a handle can find a row in a table with no index.
+            Part::Int(number) if is_alone => return number as u64,
+            Part::Int(number) => number as u64,
+            Part::Float(number) => number.to_bits(),
+            Part::Fixed(number) => number.to_bits() as u64,
+            Part::Str(bytes) => return murmur64a(bytes, hash),
+        };
+        murmur64a(&bits.to_le_bytes(), hash)
     })
 }
 

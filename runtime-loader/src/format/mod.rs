@@ -8,6 +8,7 @@ mod hash;
 mod key_index;
 pub mod opcode;
 
+pub(crate) use hash::hash_parts;
 pub use hash::{key_hash, murmur64a, name_id};
 pub(crate) use key_index::Probe;
 pub use key_index::{fill_key_slots, key_slot_count};
@@ -36,6 +37,15 @@ pub const TRANSLATION_SIZE: usize = 16;
 pub const LOOKUP_NONE: u32 = 0;
 pub const LOOKUP_HASHED: u32 = 1;
 pub const LOOKUP_DENSE: u32 = 2;
+
+/// A part's section: the hash of each earlier key and the number of its row, in order of hash.
+pub const SECTION_ALIASES: u32 = 1;
+pub const ALIAS_SIZE: usize = 12;
+/// A section of `packs.set`: a `u64`.
+pub const SECTION_GAMEPLAY_HASH: u32 = 2;
+/// A section of `packs.set`: a `u32` of what the readers that came with this build can do.
+pub const SECTION_READERS: u32 = 3;
+pub const READERS_FOLLOW_ALIASES: u32 = 1;
 
 pub const TABLE_IS_SINGLE: u32 = 1;
 pub const FIELD_HAS_DEFAULT: u32 = 1;

@@ -1,8 +1,8 @@
 //! Finds a row by key among those that one pack holds for a table.
 
-use crate::bytes::Archived;
-use crate::format::archive::{column, part, table};
-use crate::format::{LOOKUP_DENSE, LOOKUP_HASHED, Probe};
+use crate::bytes::{Archived, u64_at, usize_at};
+use crate::format::archive::{column, part, root, table};
+use crate::format::{ALIAS_SIZE, LOOKUP_DENSE, LOOKUP_HASHED, Probe, SECTION_ALIASES};
 use crate::schema::TableInfo;
 use crate::{Key, Pack};
 
@@ -10,6 +10,7 @@ use crate::{Key, Pack};
 #[derive(Clone, Copy)]
 pub(crate) struct Lookup<'a> {
     pub(crate) data: &'a [u8],
+    pub(crate) aliases: &'a [[u8; ALIAS_SIZE]],
     slots: &'a [u8],
     columns: &'a [u8],
     seed: u64,
@@ -21,18 +22,26 @@ pub(crate) struct Lookup<'a> {
 
 impl<'a> Lookup<'a> {
     pub(crate) fn new(info: TableInfo<'a>, pack: Pack<'a>, number: usize) -> Self {
-        let entry = pack.parts().get_or_blank(number);
+        let entry = pack.root().list(root::PARTS, part::SIZE).get_or_blank(number);
         let (data, stride, len) = rows(info, entry);
         Self {
             data,
+            aliases: entry.section(part::SECTIONS, SECTION_ALIASES).as_chunks().0,
             slots: entry.bytes(part::KEY_SLOTS),
-            columns: info.entry.vec(table::KEY_COLUMNS, column::SIZE).as_bytes(),
+            columns: info.entry.list(table::KEY_COLUMNS, column::SIZE).as_bytes(),
             seed: entry.u64(part::KEY_SEED),
             stride,
             len,
             method: entry.u32(part::LOOKUP),
             row_count: entry.u32(part::ROW_COUNT),
         }
+    }
+
+    /// Where the row starts that once had a key with this hash.
+    pub(crate) fn find_renamed(&self, hash: u64) -> Option<usize> {
+        let position = self.aliases.binary_search_by_key(&hash, |alias| u64_at(alias, 0)).ok()?;
+        let row = usize_at(self.aliases.get(position)?, 8);
+        (row < self.len).then(|| row * self.stride)
     }
 
     /// Where the row starts in the data.

@@ -1,11 +1,13 @@
 //! The containers that generated code gives, such as [`List`] and [`Soft`].
 
 mod containers;
+mod id;
 mod references;
 mod stored;
 mod tables;
 
 pub use containers::{Flags, Iter, List, Map};
+pub use id::{Id, NotAnId};
 pub use references::{Ref, Soft, Unshipped};
 pub use tables::{Found, Rows};
 // Code that an earlier release generated calls these, so they stay; games are not to.
@@ -13,6 +15,7 @@ pub use tables::{Found, Rows};
 pub use {
     crate::bind::{Expect, What},
     containers::{EnumType, MapKey},
+    id::TableType,
     references::{Linked, RowType},
     stored::{Indirect, Stored},
     tables::{Bound, BoundTable},
@@ -20,7 +23,7 @@ pub use {
 
 use crate::bind::ABSENT;
 use crate::cursor::Cursor;
-use crate::{Handle, Row, Table};
+use crate::{Database, Handle, Row, Table};
 
 #[inline]
 fn slot_value(slots: &[u16], slot: usize) -> usize {
@@ -36,6 +39,16 @@ pub struct Place<'a> {
 }
 
 impl<'a> Place<'a> {
+    /// Where a default row lies. Its slots are all zero.
+    pub fn nowhere(slots: &'a [u16]) -> Self {
+        Self { cursor: Cursor::blank(&Database::CLOSED), slots }
+    }
+
+    /// Whether all that is read here is zero or empty.
+    pub fn is_nowhere(self) -> bool {
+        self.cursor.data.is_empty()
+    }
+
     /// Reads the field that is bound to this slot.
     #[inline]
     pub fn field<T: Stored<'a>>(self, slot: usize) -> T::Value {
@@ -73,6 +86,10 @@ impl<'a> Place<'a> {
         self.row(table_slot).handle().unwrap_or(Handle::from_bytes([0; 16]))
     }
 
+    fn identity(self) -> Option<(*const u8, usize)> {
+        (!self.is_nowhere()).then_some((self.cursor.data.as_ptr(), self.cursor.at))
+    }
+
     #[inline]
     fn table(self, slot: usize) -> Table<'a> {
         Table::new(self.cursor.database, self.slot(slot))
@@ -96,7 +113,7 @@ impl<'a> Place<'a> {
 
 impl PartialEq for Place<'_> {
     fn eq(&self, other: &Self) -> bool {
-        core::ptr::eq(self.cursor.data, other.cursor.data) && self.cursor.at == other.cursor.at
+        self.identity() == other.identity()
     }
 }
 
@@ -104,6 +121,6 @@ impl Eq for Place<'_> {}
 
 impl core::hash::Hash for Place<'_> {
     fn hash<H: core::hash::Hasher>(&self, state: &mut H) {
-        (self.cursor.data.as_ptr(), self.cursor.at).hash(state);
+        self.identity().hash(state);
     }
 }

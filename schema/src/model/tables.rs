@@ -1,7 +1,7 @@
 //! Tables and the files that they are read from.
 
 use super::expressions::Expression;
-use super::{ChunkId, Graph, Name, Rule, SourceId, StructId, TableId, Type, Unknown};
+use super::{ChunkId, Graph, Name, Rule, Schema, SourceId, StructId, TableId, Type, Unknown};
 use crate::diagnostic::{Code, Span};
 
 #[derive(Clone, Debug)]
@@ -13,6 +13,10 @@ pub struct Table {
     pub key: Vec<usize>,
     /// The key with references followed: integers, strings and enums.
     pub key_parts: Vec<Type>,
+    /// The position of the field that lists a row's earlier keys.
+    pub aliases: Option<usize>,
+    /// Generated code has a constant for each key.
+    pub constants: bool,
     pub single: bool,
     pub min_rows: usize,
     pub max_rows: Option<usize>,
@@ -35,6 +39,16 @@ impl Table {
         let inherit =
             self.inherit.iter().flat_map(|inherit| inherit.is_abstract.iter().chain([&inherit.parent]));
         options.filter.iter().map(|entry| &entry.0).chain(inherit).map(String::as_str)
+    }
+}
+
+impl Schema {
+    /// Whether a row can have earlier keys: its own, or those of a row that its key refers to.
+    pub fn has_aliases(&self, table: TableId) -> bool {
+        let links = self[table].key.iter().flat_map(|&position| self.row_fields(table)[position].ty.links());
+        let mut targets = links.flat_map(|link| self[link].tables());
+        !self[table].broken
+            && (self[table].aliases.is_some() || targets.any(|&other| self.has_aliases(other)))
     }
 }
 

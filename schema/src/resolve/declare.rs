@@ -95,6 +95,8 @@ impl Resolver<'_> {
             sources: Vec::new(),
             key: Vec::new(),
             key_parts: Vec::new(),
+            aliases: None,
+            constants: false,
             single: false,
             min_rows: 1,
             max_rows: None,

@@ -19,6 +19,7 @@ impl Resolver<'_> {
             (0..self.schema[id].fields.len()).for_each(|position| self.check_list_members(id, position));
         }
         for table in TableId::all(&self.schema) {
+            self.check_aliases(table);
             for link in self.schema.links_of(table) {
                 self.local(link, table);
             }
@@ -63,6 +64,29 @@ impl Resolver<'_> {
                 self.schema[table].broken = true;
             }
         }
+    }
+
+    fn check_aliases(&mut self, id: TableId) {
+        let table = &self.schema[id];
+        let Some(field) =
+            table.aliases.filter(|_| !table.broken).map(|position| &self.schema.row_fields(id)[position])
+        else {
+            return;
+        };
+        match field.ty.present() {
+            Type::List(key) if **key == Type::String || table.key_parts == [(**key).clone()] => return,
+            Type::Invalid => {}
+            _ => {
+                let key = if let [part] = &table.key_parts[..] { part } else { &Type::String };
+                let message = format!(
+                    "`{}` holds a row's earlier keys, so it must be a `list<{}>`",
+                    field.name,
+                    self.schema.type_name(key)
+                );
+                self.refuse_at(&field.name.span.clone(), message);
+            }
+        }
+        self.schema[id].aliases = None;
     }
 
     fn key_parts(&mut self, field: &Field, open: &mut Vec<TableId>) -> Option<Vec<Type>> {

@@ -48,6 +48,15 @@ impl Resolver<'_> {
             }
         }
         self.row_counts(id, &syntax);
+        self.schema[id].aliases =
+            syntax.aliases.filter(|_| has_fields).and_then(|setting| self.row_field(id, setting.0));
+        self.schema[id].constants = self.flag(syntax.constants) == Some(true);
+        let about_keys = [syntax.aliases.map(|setting| setting.0), syntax.constants.map(|setting| setting.0)];
+        for node in about_keys.into_iter().flatten() {
+            if self.items(syntax.key).is_empty() || self.schema[id].single {
+                self.refuse(node, "this is for a table that has a `key` and is not `single`");
+            }
+        }
         self.schema[id].unknown = self.unknown_policy(syntax.unknown).unwrap_or_default();
         self.schema[id].only = self.strings(syntax.only);
         if self.schema[id].name.doc.is_none() {

@@ -184,6 +184,10 @@ mappings! {
         source: SourceSyntax,
         /// The field, or fields, that name a row.
         key: Many<String>,
+        /// The field that lists a row's earlier keys, so that saves and lookups follow a rename.
+        aliases: String,
+        /// Generated code gets a constant for each key.
+        constants: bool,
         /// The fields. With `extends`, a dotted name reaches into the template's structs.
         fields: Named<FieldSyntax>,
         /// The table has exactly one row.

@@ -4,9 +4,10 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::Instant;
 
 use datac_tests::workload::{Format, Workload};
-use datac_tests::{repository, tool};
+use datac_tests::{Project, repository, shared, tool};
 
 const CODEGEN: &str = "codegen: { rust: gen/data.rs, cpp: gen/data.hpp }\n";
 
@@ -39,6 +40,26 @@ fn main() {
             run(Command::new(program).args(["out/default/base.pack", "all.bin"]).current_dir(&folder));
         }
     }
+    gcc.into_iter().for_each(|gcc| _ = cost_of_including(&gcc));
+}
+
+/// Compiles a file that reads one of PokeAPI's 180 tables, beside one that includes the reader alone.
+fn cost_of_including(gcc: &Path) -> Option<()> {
+    let (settings, data) = (fs::read_to_string(shared("projects/pokeapi.yaml")?).ok()?, shared("data")?);
+    let project = Project::empty()
+        .with("datac.yaml", settings.replace("../data", data.to_str()?) + "\n" + CODEGEN)
+        .with("gen/reader.cpp", "#include \"datac.hpp\"\n")
+        .with("gen/game.cpp", "#include \"data.hpp\"\nint f(pokeapi::Data& data) { return data.pokemon().get(25)->height(); }\n");
+    let folder = project.build().path("gen");
+    let time = |file| {
+        let start = Instant::now();
+        run(Command::new(gcc).args(["-std=c++17", "-c", file]).current_dir(&folder));
+        start.elapsed().as_secs_f64()
+    };
+    let rounds = (0..9).map(|_| [time("game.cpp"), time("reader.cpp")]);
+    let [game, reader] = rounds.reduce(|best, round| [best[0].min(round[0]), best[1].min(round[1])])?;
+    println!("\none table of PokeAPI compiles in {game:.2} s, {:.1} times the reader alone", game / reader);
+    Some(())
 }
 
 fn run(command: &mut Command) {

@@ -1,10 +1,12 @@
 //! The compiler, driven through its command line.
 
+mod aliases;
 mod cache;
 mod commands;
 mod conditions;
 mod diagnostics;
 mod explain;
+mod gameplay_hash;
 mod languages;
 mod messages;
 mod other_tools;

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 use std::process::Command;
 
-use datac_tests::{Project, repository, tool};
+use datac_tests::{Project, tool};
 
-use super::toolchains::{self, Dotnet};
+use super::toolchains::{self, Dotnet, driver};
 
 /// In alphabetical order, `arena` comes before the chunk that it needs.
 const PROJECT: &str = "
@@ -100,19 +100,11 @@ fn check(project: &Project, program: &[PathBuf]) {
     }
 }
 
-fn driver(name: &str) -> PathBuf {
-    repository().join("tests/tests/conformance/drivers").join(name)
-}
-
 #[test]
 fn cpp() {
     let Some(compiler) = tool("g++") else { return };
     let project = project();
-    let mut command = toolchains::cpp(
-        &compiler,
-        &project.path("gen"),
-        "-fsanitize=address,undefined -fno-sanitize-recover=all",
-    );
+    let mut command = toolchains::cpp(&compiler, &project.path("gen"), toolchains::SANITIZED);
     toolchains::run(command.arg(driver("builds.cpp")).arg("-o").arg(project.path("game")));
     check(&project, &[project.path("game")]);
 }

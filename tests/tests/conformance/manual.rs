@@ -1,11 +1,10 @@
 //! The programs on the manual's pages, compiled and run.
 
-use std::path::Path;
 use std::process::Command;
 
-use datac_tests::{Page, Project, repository, tool};
+use datac_tests::{Page, Project, tool};
 
-use super::toolchains::{self, Dotnet};
+use super::toolchains::{self, Dotnet, cargo_run};
 
 /// A page's scaffold, built with the data that the three languages share.
 fn frontier(page: &Page, scaffold: &str) -> Project {
@@ -15,27 +14,22 @@ fn frontier(page: &Page, scaffold: &str) -> Project {
     project
 }
 
-/// What the project's `src/main.rs` prints. Cargo builds it, as these features of the loader need other crates.
-fn cargo_run(project: &Project, name: &str) -> String {
-    let loader = serde_json::json!(repository().join("runtime-loader"));
-    let manifest = format!(
-        "[package]\nname = \"{name}\"\nedition = \"2024\"\n[workspace]\n[profile.dev]\ndebug = false\n\
-         [dependencies]\ndatac-loader = {{ path = {loader}, features = [\"std\", \"hotfix\"] }}\n"
-    );
-    project.write("Cargo.toml", manifest);
-    project.write("Cargo.lock", std::fs::read(repository().join("Cargo.lock")).unwrap());
-    let mut cargo = Command::new(env!("CARGO"));
-    cargo
-        .args(["run", "--offline", "--target-dir"])
-        .arg(Path::new(env!("CARGO_TARGET_TMPDIR")).join("manual"));
-    toolchains::run(cargo.current_dir(project.path("")))
-}
-
 /// Builds into `shipped`, makes an edit and builds again, with a key to sign the difference.
 fn ship_and_edit(project: &Project, file: &str, old: &str, new: &str) {
     project.run(&["build", "--out", "shipped"]).exits(0);
     project.edit(file, old, new);
     project.build().run(&["hotfix", "keygen", "daily"]).exits(0);
+}
+
+/// The channel `production` gets a hotfix for `out/default`.
+fn publish_more_damage(project: &Project) {
+    project.edit("ammo.csv", "30", "35");
+    datac(project, "build --out fixed");
+    datac(project, "hotfix keygen daily");
+    datac(
+        project,
+        "hotfix publish --channel production --base out/default --build fixed/default --key daily",
+    );
 }
 
 fn datac(project: &Project, line: &str) {
@@ -45,7 +39,7 @@ fn datac(project: &Project, line: &str) {
 #[test]
 fn rust() {
     let page = Page::read("rust");
-    assert_eq!(cargo_run(&frontier(&page, "rust"), "reading"), "Rifle needs level 7\n30 true\n");
+    assert_eq!(cargo_run(&frontier(&page, "rust"), "reading", &[]), "Rifle needs level 7\n30 true\n");
     page.assert_used(&["yaml", "rust"]);
 }
 
@@ -58,7 +52,7 @@ fn a_game_that_takes_hotfixes() {
     datac(&project, "hotfix keygen src/spare");
     datac(&project, "hotfix publish --channel production --base shipped/pc --build out/pc --key daily");
     project.write("src/daily.pub", project.read("daily.pub"));
-    assert_eq!(cargo_run(&project, "patching"), "35\n");
+    assert_eq!(cargo_run(&project, "patching", &[]), "35\n");
     page.assert_used(&["rust"]);
 }
 
@@ -67,11 +61,12 @@ fn cpp() {
     let Some(compiler) = tool("g++") else { return };
     let page = Page::read("cpp");
     let project = frontier(&page, "cpp");
+    publish_more_damage(&project);
     let mut command = toolchains::cpp(&compiler, &project.path("Source"), "");
-    toolchains::run(command.args(["Source/game.cpp", "-o", "game"]).current_dir(project.path("")));
+    toolchains::link(&mut command, &project.path("Source/game.cpp"), project.path("game"));
     assert_eq!(
         toolchains::run(Command::new(project.path("game")).current_dir(project.path(""))),
-        "damage 30\nRifle\ntrue\n"
+        "damage 30\nRifle\ntrue\ndamage 35\n"
     );
     page.assert_used(&["yaml", "cpp"]);
 }
@@ -82,10 +77,11 @@ fn csharp() {
     let page = Page::read("csharp");
     let project = frontier(&page, "csharp");
     let generated = project.path("Assets/Generated");
-    dotnet.library(&generated, &["-unsafe", "-define:DATAC_UNSAFE"]);
+    publish_more_damage(&project);
+    dotnet.library_with_hotfixes(&generated, &["-unsafe", "-define:DATAC_UNSAFE"]);
     let line = dotnet.program(&generated, &project.path("Game.cs"));
     let printed = toolchains::run(Command::new(&line[0]).args(&line[1..]).current_dir(project.path("")));
-    assert_eq!(printed.lines().collect::<Vec<_>>(), ["Rifle needs level 7", "30 True 2"]);
+    assert_eq!(printed.lines().collect::<Vec<_>>(), ["Rifle needs level 7", "30 True 2", "35"]);
     page.assert_used(&["yaml", "csharp"]);
 }
 
@@ -96,9 +92,13 @@ fn c() {
     let Some(program) = toolchains::c(&project.path("game.c")) else { return };
     ship_and_edit(&project, "items.csv", "40", "45");
     datac(&project, "hotfix create --base shipped/default --new out/default --key daily --output fix.patch");
+    datac(
+        &project,
+        "hotfix publish --channel production --base shipped/default --build out/default --key daily",
+    );
     assert_eq!(
         toolchains::run(Command::new(program).current_dir(project.path(""))),
-        "Sword costs 40\n90 1 1\n"
+        "Sword costs 40\n90 1 1\nSword costs 45\n"
     );
     page.assert_used(&["c"]);
 }

@@ -12,9 +12,12 @@
 //! Floats print as their bits, `-` is null, and `@ KEY +` is a reference whose row is mounted (`!` if not).
 
 mod builds;
+mod channels;
+mod debugger;
 mod evolution;
 mod footprint;
 mod golden;
+mod ids;
 mod manual;
 mod names;
 mod real_projects;

@@ -90,7 +90,7 @@ pub fn compile_drivers(generated: &Path, is_thorough: bool) -> Drivers {
         );
         Some((name, vec![program]))
     };
-    let sanitized = "-fsanitize=address,undefined -fno-sanitize-recover=all";
+    let sanitized = toolchains::SANITIZED;
     // What a game's release build may do to floating point must not change a bit.
     let reckless = "-O2 -march=native -ffp-contract=fast";
     std::thread::scope(|scope| {

@@ -2,8 +2,11 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::OnceLock;
 
-use datac_tests::{repository, tool};
+use datac_tests::{Project, repository, tool};
+
+pub const SANITIZED: &str = "-fsanitize=address,undefined -fno-sanitize-recover=all";
 
 /// What a command prints. It must succeed.
 #[track_caller]
@@ -63,20 +66,65 @@ pub fn cpp(compiler: &Path, generated: &Path, flags: &str) -> Command {
     command
 }
 
-/// Builds the C interface, and links a program against it.
-pub fn c(source: &Path) -> Option<PathBuf> {
-    let (compiler, folder) = (tool("gcc")?, Path::new(env!("CARGO_TARGET_TMPDIR")).join("conformance-c"));
-    let arguments = ["build", "--offline", "-p", "datac-c", "--features", "portable", "--target-dir"];
-    run(Command::new(env!("CARGO")).args(arguments).arg(&folder).current_dir(repository()));
-    let mut command = Command::new(compiler);
-    command.args(["-std=c99", "-Werror", "-Wall", "-Wextra", "-fsanitize=address,undefined", "-I"]);
+/// The folder with the C interface's static and shared libraries.
+pub fn c_libraries() -> &'static Path {
+    static FOLDER: OnceLock<PathBuf> = OnceLock::new();
+    FOLDER.get_or_init(|| {
+        let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("conformance-c");
+        let arguments =
+            "rustc --offline -p datac-c --features portable --crate-type staticlib,cdylib --target-dir";
+        run(Command::new(env!("CARGO")).args(arguments.split(' ')).arg(&folder).current_dir(repository()));
+        folder.join("debug")
+    })
+}
+
+/// Compiles a program against the C interface.
+pub fn link(command: &mut Command, source: &Path, program: PathBuf) -> PathBuf {
+    command.arg("-I");
     command
         .arg(repository().join("runtime-loader/c/include"))
         .arg(source)
-        .arg(folder.join("debug/libdatac_c.a"));
-    let program = folder.join(source.file_stem()?);
+        .arg(c_libraries().join("libdatac_c.a"));
     run(command.args(["-lpthread", "-ldl", "-lm", "-o"]).arg(&program));
-    Some(program)
+    program
+}
+
+pub fn c(source: &Path) -> Option<PathBuf> {
+    let (mut command, program) = (Command::new(tool("gcc")?), c_libraries().join(source.file_stem()?));
+    Some(link(
+        command.args(["-std=c99", "-Werror", "-Wall", "-Wextra"]).args(SANITIZED.split(' ')),
+        source,
+        program,
+    ))
+}
+
+/// What the project's `src/main.rs` prints. Cargo builds it, as these features of the loader need other crates.
+pub fn cargo_run(project: &Project, name: &str, arguments: &[&str]) -> String {
+    let loader = serde_json::json!(repository().join("runtime-loader"));
+    let manifest = format!(
+        "[package]\nname = \"{name}\"\nedition = \"2024\"\n[workspace]\n[profile.dev]\ndebug = false\n[dependencies]\n\
+         datac-loader = {{ path = {loader}, features = [\"std\", \"hotfix\", \"serde\"] }}\nserde_json = \"1\"\n"
+    );
+    project.write("Cargo.toml", manifest);
+    project.write("Cargo.lock", std::fs::read(repository().join("Cargo.lock")).unwrap());
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo
+        .args(["run", "--offline", "--target-dir"])
+        .arg(Path::new(env!("CARGO_TARGET_TMPDIR")).join("manual"));
+    run(cargo.arg("--").args(arguments).current_dir(project.path("")))
+}
+
+pub fn driver(name: &str) -> PathBuf {
+    repository().join("tests/tests/conformance/drivers").join(name)
+}
+
+/// What a program prints in the project's folder.
+#[track_caller]
+pub fn run_in(project: &Project, line: &[PathBuf], arguments: &str) -> String {
+    run(Command::new(&line[0])
+        .args(&line[1..])
+        .args(arguments.split_whitespace())
+        .current_dir(project.path("")))
 }
 
 /// Calls the C# compiler itself, which unlike `dotnet build` restores no packages.
@@ -113,18 +161,41 @@ impl Dotnet {
         run(command.arg(format!("-reference:{}", standard.display())).current_dir(generated));
     }
 
-    /// Compiles a program against that library, and gives the command line that runs it.
+    /// The same with the hotfix wrapper, whose native library goes beside it.
+    pub fn library_with_hotfixes(&self, generated: &Path, flags: &[&str]) {
+        let wrapper = entries(&repository().join("runtime-loader/c/csharp"));
+        self.library(
+            generated,
+            &[flags, &Vec::from_iter(wrapper.iter().filter_map(|file| file.to_str()))].concat(),
+        );
+        std::fs::copy(c_libraries().join("libdatac_c.so"), generated.join("libdatac_c.so")).unwrap();
+    }
+
+    /// The copy of Json.NET that the SDK has for its own use.
+    pub fn json_net(&self) -> PathBuf {
+        self.newest("sdk").join("Newtonsoft.Json.dll")
+    }
+
+    /// Compiles a program against the libraries in `generated`, and gives the command line that runs it.
     pub fn program(&self, generated: &Path, source: &Path) -> Vec<PathBuf> {
+        self.program_with(generated, source, &[])
+    }
+
+    pub fn program_with(&self, generated: &Path, source: &Path, flags: &[&str]) -> Vec<PathBuf> {
         let (program, framework) =
             (generated.join("Driver.dll"), self.newest("packs/Microsoft.NETCore.App.Ref"));
-        let libraries =
-            entries(&entries(&framework.join("ref"))[0]).into_iter().chain([generated.join("Game.dll")]);
+        let libraries = entries(&entries(&framework.join("ref"))[0])
+            .into_iter()
+            .chain(entries(generated))
+            .filter(|path| *path != program);
         let references =
             libraries.filter(|path| path.extension().is_some_and(|extension| extension == "dll"));
         run(self
             .compiler(&program)
             .args(references.map(|path| format!("-reference:{}", path.display())))
-            .arg(source));
+            .arg(source)
+            .args(flags)
+            .current_dir(generated));
         let settings = serde_json::json!({ "runtimeOptions": {
             "framework": { "name": "Microsoft.NETCore.App", "version": "8.0.0" },
             "rollForward": "Major",

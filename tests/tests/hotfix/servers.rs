@@ -5,6 +5,10 @@ use std::net::{SocketAddr, TcpListener, TcpStream};
 use std::process::{Child, Command};
 use std::time::{Duration, Instant};
 
+use datac_tests::tool;
+
+use super::studio::Studio;
+
 const PATIENCE: Duration = Duration::from_secs(90);
 
 pub struct Server {
@@ -25,6 +29,26 @@ impl Drop for Server {
         let _ = self.process.kill();
         let _ = self.process.wait();
     }
+}
+
+/// Serves the studio's folder with the rules that the runbook gives. `options` follow the address.
+pub fn nginx_with(studio: &Studio, options: &str) -> Option<Server> {
+    let (program, address) = (tool("nginx")?, free_address());
+    let runbook = std::fs::read_to_string(datac_tests::repository().join("docs/hotfixes.md")).unwrap();
+    let rules = runbook.split("```nginx").nth(1).unwrap().split("```").next().unwrap();
+    let scratch =
+        ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map(|kind| format!("{kind}_temp_path tmp;"));
+    let config = format!(
+        "daemon off; master_process off; pid nginx.pid; events {{}}
+        http {{ access_log access.log; {} server {{ listen {address} {options}; root .; {rules} }} }}",
+        scratch.concat()
+    );
+    studio.write("nginx.conf", config);
+    let mut command = Command::new(program);
+    Some(Server::start(
+        command.args(["-e", "stderr", "-c", "nginx.conf", "-p"]).arg(studio.path("")),
+        address,
+    ))
 }
 
 pub fn free_address() -> SocketAddr {

@@ -7,28 +7,8 @@ use std::thread;
 
 use datac_tests::{Game, Run, tool};
 
-use super::servers::{Server, free_address, get, wait_until};
+use super::servers::{get, nginx_with, wait_until};
 use super::studio::{Studio, says};
-
-/// Serves the studio's folder with the rules that the runbook gives. `options` follow the address.
-fn nginx_with(studio: &Studio, options: &str) -> Option<Server> {
-    let (program, address) = (tool("nginx")?, free_address());
-    let runbook = std::fs::read_to_string(datac_tests::repository().join("docs/hotfixes.md")).unwrap();
-    let rules = runbook.split("```nginx").nth(1).unwrap().split("```").next().unwrap();
-    let scratch =
-        ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map(|kind| format!("{kind}_temp_path tmp;"));
-    let config = format!(
-        "daemon off; master_process off; pid nginx.pid; events {{}}
-        http {{ access_log access.log; {} server {{ listen {address} {options}; root .; {rules} }} }}",
-        scratch.concat()
-    );
-    studio.write("nginx.conf", config);
-    let mut command = Command::new(program);
-    Some(Server::start(
-        command.args(["-e", "stderr", "-c", "nginx.conf", "-p"]).arg(studio.path("")),
-        address,
-    ))
-}
 
 fn pull_from(studio: &Studio, address: SocketAddr, timeout: &str) -> Run {
     pull_with(studio, &format!("http://{address}/live/ --timeout {timeout}"), &[])

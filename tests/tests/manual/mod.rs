@@ -116,6 +116,15 @@ fn shipping() {
 }
 
 #[test]
+fn saves() {
+    let page = Page::read("saves");
+    let project = page.project("saves");
+    builds_cleanly(&project);
+    assert_eq!(project.run(&["dump", "out/default", "weapons", "rifle"]).exits(0).json()["id"], "carbine");
+    page.assert_used(LANGUAGES);
+}
+
+#[test]
 fn cli() {
     let page = Page::read("cli");
     let shown: Value = serde_json::from_str(page.example("unknown-reference")).unwrap();

@@ -1,5 +1,7 @@
 //! Reports the references, tags and assets that name nothing, or the wrong thing.
 
+use std::sync::Arc;
+
 use datac_schema::diagnostic::{Code, Diagnostic, Severity, list_of, quote};
 use datac_schema::model::{LinkId, LinkTarget, Type};
 use datac_schema::suggest::{Suggester, suggestion};
@@ -9,14 +11,17 @@ use super::Report;
 use crate::db::Db;
 use crate::link::{Linked, LinkedSlot, Referent, assets, is_under, member, tags};
 use crate::project::schema;
-use crate::rows::{Edition, show};
-use crate::tables::{keys, rows};
+use crate::rows::{Edition, KeyBytes, show};
+use crate::tables::{find_renamed, keys, renamed_row, rows};
 
 pub(super) fn check<'db>(report: &mut Report<'db>, table: &'db Linked) {
     let (mut explainer, mut elements) = (Explainer::new(report.db), None);
-    for (value, link, target) in
-        table.links().filter(|(_, _, target)| matches!(target, Referent::Missing | Referent::Entry(_)))
-    {
+    let may_be_wrong = |&(value, _, target): &(LinkedSlot<'_>, LinkId, Referent)| match target {
+        // Only a block that was respelled can hold an earlier key.
+        Referent::Row(..) => !Arc::ptr_eq(&value.owner.as_typed, &value.owner.segment.block),
+        _ => matches!(target, Referent::Missing | Referent::Entry(_)),
+    };
+    for (value, link, target) in table.links().filter(may_be_wrong) {
         let Some(problem) =
             explainer.problem(link, target, || show(report.schema, value.as_typed(), &Type::Link(link)))
         else {
@@ -83,6 +88,9 @@ impl<'db> Explainer<'db> {
         text: impl FnOnce() -> String,
     ) -> Option<Problem> {
         let (db, schema) = (self.db, schema(self.db));
+        if matches!(target, Referent::Row(table, _) if !schema.has_aliases(table)) {
+            return None;
+        }
         let text = text();
         let (quoted, error) = (quote(&text), |code, message, help| {
             Some(Problem { code, severity: Severity::Error, message, help })
@@ -103,6 +111,18 @@ impl<'db> Explainer<'db> {
                 };
                 let tables = list_of(tables.iter().map(|&table| schema[table].name.text.as_str()), "or");
                 error(Code::UnknownReference, format!("no row {quoted} in {tables}"), help)
+            }
+            (LinkTarget::Rows { .. }, Referent::Row(table, row)) => {
+                let (keys, key) = (keys(db, table), KeyBytes::parse(schema, &schema[link].key, &text)?);
+                let is_earlier =
+                    keys.find(&key, true).is_none() && find_renamed(db, &[table], &key, true).is_some();
+                let (message, help) = is_earlier.then(|| renamed_row(&text, &keys.text(schema, row)))?;
+                Some(Problem {
+                    code: Code::RenamedRow,
+                    severity: Severity::Warning,
+                    message,
+                    help: Some(help),
+                })
             }
             (LinkTarget::Local { list, .. }, Referent::Missing) => {
                 error(Code::UnknownReference, format!("no {quoted} among this row's `{list}`"), None)

@@ -29,7 +29,7 @@ use crate::db::{Db, apply, kept_query};
 use crate::link::linked;
 use crate::project::schema;
 use crate::rows::Edition;
-use crate::tables::rows;
+use crate::tables::{aliases, rows};
 use crate::typing::Locator;
 
 /// Apart from [`check_table`], so that one large table keeps two cores at work.
@@ -38,6 +38,9 @@ pub(crate) fn check_keys(db: &dyn Db, table: TableId) -> Vec<Diagnostic> {
     timed(db, Stage::Check, &schema(db)[table].name.text, || {
         let mut report = Report::new(db);
         duplicates::check_keys(&mut report, table);
+        report
+            .diagnostics
+            .extend(aliases(db, table).into_iter().flat_map(|aliases| aliases.diagnostics.clone()));
         report.diagnostics
     })
 }

@@ -7,6 +7,7 @@ use datac_schema::model::{
     ChunkId, EnumId, Int, Name, Plain, Schema, StructId, TableChunk, TableId, TargetId, Type, UnionId,
 };
 
+use super::constants::constants;
 use super::description::{
     Case, Choice, Enum, Expectation, Field, Index, Member, Module, Parameter, Record, RowOf, Table, Variable,
 };
@@ -18,7 +19,7 @@ use crate::db::Db;
 use crate::project::schema;
 use crate::select::layout;
 
-pub(super) fn describe(db: &dyn Db, target: TargetId, dialect: &dyn Dialect) -> Module {
+pub(super) fn describe(db: &dyn Db, target: TargetId, readers: &[TargetId], dialect: &dyn Dialect) -> Module {
     let (schema, layout) = (schema(db), layout(db, target));
     let mut describer = Describer {
         db,
@@ -42,6 +43,7 @@ pub(super) fn describe(db: &dyn Db, target: TargetId, dialect: &dyn Dialect) -> 
         unions: layout.unions.iter().map(|&id| describer.union(id)).collect(),
         row_choices: describer.types.row_choices.iter().map(|tables| describer.row_choice(tables)).collect(),
         variables: describer.variables(),
+        constants: constants(db, readers, &describer.types, dialect),
         expectations: describer.expectations,
     }
 }
@@ -70,12 +72,6 @@ impl<'a> Describer<'a> {
         self.expectations.len() - 1
     }
 
-    /// No member may have the name of its type.
-    fn member(&self, role: Role, identifier: &Identifier, owner: &str) -> String {
-        let name = self.dialect.spell(role, identifier);
-        if name == owner { name + "_" } else { name }
-    }
-
     fn table(&mut self, id: TableId) -> Table {
         let (table, fields) = (&self.schema[id], self.schema.row_fields(id));
         let (name, ordinal) = (self.types.name(Declared::Table(id)), self.types.ordinal(id));
@@ -95,8 +91,9 @@ impl<'a> Describer<'a> {
             methods.claim_all(indexed.iter().map(|&position| fields[position].name.text.as_str()));
         let mut indexes = Vec::new();
         for (&position, identifier) in indexed.iter().zip(identifiers) {
-            let method =
-                |identifier: &Identifier| self.member(Role::Method, &identifier.between("by", ""), &name);
+            let method = |identifier: &Identifier| {
+                self.dialect.member(Role::Method, &identifier.between("by", ""), &name)
+            };
             let range = has_order(self.schema, &fields[position].ty)
                 .then(|| method(&methods.claim(&identifier.between("", "range"))));
             indexes.push(Index {
@@ -109,9 +106,12 @@ impl<'a> Describer<'a> {
         }
         Table {
             doc: doc(&table.name, "The table"),
-            accessor: self.member(Role::Table, &self.types.tables[ordinal], "Data"),
+            accessor: self.dialect.member(Role::Table, &self.types.tables[ordinal], "Data"),
             name,
             row: self.types.name(Declared::Record(table.row)),
+            id: self.types.find(Declared::Id(id)),
+            number: format!("{:#018x}", table.name.id),
+            first_text: table.name.first().to_owned(),
             ordinal,
             single: table.single,
             always_mounted,
@@ -134,6 +134,7 @@ impl<'a> Describer<'a> {
                     ty: self.dialect.parameter_type(&ty),
                     is_enum: matches!(ty, Ty::Enum(_)),
                     is_date: matches!(ty, Ty::Plain(Plain::Date)),
+                    stored: ty,
                 });
             }
         }
@@ -175,19 +176,21 @@ impl<'a> Describer<'a> {
     fn record(&self, id: StructId) -> Record {
         let (record, slot, shipped) = (&self.schema[id], self.size_slots[&id], self.shipped_fields(id));
         let name = self.types.name(Declared::Record(id));
-        let identifiers = Scope::default().claim_all(shipped.iter().map(|field| field.name.text.as_str()));
+        let mut scope = Scope::default();
+        let identifiers = scope.claim_all(shipped.iter().map(|field| field.name.text.as_str()));
         let role = if record.row_of.is_some() { Role::RowField } else { Role::Method };
         let fields =
             shipped.iter().zip(identifiers).zip(slot + 1..).filter_map(|((field, identifier), slot)| {
                 let ty = self.types.of(&field.ty, &self.size_slots)?;
                 Some(Field {
                     doc: doc(&field.name, "The field"),
-                    name: self.member(role, &identifier, &name),
+                    name: self.dialect.member(role, &identifier, &name),
                     slot,
                     ty: self.dialect.value_type(&ty),
                     reader: self.dialect.reader(&ty),
                     fallback: self.fallback(id, field).map(|bytes| self.dialect.bytes_literal(&bytes)),
                     is_flat: ty.is_flat(),
+                    stored: ty,
                 })
             });
         Record {
@@ -196,6 +199,7 @@ impl<'a> Describer<'a> {
                 None => doc(&record.name, "The struct"),
             },
             fields: fields.collect(),
+            is_empty: self.dialect.spell(Role::Method, &scope.claim(&Identifier::of("is_empty"))),
             name,
             slot,
             table: record.row_of.map(|table| self.row_of(table)),
@@ -273,7 +277,7 @@ impl<'a> Describer<'a> {
         Case {
             doc,
             name: self.dialect.spell(Role::Case, identifier),
-            accessor: self.member(Role::Method, &identifier.between("as", ""), owner),
+            accessor: self.dialect.member(Role::Method, &identifier.between("as", ""), owner),
             record: self.types.name(Declared::Record(record)),
             number,
             table: self.schema[record].row_of.map(|table| self.row_of(table)),
@@ -285,7 +289,7 @@ impl<'a> Describer<'a> {
         let identifiers = Scope::default().claim_all(names.clone().map(|name| name.text.as_str()));
         let variable = |(name, identifier): (&Name, Identifier)| Variable {
             doc: doc(name, "The variable"),
-            name: self.member(Role::Constant, &identifier, "Variables"),
+            name: self.dialect.member(Role::Constant, &identifier, "Variables"),
             first_text: name.first().to_owned(),
         };
         names.zip(identifiers).map(variable).collect()
@@ -312,7 +316,7 @@ fn doc(name: &Name, what: &str) -> String {
 }
 
 /// Trimmed lines, without the characters that end a comment or that compilers refuse in one.
-fn doc_text(text: &str) -> String {
+pub(super) fn doc_text(text: &str) -> String {
     let is_unsafe = |character: char| {
         character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
     };

@@ -2,6 +2,8 @@
 
 use serde::Serialize;
 
+use super::types::Ty;
+
 #[derive(Default, Serialize)]
 pub(super) struct Module {
     pub project: String,
@@ -14,6 +16,8 @@ pub(super) struct Module {
     /// What references that list several tables point at.
     pub row_choices: Vec<Choice>,
     pub variables: Vec<Variable>,
+    /// The keys of each table that asks for them, and the tags.
+    pub constants: Vec<Constants>,
     /// What the code expects of a pack. Each one's position is its slot.
     pub expectations: Vec<Expectation>,
 }
@@ -24,6 +28,11 @@ pub(super) struct Table {
     pub name: String,
     pub accessor: String,
     pub row: String,
+    /// Its id type, if its rows are found by key.
+    pub id: Option<String>,
+    /// What a handle holds for it, in hexadecimal, and the name that gives that.
+    pub number: String,
+    pub first_text: String,
     /// Its position among the generated tables.
     pub ordinal: usize,
     pub single: bool,
@@ -49,6 +58,8 @@ pub(super) struct Parameter {
     pub ty: String,
     pub is_enum: bool,
     pub is_date: bool,
+    #[serde(skip)]
+    pub stored: Ty,
 }
 
 #[derive(Serialize)]
@@ -58,6 +69,8 @@ pub(super) struct Record {
     /// The slot of its size.
     pub slot: usize,
     pub table: Option<RowOf>,
+    /// The member that tells an empty row. A field may have taken the usual name.
+    pub is_empty: String,
     pub fields: Vec<Field>,
 }
 
@@ -81,6 +94,8 @@ pub(super) struct Field {
     pub fallback: Option<String>,
     /// It leads to no other record, so printing it always ends.
     pub is_flat: bool,
+    #[serde(skip)]
+    pub stored: Ty,
 }
 
 #[derive(Serialize)]
@@ -126,6 +141,23 @@ pub(super) struct Variable {
     pub doc: String,
     pub name: String,
     pub first_text: String,
+}
+
+#[derive(Serialize)]
+pub(super) struct Constants {
+    pub doc: String,
+    pub name: String,
+    /// The id type of a table's keys. Tags have none.
+    pub id: Option<String>,
+    pub values: Vec<Constant>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Constant {
+    pub doc: String,
+    pub name: String,
+    /// A key's hash in hexadecimal, or a tag's name.
+    pub value: String,
 }
 
 #[derive(Serialize)]

@@ -4,6 +4,8 @@
 //! `embedded/codegen` and a file under `languages` that spells names, types and literals.
 
 mod collisions;
+mod constants;
+mod debugger;
 mod describe;
 mod description;
 mod fallback;
@@ -20,10 +22,17 @@ use minijinja::{Environment, UndefinedBehavior};
 
 use crate::db::Db;
 
-/// One file's text. `language` is Rust, C++ or C#.
-pub fn generate(db: &dyn Db, target: TargetId, language: Language) -> String {
-    let Some(dialect) = languages::dialect(language) else { return String::new() };
-    render(dialect, &describe::describe(db, target, dialect)).expect("the built-in templates are sound")
+/// The file's text, and for C++ that of its natvis file. `readers` are the targets that share it.
+pub(crate) fn generate(
+    db: &dyn Db,
+    target: TargetId,
+    readers: &[TargetId],
+    language: Language,
+) -> Vec<String> {
+    let Some(dialect) = languages::dialect(language) else { return Vec::new() };
+    let module = describe::describe(db, target, readers, dialect);
+    let code = render(dialect, &module).expect("the built-in templates are sound");
+    [code].into_iter().chain((language == Language::Cpp).then(|| debugger::natvis(&module))).collect()
 }
 
 /// Files that go beside the generated one, by name: the reader that it needs.

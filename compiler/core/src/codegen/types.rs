@@ -39,6 +39,26 @@ pub(super) enum Ty {
 }
 
 impl Ty {
+    /// The bytes that a value takes, unless only an open pack can tell.
+    pub(crate) fn size(&self) -> Option<usize> {
+        Some(match self {
+            Self::Struct { .. } => return None,
+            Self::Optional(present) => 1 + present.size()?,
+            Self::Plain(plain) => plain.size(),
+            Self::Enum(_) | Self::Indirect(_) => 4,
+            Self::Reference { tables, .. } => 4 + usize::from(tables.len() > 1),
+            Self::Curve => 9,
+            Self::Condition => 16,
+            Self::Text => 24,
+            Self::String
+            | Self::Tag
+            | Self::Flags { .. }
+            | Self::List(_)
+            | Self::Map(..)
+            | Self::Union(_) => 8,
+        })
+    }
+
     pub(crate) fn is_flat(&self) -> bool {
         match self {
             Self::Optional(inner) | Self::List(inner) => inner.is_flat(),
@@ -61,6 +81,9 @@ pub(super) enum Declared {
     Table(TableId),
     RowChoice(Vec<TableId>),
     RowChoiceKind(Vec<TableId>),
+    Id(TableId),
+    Keys(TableId),
+    Tags,
 }
 
 pub(super) struct Types<'a> {
@@ -117,6 +140,17 @@ impl<'a> Types<'a> {
                 _ => {}
             }
         }
+        // These choose last, as code that was generated without them must keep its names.
+        let keyed = layout
+            .tables
+            .iter()
+            .zip(&types.tables)
+            .filter(|(id, _)| !schema[**id].key.is_empty() && !schema[**id].single);
+        for (&id, name) in keyed {
+            derived.push((Declared::Id(id), name.between("", "id")));
+            derived.extend(schema[id].constants.then(|| (Declared::Keys(id), name.between("", "keys"))));
+        }
+        derived.push((Declared::Tags, Identifier::of("tags")));
         for (declared, wanted) in derived {
             settled.entry(declared).or_insert_with(|| scope.claim(&wanted));
         }

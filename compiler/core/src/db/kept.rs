@@ -113,6 +113,7 @@ trait Small: Serialize + DeserializeOwned {}
 
 impl<T: Serialize + DeserializeOwned> Small for Vec<T> {}
 impl Small for String {}
+impl Small for Option<[u8; 32]> {}
 impl Small for Fingerprint {}
 
 impl<T: Small> Keep for T {

@@ -15,8 +15,8 @@ use crate::project::{project, readers, schema};
 use crate::select::layout;
 
 #[apply(kept_query)]
-fn code(db: &dyn Db, language: Language, target: TargetId) -> String {
-    generate(db, target, language)
+fn code(db: &dyn Db, language: Language, target: TargetId, readers: Vec<TargetId>) -> Vec<String> {
+    generate(db, target, &readers, language)
 }
 
 /// Each file's path from the project, and its text.
@@ -47,7 +47,16 @@ fn files_for(db: &dyn Db, setting: &Codegen, target: TargetId) -> Vec<(String, S
     let support = support_files(setting.language)
         .into_iter()
         .map(|(name, text)| (datac_schema::names::relative_to(&path, name), text.to_owned()));
-    support.chain([(path.clone(), code(db, setting.language, alike).clone())]).collect()
+    let readers = match setting.path.contains("{target}") {
+        true => TargetId::all(schema)
+            .filter(is_alike)
+            .filter(|&other| schema[other].chunks == schema[target].chunks)
+            .take(1)
+            .collect(),
+        false => TargetId::all(schema).collect(),
+    };
+    let paths = [path.clone(), Path::new(&path).with_extension("natvis").to_string_lossy().into()];
+    support.chain(paths.into_iter().zip(code(db, setting.language, alike, readers).clone())).collect()
 }
 
 pub(super) fn generated_files(

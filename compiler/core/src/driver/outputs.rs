@@ -7,17 +7,22 @@ use datac_host::write::{MANIFEST_FILE, Output, manifest_of};
 use datac_loader::PackSet;
 use datac_loader::format::SET_FILE;
 use datac_schema::diagnostic::{Code, Diagnostic};
-use datac_schema::model::{ChunkId, Schema, TargetId};
+use datac_schema::model::{ChunkId, TableId, TargetId};
 
 use super::generated::generated_files;
 use crate::db::{Database, Db, map_queries};
-use crate::encode::{PackFile, data_pack, encode_slice, part_size, set_file};
+use crate::encode::{PackFile, data_pack, encode_slice, part_size, set_file, shared_tables, table_hash};
 use crate::loc::language_pack;
 use crate::project::schema;
 use crate::select::{Slice, layout, pack_owner, slices};
 
 /// A pack: the first target that has these very bytes, the chunk, and for a language pack its locale.
 type PackName<'a> = (TargetId, ChunkId, Option<&'a str>);
+
+enum Work {
+    Encode(Slice),
+    Hash(TableId),
+}
 
 /// The files in the order that they are to be put in place. The data must have no errors.
 pub fn outputs(
@@ -33,7 +38,12 @@ pub fn outputs(
     let packs = Vec::from_iter(BTreeSet::from_iter(by_target.concat()));
     let slices: BTreeSet<Slice> =
         packs.iter().flat_map(|&(target, chunk, _)| slices(db, target, chunk).flatten()).collect();
-    map_queries(database, &Vec::from_iter(slices), |db, &slice| _ = encode_slice(db, slice));
+    let work: Vec<Work> =
+        slices.into_iter().map(Work::Encode).chain(shared_tables(schema).map(Work::Hash)).collect();
+    map_queries(database, &work, |db, work| match *work {
+        Work::Encode(slice) => _ = encode_slice(db, slice),
+        Work::Hash(table) => _ = table_hash(db, table),
+    });
     map_queries(database, &packs, |db, &name| _ = pack(db, name));
 
     let mut outputs = generated_files(db, targets, (project, out), diagnostics);
@@ -42,7 +52,7 @@ pub fn outputs(
             names.iter().map(|&name| Some((name.1, name.2, pack(db, name)?))).collect();
         match packs
             .as_ref()
-            .and_then(|packs| target_files(schema, target, packs, &out.join(&schema[target].name)))
+            .and_then(|packs| target_files(db, target, packs, &out.join(&schema[target].name)))
         {
             Some(files) => outputs.extend(files),
             None => {
@@ -78,12 +88,12 @@ fn pack<'db>(db: &'db dyn Db, (target, chunk, locale): PackName<'_>) -> Option<&
 
 /// The set comes last, so that a game never takes a half-replaced build for a whole one.
 fn target_files(
-    schema: &Schema,
+    db: &dyn Db,
     target: TargetId,
     packs: &[(ChunkId, Option<&str>, &PackFile)],
     folder: &Path,
 ) -> Option<Vec<Output>> {
-    let set_bytes = set_file(schema, target, packs)?;
+    let (schema, set_bytes) = (schema(db), set_file(db, target, packs)?);
     let set = PackSet::open(&set_bytes).ok()?;
     let needs =
         |chunk: ChunkId| schema[chunk].needs.iter().map(|&needed| schema[needed].name.as_str()).collect();

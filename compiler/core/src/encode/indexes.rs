@@ -1,10 +1,12 @@
 //! Builds a table's key index and secondary indexes.
 
+use std::collections::BTreeMap;
+
 use datac_loader::KeyPart;
 use datac_loader::format::{
-    LOOKUP_DENSE, LOOKUP_HASHED, LOOKUP_NONE, fill_key_slots, key_hash, key_slot_count,
+    LOOKUP_DENSE, LOOKUP_HASHED, LOOKUP_NONE, SECTION_ALIASES, fill_key_slots, key_hash, key_slot_count,
 };
-use datac_schema::archive::Part;
+use datac_schema::archive::{Part, Section};
 use datac_schema::layout::Layout;
 use datac_schema::model::{TableId, Type};
 
@@ -12,6 +14,7 @@ use super::describe::kind_of;
 use crate::db::Db;
 use crate::link::Linked;
 use crate::project::schema;
+use crate::tables::aliases;
 
 /// Values are read back from `data`, so that an index agrees with what a loader will compare.
 pub(super) fn with_indexes(
@@ -61,5 +64,17 @@ pub(super) fn with_indexes(
         sorted.sort_by(|&a, &b| value(a).partial_cmp(value(b)).unwrap_or(std::cmp::Ordering::Equal));
         part.indexes.push(sorted.into_iter().flat_map(u32::to_le_bytes).collect::<Vec<u8>>().into());
     }
-    Part { data: data.into(), ..part }
+    Part { data: data.into(), sections: Vec::from_iter(alias_section(db, id, rows)), ..part }
+}
+
+/// `rows` are the numbers in the table of those in the pack.
+fn alias_section(db: &dyn Db, table: TableId, rows: &[u32]) -> Option<Section> {
+    let in_pack = aliases(db, table)?
+        .all
+        .iter()
+        .filter_map(|alias| Some((alias.hash, rows.binary_search(&alias.row).ok()? as u32)));
+    let entries: BTreeMap<u64, u32> = in_pack.collect();
+    let bytes =
+        entries.iter().flat_map(|(hash, row)| hash.to_le_bytes().into_iter().chain(row.to_le_bytes()));
+    (!entries.is_empty()).then(|| Section { tag: SECTION_ALIASES, bytes: bytes.collect() })
 }

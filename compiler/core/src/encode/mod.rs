@@ -2,6 +2,7 @@
 
 mod data;
 mod describe;
+mod gameplay;
 mod indexes;
 mod pack;
 mod pool;
@@ -12,12 +13,13 @@ mod texts;
 
 pub(crate) use data::stored_number;
 use datac_schema::archive::Part;
-pub use pack::{PackFile, set_file};
-pub(crate) use pack::{data_pack, part_size};
+pub(crate) use gameplay::{gameplay_hash, shared_tables, table_hash};
+pub use pack::PackFile;
+pub(crate) use pack::{data_pack, part_size, set_file};
 pub use pool::Pool;
 pub(crate) use tag_files::{TAG_FILE_MARK, tag_file};
 pub use texts::escaped;
-pub(crate) use texts::{for_each_text, has_text, text_id};
+pub(crate) use texts::{earlier_text_key, for_each_text, has_text, text_id};
 
 use crate::db::timings::{Stage, timed};
 use crate::db::{Db, apply, kept_query};

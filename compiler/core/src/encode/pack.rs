@@ -1,13 +1,14 @@
 //! Puts tables together into packs, and lists a build's packs in its set.
 
 use datac_loader::format::{
-    DIGEST_SIZE, HEADER_SIZE, MAX_PACK_SIZE, PACK_IS_STREAMED, PACK_MAGIC, SET_MAGIC, VERSION,
+    DIGEST_SIZE, HEADER_SIZE, MAX_PACK_SIZE, PACK_IS_STREAMED, PACK_MAGIC, READERS_FOLLOW_ALIASES,
+    SECTION_GAMEPLAY_HASH, SECTION_READERS, SET_MAGIC, VERSION,
 };
-use datac_schema::archive::{self, Part, SchemaTables, SharedBytes, serialize};
-use datac_schema::model::{ChunkId, Schema, TargetId};
+use datac_schema::archive::{self, Part, SchemaTables, Section, SharedBytes, serialize};
+use datac_schema::model::{ChunkId, TargetId};
 
 use super::describe::describe;
-use super::encode_slice;
+use super::{encode_slice, gameplay_hash};
 use crate::db::timings::{Stage, timed};
 use crate::db::{Db, apply, query};
 use crate::project::schema;
@@ -85,11 +86,12 @@ pub(crate) fn data_pack(db: &dyn Db, target: TargetId, chunk: ChunkId) -> Option
 }
 
 /// `packs` are in the order that they can be mounted in, each with its chunk and locale.
-pub fn set_file(
-    schema: &Schema,
+pub(crate) fn set_file(
+    db: &dyn Db,
     target: TargetId,
     packs: &[(ChunkId, Option<&str>, &PackFile)],
 ) -> Option<Vec<u8>> {
+    let schema = schema(db);
     let entry = |&(chunk, locale, pack): &(ChunkId, Option<&str>, &PackFile)| archive::SetEntry {
         chunk: schema[chunk].name.clone().into(),
         locale: locale.unwrap_or_default().into(),
@@ -107,7 +109,10 @@ pub fn set_file(
             .unwrap_or_default()
             .into(),
         packs: packs.iter().map(entry).collect(),
-        sections: Vec::new(),
+        sections: vec![
+            Section { tag: SECTION_GAMEPLAY_HASH, bytes: gameplay_hash(db).to_le_bytes().into() },
+            Section { tag: SECTION_READERS, bytes: READERS_FOLLOW_ALIASES.to_le_bytes().into() },
+        ],
     };
     Some(
         PackFile::seal(SET_MAGIC, serialize(&set).ok()?, 1)?

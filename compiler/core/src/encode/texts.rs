@@ -62,6 +62,12 @@ pub(crate) fn for_each_text<'a>(
     walk.record(row, table.row);
 }
 
+/// What a text's key was when its row had the key `earlier`.
+pub(crate) fn earlier_text_key(table: &str, (current, earlier): (&str, &str), key: &str) -> Option<String> {
+    let start = |row: &str| escaped(table).chain(['/']).chain(escaped(row)).chain(['/']).collect::<String>();
+    Some(start(earlier) + key.strip_prefix(&start(current))?)
+}
+
 struct Walk<'w, 'a> {
     schema: &'w Schema,
     groups: &'w [String],

@@ -17,7 +17,7 @@ use crate::db::timings::{Stage, timed};
 use crate::db::{Db, apply, query};
 use crate::project::schema;
 use crate::rows::{Block, Edition, KeyBytes, LinkUse, Segment, Slot, State, show};
-use crate::tables::{Keys, keys, rows};
+use crate::tables::{Keys, find_renamed, keys, rows};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Referent {
@@ -139,6 +139,7 @@ pub struct Linker<'db> {
     tags: Option<&'db Tags>,
     assets: Option<&'db Assets>,
     key: KeyBytes,
+    has_met_renamed: bool,
     /// The keyed list that was last looked in.
     list: Option<KeyedList<'db>>,
 }
@@ -154,7 +155,16 @@ impl<'db> Linker<'db> {
     pub fn new(db: &'db dyn Db) -> Self {
         let schema = schema(db);
         let keys = HashMap::default();
-        Self { db, schema, keys, tags: None, assets: None, key: KeyBytes::default(), list: None }
+        Self {
+            db,
+            schema,
+            keys,
+            tags: None,
+            assets: None,
+            key: KeyBytes::default(),
+            has_met_renamed: false,
+            list: None,
+        }
     }
 
     #[inline]
@@ -212,7 +222,9 @@ impl<'db> Linker<'db> {
             }
             otherwise = if keys.incomplete { Referent::Unknown } else { otherwise };
         }
-        otherwise
+        let renamed = find_renamed(self.db, tables, &self.key, ignores_case);
+        self.has_met_renamed |= renamed.is_some();
+        renamed.map_or(otherwise, |(table, row)| Referent::Row(table, row))
     }
 
     fn element(

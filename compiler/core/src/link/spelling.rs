@@ -25,13 +25,14 @@ impl<'db> Linker<'db> {
     /// `targets` has what each of the segment's links names.
     pub(super) fn settled(&mut self, table: TableId, segment: &Segment, targets: &[Referent]) -> Segment {
         let (schema, mut settled) = (self.schema, segment.clone());
-        let ignores_case = segment.ignores_case || self.keys.values().any(|keys| keys.ignores_case);
-        let may_differ = ignores_case || self.tags.is_some() || self.assets.is_some();
+        let keys_may_differ =
+            self.has_met_renamed || segment.ignores_case || self.keys.values().any(|keys| keys.ignores_case);
+        let may_differ = keys_may_differ || self.tags.is_some() || self.assets.is_some();
         for (used, &target) in segment.block.links.iter().zip(targets).take_while(|_| may_differ) {
             match (target, &schema[used.link].to) {
-                (Referent::Row(table, row), _) if ignores_case => (used.key..)
-                    .zip(self.keys(table).parts(row))
-                    .for_each(|(slot, part)| settled.respell(slot, part.as_str())),
+                (Referent::Row(table, row), _) if keys_may_differ => {
+                    settled.rekey(schema, used, self.keys(table).parts(row))
+                }
                 (Referent::Entry(entry), LinkTarget::Tag { .. }) => {
                     settled.respell(used.key, self.tags.map(|tags| tags.tags[entry as usize].name.as_str()))
                 }
@@ -63,8 +64,8 @@ impl<'db> Linker<'db> {
     /// What a key that is given as text names, as that is spelled.
     fn spelling(&mut self, link: LinkId, text: &str) -> Option<String> {
         match self.find(link, text) {
-            Referent::Row(table, row) if self.schema[link].key == [Type::String] => {
-                self.keys(table).parts(row).next()?.as_str().map(str::to_owned)
+            Referent::Row(table, row) if self.schema[link].key == [Type::String] || self.has_met_renamed => {
+                Some(self.keys(table).text(self.schema, row))
             }
             target => {
                 let path = datac_read::unreal::asset_path(text);

@@ -47,7 +47,9 @@ fn update(old: &[Entry], texts: &[&Text], new_header: Entry) -> Vec<Entry> {
         let is_free = |&position: &usize| {
             key_at(position) == text.key || !is_kept[position] && !keys.contains(key_at(position))
         };
-        let candidates = by_key.get(&plain_key(&text.key)).into_iter().flatten().copied().filter(is_free);
+        let its_keys = [&text.key].into_iter().chain(text.earlier_keys.iter().rev());
+        let candidates =
+            its_keys.filter_map(|key| by_key.get(&plain_key(key))).flatten().copied().filter(is_free);
         let best = candidates.min_by_key(|&position| {
             (
                 old[position].translation.is_empty(),
@@ -58,11 +60,13 @@ fn update(old: &[Entry], texts: &[&Text], new_header: Entry) -> Vec<Entry> {
         best.into_iter().for_each(|position| is_kept[position] = true);
         let mut entry = best.map(|position| old[position].clone()).unwrap_or_default();
         // Where Unreal wrote the entry in its own way, it must find it again.
-        if entry.is_for(&text.source) && entry.context.as_ref().is_some_and(|key| key.contains(',')) {
+        if entry.is_for(&text.source)
+            && entry.context.as_ref().is_some_and(|key| key.contains(',') && !text.earlier_keys.contains(key))
+        {
             entries.push(Entry { is_obsolete: false, ..entry });
             continue;
         }
-        // A row that was renamed or copied gets a first draft from the same words elsewhere.
+        // A row that was copied, or renamed with no alias, gets a first draft from the same words elsewhere.
         let draft = by_source.get(text.source.as_str()).filter(|_| best.is_none());
         if let Some(draft) = draft {
             entry.translation.clone_from(&draft.translation);

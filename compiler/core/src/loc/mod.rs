@@ -25,16 +25,18 @@ pub use status::coverage;
 
 use crate::db::timings::{Stage, timed};
 use crate::db::{Db, apply, kept_query, query};
-use crate::encode::{for_each_text, has_text};
+use crate::encode::{earlier_text_key, for_each_text, has_text};
 use crate::link::linked;
 use crate::project::{read_bytes, schema, sound_tables, text_from};
-use crate::rows::Edition;
-use crate::tables::placement;
+use crate::rows::{Edition, row_key_text};
+use crate::tables::{aliases, placement};
 
 /// A `text` value that ships and is translated.
 #[derive(PartialEq, Eq, Serialize, Deserialize)]
 pub struct Text {
     key: String,
+    /// Its keys before its row was renamed.
+    earlier_keys: Vec<String>,
     source: String,
     chunk: u32,
     row: u32,
@@ -47,12 +49,17 @@ pub struct Text {
 fn texts(db: &dyn Db, edition: Edition, audience: TargetId) -> Vec<Text> {
     let schema = schema(db);
     let (rows, placement) = (linked(db, edition), placement(db, edition.table));
-    let (groups, mut texts) = (&schema[audience].groups, Vec::new());
+    let (groups, aliases, mut texts) = (&schema[audience].groups, aliases(db, edition.table), Vec::new());
     for (place, row) in rows.rows().zip(0..) {
         let Some(chunk) = placement.chunk(row).filter(|&chunk| schema[chunk].ship) else { continue };
         for_each_text(schema, edition, groups, place, row, &mut |text, key| {
+            let earlier = aliases.into_iter().flat_map(|aliases| aliases.of_row(row)).filter_map(|alias| {
+                let names = (row_key_text(schema, edition.table, place)?, alias.text(schema, edition.table));
+                earlier_text_key(schema[edition.table].name.first(), (&names.0, &names.1), key)
+            });
             texts.push(Text {
                 key: key.to_owned(),
+                earlier_keys: earlier.collect(),
                 source: text.str().to_owned(),
                 chunk: chunk.0,
                 row,
@@ -135,8 +142,9 @@ impl Catalog {
             let position = self.by_plain_key.get(&plain_key(&text.key))?;
             Some(position).filter(|&&position| self.entries[position].is_for(&text.source))
         };
-        let entry = self.by_key.get(&text.key).or_else(loosely).map(|&position| &self.entries[position]);
-        match entry.filter(|entry| !entry.translation.is_empty()) {
+        let earlier = text.earlier_keys.iter().rev().filter_map(|key| self.by_key.get(key));
+        let positions = self.by_key.get(&text.key).or_else(loosely).into_iter().chain(earlier);
+        match positions.map(|&position| &self.entries[position]).find(|entry| !entry.translation.is_empty()) {
             None => Translation::Missing,
             Some(entry) if entry.is_fuzzy() || !entry.is_for(&text.source) => Translation::Stale(entry),
             Some(entry) => messages::mismatch(&entry.source, &entry.translation, self.syntax_of(entry))

@@ -100,6 +100,16 @@ impl KeyBytes {
         })
     }
 
+    /// A key as a cell would hold it.
+    pub fn text(schema: &Schema, bytes: &[u8], types: &[Type]) -> String {
+        let text = |(part, ty): (KeyPart<'_>, &Type)| match ty {
+            Type::Enum(id) => schema[*id].members[slot_bits(schema, part, ty) as usize].name.text.clone(),
+            Type::Plain(plain) => datac_schema::literal::display(*plain, slot_bits(schema, part, ty)),
+            _ => part.to_string(),
+        };
+        Self::parts(bytes, types).zip(types).map(text).collect::<Vec<_>>().join("|")
+    }
+
     /// The key with its strings in lower case.
     pub fn folded(bytes: &[u8], types: &[Type]) -> Self {
         let mut folded = Self::default();
@@ -111,4 +121,11 @@ impl KeyBytes {
         }
         folded
     }
+}
+
+/// What a slot holds for a part of a key that is not a string.
+pub(super) fn slot_bits(schema: &Schema, part: KeyPart<'_>, ty: &Type) -> u64 {
+    let number = part.as_int().unwrap_or(0);
+    let Type::Enum(id) = ty else { return number as u64 };
+    schema[*id].members.iter().position(|member| number == i128::from(member.value)).unwrap_or(0) as u64
 }

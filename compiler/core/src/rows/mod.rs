@@ -12,6 +12,7 @@ use std::sync::Arc;
 pub(crate) use block::SLOT_SIZE;
 pub use block::{Block, LinkUse, Slot, State, pair};
 pub use builder::BlockBuilder;
+use datac_loader::KeyPart;
 use datac_schema::diagnostic::Diagnostic;
 use datac_schema::model::{ChunkId, Schema, SourceId, TableId, TargetId};
 pub use key::KeyBytes;
@@ -103,6 +104,24 @@ impl Segment {
             spelling.filter(|&spelling| Slot { owner: &*self, index: slot }.str() != spelling)
         {
             Arc::make_mut(&mut self.block).respell(slot, spelling);
+        }
+    }
+
+    /// Makes a reference hold this key.
+    pub(crate) fn rekey<'a>(
+        &mut self,
+        schema: &Schema,
+        used: &LinkUse,
+        key: impl Iterator<Item = KeyPart<'a>>,
+    ) {
+        for ((slot, part), ty) in (used.key..).zip(key).zip(&schema[used.link].key) {
+            let bits = key::slot_bits(schema, part, ty);
+            match part.as_str() {
+                None if self.block.bits[slot as usize] != bits => {
+                    Arc::make_mut(&mut self.block).bits[slot as usize] = bits
+                }
+                text => self.respell(slot, text),
+            }
         }
     }
 

@@ -78,7 +78,7 @@ fn spread(hash: u64) -> u64 {
 }
 
 #[inline]
-fn hash_of(bytes: &[u8], types: &[Type]) -> u64 {
+pub(super) fn hash_of(bytes: &[u8], types: &[Type]) -> u64 {
     // What `key_hash` gives for one string, without checking again that the bytes are UTF-8.
     if let ([Type::String], [text @ .., _]) = (types, bytes) {
         return murmur64a(text, 0);
@@ -161,6 +161,24 @@ impl Keys {
         let exact =
             self.index.find(spread(hash_of(&key.0, &self.types)), |&row| self.key(row) == key.0).copied();
         exact.or_else(|| (ignores_case || self.ignores_case).then(|| self.find_folded(&key.0))?)
+    }
+
+    /// The row that a handle with this hash finds.
+    pub(super) fn with_hash(&self, hash: u64) -> Option<u32> {
+        self.index.find(spread(hash), |&row| self.hash_of(row) == hash).copied()
+    }
+
+    /// What the row's handle holds.
+    pub fn hash_of(&self, row: u32) -> u64 {
+        hash_of(self.key(row), &self.types)
+    }
+
+    pub fn text(&self, schema: &Schema, row: u32) -> String {
+        KeyBytes::text(schema, self.key(row), &self.types)
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.ends.len()
     }
 
     /// Where keys may differ in case alone, one that could be either of two names neither.

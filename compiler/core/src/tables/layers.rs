@@ -82,11 +82,16 @@ impl<'a> Merger<'a> {
         self.out.set(slot, first.into());
         for ((position, field), slot) in fields.iter().enumerate().zip(first..) {
             self.path.push(Step::Field(field));
-            // An override's key only picks the row, and may be spelled another way.
-            let is_picking = self.path.len() == 1
-                && self.schema[layers[0].slot.owner.source].is_override
-                && self.schema[self.table].key.contains(&position);
-            let values = layers.iter().skip(is_picking.into()).map(|layer| layer.field(position));
+            let (table, is_override) =
+                (&self.schema[self.table], self.schema[layers[0].slot.owner.source].is_override);
+            let layers_in_use = match self.path.len() {
+                // An override's key only picks the row, and may be spelled another way.
+                1 if is_override && table.key.contains(&position) => &layers[1..],
+                // A parent's earlier keys were never its child's.
+                1 if !is_override && table.aliases == Some(position) => &layers[..1],
+                _ => layers,
+            };
+            let values = layers_in_use.iter().map(|layer| layer.field(position));
             let mut given = values.filter(|value| value.slot.state() != State::Absent).peekable();
             match (given.peek().copied(), field.ty.present()) {
                 (Some(top), Type::Struct(inner)) if top.slot.has_value() => {

@@ -11,7 +11,7 @@ use super::lineage::lineages;
 use crate::db::Db;
 use crate::project::schema;
 use crate::rows::{KeyBytes, Rows, Segment, Slot, State, row_key_text, show};
-use crate::tables::Keys;
+use crate::tables::{Aliases, Keys, find_renamed, renamed_at};
 use crate::typing::{IS_ABSTRACT, Locator, PARENTS};
 
 /// In bytes of memory, for one table.
@@ -25,6 +25,7 @@ fn layers_of(segments: &[Segment], first_layer: usize) -> impl Iterator<Item = L
 pub(super) fn inherited(db: &dyn Db, table: TableId, written: Rows) -> Rows {
     let schema = schema(db);
     let keys = Keys::new(schema, table, &written);
+    let aliases = Aliases::new(db, table, &written, &keys);
     let (layers, mut diagnostics) = (Arc::new(written.segments), written.diagnostics);
     let all: Vec<Layer<'_>> = layers_of(&layers, 0).collect();
     let extra = |row: usize, slot: usize| all[row].slot.field(schema.row_fields(table).len() + slot);
@@ -38,8 +39,9 @@ pub(super) fn inherited(db: &dyn Db, table: TableId, written: Rows) -> Rows {
         diagnostics: &mut diagnostics,
     };
     let mut suggester = None;
-    family.parents =
-        (0..all.len()).map(|row| family.find_parents(extra(row, PARENTS), &keys, &mut suggester)).collect();
+    family.parents = (0..all.len())
+        .map(|row| family.find_parents(extra(row, PARENTS), (&keys, &aliases), &mut suggester))
+        .collect();
     family.break_cycles();
     // A duplicate among the rows that ship is reported with those of every other table.
     for &(row, first) in
@@ -111,7 +113,7 @@ impl<'db> Family<'_, 'db> {
     fn find_parents<'k>(
         &mut self,
         names: Slot<'db, Segment>,
-        keys: &'k Keys,
+        (keys, aliases): (&'k Keys, &Aliases),
         suggester: &mut Option<datac_schema::suggest::Suggester<'k>>,
     ) -> Vec<(Option<usize>, Slot<'db, Segment>)> {
         let (schema, table) = (self.schema, &self.schema[self.table]);
@@ -119,6 +121,20 @@ impl<'db> Family<'_, 'db> {
         let mut find = |name: Slot<'db, Segment>| {
             let mut key = KeyBytes::default();
             let row = key.push(schema, name, key_type).then(|| keys.find(&key, name.owner.ignores_case))?;
+            let row = row.or_else(|| {
+                let row = aliases.find(&key, name.owner.ignores_case || keys.ignores_case)?;
+                let warning = renamed_at(
+                    &mut self.locator,
+                    name,
+                    &show(schema, name, key_type),
+                    &keys.text(schema, row),
+                );
+                self.diagnostics.push(Diagnostic {
+                    field: table.inherit.as_ref().map(|inherit| inherit.parent.clone()),
+                    ..warning
+                });
+                Some(row)
+            });
             if row.is_none() && !keys.incomplete {
                 let text = show(schema, name, key_type);
                 let help = suggester
@@ -188,7 +204,13 @@ pub(super) fn overridden(db: &dyn Db, table: TableId, plain: &Rows, overrides: R
         let mut key = KeyBytes::default();
         let row = match key.set_row(schema, table, layer.slot) {
             true if schema[table].key.is_empty() => Some(0),
-            true => keys.find(&key, layer.slot.owner.ignores_case),
+            true => keys.find(&key, layer.slot.owner.ignores_case).or_else(|| {
+                let (_, row) = find_renamed(db, &[table], &key, layer.slot.owner.ignores_case)?;
+                let (mark, earlier) =
+                    (locator.row_mark(layer.slot), row_key_text(schema, table, layer.slot)?);
+                diagnostics.push(renamed_at(&mut locator, mark, &earlier, &keys.text(schema, row)));
+                Some(row)
+            }),
             false => continue,
         };
         if let TableChunk::FromField(position) = schema[table].chunk

@@ -1,5 +1,6 @@
 //! Gathers a table's rows from its files, then applies inheritance and a target's overrides.
 
+mod aliases;
 mod chunks;
 mod keys;
 mod layers;
@@ -8,16 +9,18 @@ mod merge;
 
 use std::sync::Arc;
 
+pub(crate) use aliases::renamed_row;
+pub use aliases::{Aliases, aliases};
 pub use chunks::Placement;
 pub(crate) use chunks::placement;
-use datac_schema::diagnostic::{Code, Diagnostic, quote};
+use datac_schema::diagnostic::{Code, Diagnostic, Severity, quote};
 use datac_schema::model::{Schema, SourceId, TableId, Type};
 pub use keys::{Keys, keys};
 
 use crate::db::timings::{Stage, timed};
 use crate::db::{Db, apply, query};
 use crate::project::{find_files, project, readers_of, schema};
-use crate::rows::{Edition, KeyBytes, Rows, Segment, Slot, row_key_text};
+use crate::rows::{Edition, KeyBytes, Rows, Segment, Slot, row_key_text, show};
 use crate::typing::{Locator, file_rows};
 
 /// With overrides, the diagnostics are those of the overrides alone.
@@ -49,8 +52,11 @@ fn gather(db: &dyn Db, sources: impl Iterator<Item = SourceId>) -> Rows {
         rows.incomplete |= files.is_empty();
         let read = files.iter().flat_map(|path| file_rows(db, path.clone()));
         for from_file in read.filter(|from_file| from_file.source == source) {
-            rows.segments
-                .extend(from_file.segments.iter().map(|segment| with_keys_settled(db, segment.clone())));
+            let settled = from_file
+                .segments
+                .iter()
+                .map(|segment| with_keys_settled(db, segment, &mut rows.diagnostics));
+            rows.segments.extend(settled);
             rows.diagnostics.extend(from_file.diagnostics.iter().cloned());
             rows.incomplete |= from_file.incomplete;
         }
@@ -62,25 +68,59 @@ fn gather(db: &dyn Db, sources: impl Iterator<Item = SourceId>) -> Rows {
 }
 
 /// A key that is a reference takes the spelling of the row that it names, before any two keys are compared.
-fn with_keys_settled(db: &dyn Db, mut segment: Segment) -> Segment {
-    let (schema, written) = (schema(db), segment.block.clone());
+fn with_keys_settled<'db>(
+    db: &'db dyn Db,
+    written: &'db Segment,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Segment {
+    let (schema, mut segment, mut locator) = (schema(db), written.clone(), Locator::new(db));
     let table = schema[segment.source].table;
-    let links = schema[table].key.iter().flat_map(|&position| schema.row_fields(table)[position].ty.links());
-    for link in links.filter(|&link| schema[link].key.contains(&Type::String)) {
-        let tables: Vec<&Keys> = schema[link].tables().iter().map(|&table| keys(db, table)).collect();
-        if !segment.ignores_case && !tables.iter().any(|keys| keys.ignores_case) {
+    for link in schema[table].key.iter().flat_map(|&position| schema.row_fields(table)[position].ty.links()) {
+        let (tables, ignores_case) = (schema[link].tables(), segment.ignores_case);
+        let may_differ = |&table: &TableId| {
+            schema.has_aliases(table)
+                || schema[link].key.contains(&Type::String) && (ignores_case || keys(db, table).ignores_case)
+        };
+        if !tables.iter().any(may_differ) {
             continue;
         }
-        for used in written.links.iter().filter(|used| used.link == link) {
-            let (value, mut key) = (Slot { owner: &*written, index: used.slot }, KeyBytes::default());
+        let known: Vec<(TableId, &Keys)> = tables.iter().map(|&table| (table, keys(db, table))).collect();
+        for used in written.block.links.iter().filter(|used| used.link == link) {
+            let (value, mut key) = (Slot { owner: written, index: used.slot }, KeyBytes::default());
             key.push(schema, value, &Type::Link(link));
-            let found = tables.iter().find_map(|keys| Some((keys, keys.find(&key, segment.ignores_case)?)));
-            for (slot, part) in found.into_iter().flat_map(|(keys, row)| (used.key..).zip(keys.parts(row))) {
-                segment.respell(slot, part.as_str());
-            }
+            let current = known.iter().find_map(|(_, keys)| Some((*keys, keys.find(&key, ignores_case)?)));
+            let found = current.or_else(|| {
+                let (table, row) = find_renamed(db, tables, &key, ignores_case)?;
+                let (earlier, current) =
+                    (show(schema, value, &Type::Link(link)), keys(db, table).text(schema, row));
+                diagnostics.push(renamed_at(&mut locator, value, &earlier, &current));
+                Some((keys(db, table), row))
+            });
+            found.into_iter().for_each(|(keys, row)| segment.rekey(schema, used, keys.parts(row)));
         }
     }
     segment
+}
+
+/// The row of one of these tables that once had this key.
+pub(crate) fn find_renamed(
+    db: &dyn Db,
+    tables: &[TableId],
+    key: &KeyBytes,
+    ignores_case: bool,
+) -> Option<(TableId, u32)> {
+    let find = |table| aliases(db, table)?.find(key, ignores_case || keys(db, table).ignores_case);
+    tables.iter().find_map(|&table| Some((table, find(table)?)))
+}
+
+fn renamed_at<'db>(
+    locator: &mut Locator<'db>,
+    value: Slot<'db, Segment>,
+    earlier: &str,
+    current: &str,
+) -> Diagnostic {
+    let (message, help) = renamed_row(earlier, current);
+    Diagnostic { severity: Severity::Warning, ..locator.error(Code::RenamedRow, value, message) }.help(help)
 }
 
 pub(crate) fn duplicate_key<'db>(

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 
-use datac_schema::archive::{Part, SharedBytes};
+use datac_schema::archive::{Part, Section, SharedBytes};
 use serde::{Deserialize, Serialize};
 
 use super::{Cache, raw};
@@ -22,6 +22,8 @@ struct Stored {
     /// Of the data, the key index and each secondary index, which lie end to end.
     lengths: Vec<usize>,
     bytes: Bytes,
+    /// Each with its tag. They are small.
+    sections: Vec<(u32, Vec<u8>)>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -60,7 +62,7 @@ impl Cache {
             bytes.slice(start - len..start)
         });
         let mut pieces = pieces.collect::<Option<Vec<_>>>()?.into_iter();
-        let Stored { key_seed, row_count, lookup, .. } = stored;
+        let Stored { key_seed, row_count, lookup, sections, .. } = stored;
         Some(Part {
             key_seed,
             row_count,
@@ -68,7 +70,7 @@ impl Cache {
             data: pieces.next()?,
             key_slots: pieces.next()?,
             indexes: pieces.collect(),
-            sections: Vec::new(),
+            sections: sections.into_iter().map(|(tag, bytes)| Section { tag, bytes }).collect(),
         })
     }
 
@@ -100,6 +102,7 @@ impl Cache {
                 lookup: part.lookup,
                 lengths,
                 bytes,
+                sections: part.sections.iter().map(|section| (section.tag, section.bytes.clone())).collect(),
             },
             blob,
         );

@@ -29,14 +29,18 @@ pub fn manifest_of<'a>(
             "digest": hex(entry.digest()),
         })
     };
-    let manifest = json!({
+    let mut manifest = json!({
         "format": datac_loader::format::VERSION,
         "project": set.project(),
         "target": set.target(),
         "build": hex(set.digest()),
+        "gameplay_hash": set.gameplay_hash().map(|hash| format!("{hash:016x}")),
         "source_locale": set.source_locale(),
         "size": set.packs().map(PackEntry::size).sum::<usize>(),
         "packs": set.packs().zip(details).map(describe).collect::<Value>(),
     });
+    if let (Some(members), None) = (manifest.as_object_mut(), set.gameplay_hash()) {
+        members.shift_remove("gameplay_hash");
+    }
     format!("{manifest:#}\n").into()
 }

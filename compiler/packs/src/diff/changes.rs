@@ -26,12 +26,29 @@ impl Changes {
         breaking.map(|change| change.message.clone()).collect()
     }
 
-    /// Each row that is gone, as its table's name and its key.
-    pub(crate) fn removed_rows(&self) -> Vec<(String, String)> {
-        let rows = self.tables.iter().flat_map(|table| table.rows.iter().map(move |row| (table, row)));
-        rows.filter(|(_, row)| row.change == Change::Removed)
-            .map(|(table, row)| (table.table.clone(), row.row.clone()))
-            .collect()
+    /// Each key that a save may hold, and that no longer finds a row.
+    pub(crate) fn lost_keys(&self) -> Vec<String> {
+        let gone = self.rows().filter(|(_, row)| row.change == Change::Removed && row.merged_into.is_none());
+        let aliases = self
+            .tables
+            .iter()
+            .flat_map(|table| table.lost_aliases.iter().map(move |row| (&table.table, row)));
+        let aliases = aliases.map(|(table, row)| format!("an earlier key of `{row}` of `{table}`"));
+        gone.map(|(table, row)| format!("`{}` of `{table}`", row.row)).chain(aliases).collect()
+    }
+
+    /// Each key that finds its row only through an alias now.
+    pub(crate) fn renames(&self) -> Vec<String> {
+        let rename = |(table, row): (&str, &RowChange)| {
+            let renamed = row.old_row.as_ref().map(|old| (old, &row.row));
+            let (old, new) = renamed.or(row.merged_into.as_ref().map(|new| (&row.row, new)))?;
+            Some(format!("`{old}` of `{table}` is now `{new}`"))
+        };
+        self.rows().filter_map(rename).collect()
+    }
+
+    fn rows(&self) -> impl Iterator<Item = (&str, &RowChange)> {
+        self.tables.iter().flat_map(|table| table.rows.iter().map(|row| (table.table.as_str(), row)))
     }
 }
 
@@ -99,6 +116,9 @@ pub(super) struct TableChanges {
     /// Rows that both builds have in the same chunk come in another order.
     pub(super) reordered: bool,
     pub(super) rows: Vec<RowChange>,
+    /// The rows that one of their earlier keys no longer finds.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) lost_aliases: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -107,6 +127,12 @@ pub(super) struct RowChange {
     /// Its key, or for a row with none `#` and its position from 1.
     pub(super) row: String,
     pub(super) chunk: String,
+    /// Its key before it was renamed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) old_row: Option<String>,
+    /// For a row that is removed, the row that its key now finds.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) merged_into: Option<String>,
     /// The chunk that it has moved from.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) old_chunk: Option<String>,

@@ -3,22 +3,24 @@
 
 use datac_host::failure::Failure;
 use datac_loader::format::murmur64a;
-use datac_loader::schema::{FieldInfo, Kind, Schema, StructInfo, TableInfo};
+use datac_loader::schema::{FieldInfo, Kind, StructInfo, TableInfo};
 use datac_loader::value::Record;
-use datac_loader::{Key, Row, Value};
+use datac_loader::{Database, Key, Row, Value};
 
-use super::{Pair, by_id};
+use super::{Pair, by_id, renames};
 use crate::budget::Budget;
 
 pub(super) struct Hashing {
     /// The ids of a struct and of a field that it has in one build only.
     unshared: foldhash::HashSet<(u64, u64)>,
+    /// By a table's id and a row's old [`key`], its new one.
+    renamed: foldhash::HashMap<(u64, u64), u64>,
 }
 
 impl Hashing {
-    pub(super) fn new(old: Schema<'_>, new: Schema<'_>) -> Self {
+    pub(super) fn new(old: &Database<'_>, new: &Database<'_>) -> Self {
         let mut unshared = foldhash::HashSet::default();
-        for pair in by_id(old.structs(), new.structs(), StructInfo::id) {
+        for pair in by_id(old.schema().structs(), new.schema().structs(), StructInfo::id) {
             let Pair::Both(old, new) = pair else { continue };
             for pair in by_id(old.fields(), new.fields(), FieldInfo::id) {
                 if let Pair::Added(field) | Pair::Removed(field) = pair {
@@ -26,7 +28,21 @@ impl Hashing {
                 }
             }
         }
-        Self { unshared }
+        let key_of = |row: Row<'_>| key(row.key(), row.table().info());
+        let renamed =
+            renames(old, new).map(|(old, new)| ((old.table().info().id(), key_of(old)), key_of(new)));
+        Self { unshared, renamed: renamed.collect() }
+    }
+
+    pub(super) fn is_renamed(&self, old: Row<'_>) -> bool {
+        let table = old.table().info();
+        !self.renamed.is_empty() && self.renamed.contains_key(&(table.id(), key(old.key(), table)))
+    }
+
+    /// The hash of a key as the new build has it.
+    pub(super) fn current_key(&self, written: Key<'_>, table: TableInfo<'_>) -> u64 {
+        let written = key(written, table);
+        self.renamed.get(&(table.id(), written)).copied().unwrap_or(written)
     }
 
     pub(super) fn row(&self, row: Row<'_>) -> Result<u64, Failure> {
@@ -82,7 +98,7 @@ impl Hashing {
             Value::Union(_, variant, record) => mix(variant.id(), self.record(record, budget, depth)?),
             Value::Ref(reference) => {
                 let table = reference.table().info();
-                mix(table.id(), key(reference.key(), table))
+                mix(table.id(), self.current_key(reference.key(), table))
             }
             other => other.as_str().map_or(u64::MAX, string),
         })

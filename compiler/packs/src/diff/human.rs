@@ -29,6 +29,7 @@ impl Display for Changes {
         for table in &self.tables {
             start(f, &format!("{}: {}", table.table, summary(table)))?;
             list(f, &table.rows, write_row)?;
+            list(f, &table.lost_aliases, |f, row| writeln!(f, "  - an earlier key of {}", one_line(row)))?;
         }
         for language in &self.languages {
             let count = language.texts.len();
@@ -81,16 +82,31 @@ fn sign(change: Change) -> char {
 }
 
 fn summary(table: &TableChanges) -> String {
-    let words = [(Change::Added, "added"), (Change::Removed, "removed"), (Change::Changed, "changed")];
+    let words = [
+        (Change::Added, "added"),
+        (Change::Removed, "removed"),
+        (Change::Renamed, "renamed"),
+        (Change::Changed, "changed"),
+    ];
     let counts = words.into_iter().filter_map(|(change, word)| {
         let count = table.rows.iter().filter(|row| row.change == change).count();
         (count > 0).then(|| format!("{count} {word}"))
     });
-    counts.chain(table.reordered.then(|| "rows reordered".to_owned())).collect::<Vec<_>>().join(", ")
+    let notes = [(table.reordered, "rows reordered"), (!table.lost_aliases.is_empty(), "aliases removed")];
+    counts
+        .chain(notes.into_iter().filter(|note| note.0).map(|note| note.1.to_owned()))
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 fn write_row(f: &mut Formatter<'_>, row: &RowChange) -> fmt::Result {
     write!(f, "  {} {}", sign(row.change), one_line(&row.row))?;
+    if let Some(old) = &row.old_row {
+        write!(f, " (renamed from {})", one_line(old))?;
+    }
+    if let Some(new) = &row.merged_into {
+        write!(f, " (merged into {})", one_line(new))?;
+    }
     match &row.old_chunk {
         Some(old) => write!(f, " (moved from chunk {old} to {})", row.chunk)?,
         None if row.chunk != BASE_CHUNK => write!(f, " (chunk {})", row.chunk)?,

@@ -12,6 +12,7 @@ mod values;
 
 pub use changes::Changes;
 use datac_host::failure::Failure;
+use datac_loader::{Database, Row};
 
 use crate::builds::OpenBuild;
 
@@ -30,6 +31,18 @@ pub fn compare(old: &OpenBuild, new: &OpenBuild) -> Result<Changes, Failure> {
         tables: rows::compare(&databases.0, &databases.1, &absent)?,
         languages,
         not_compared: absent_packs.chain(absent_languages).collect(),
+    })
+}
+
+/// Each row of `old` whose key is an alias in `new`, with the row that the key finds there.
+fn renames<'a>(old: &'a Database<'_>, new: &'a Database<'_>) -> impl Iterator<Item = (Row<'a>, Row<'a>)> {
+    let tables = by_id(old.tables(), new.tables(), |table| table.info().id()).into_iter();
+    let shared =
+        tables.filter_map(|pair| if let Pair::Both(old, new) = pair { Some((old, new)) } else { None });
+    shared.flat_map(|(old, new)| {
+        new.aliases().filter_map(move |(handle, row)| {
+            Some((old.resolve(handle).filter(|was| was.handle() == Some(handle))?, row))
+        })
     })
 }
 

@@ -17,7 +17,7 @@ pub(super) fn compare(
     new: &Database<'_>,
     absent: &BTreeSet<&str>,
 ) -> Result<Vec<TableChanges>, Failure> {
-    let hashing = Hashing::new(old.schema(), new.schema());
+    let hashing = Hashing::new(old, new);
     let mut tables = Vec::new();
     for pair in by_id(old.tables(), new.tables(), |table| table.info().id()) {
         let (table, old, new) = match pair {
@@ -30,7 +30,7 @@ pub(super) fn compare(
         let is_keyed =
             table.info().key_fields().len() > 0 && old.is_none_or(|old| same_key(old.info(), table.info()));
         let pairs = if is_keyed {
-            let pairs = by_id(before.keys(), after.keys(), |(_, key)| key);
+            let pairs = by_id(before.keys_to_match(&hashing), after.keys(), |(_, key)| key);
             pairs.into_iter().map(|pair| pair.map(|(position, _)| position)).collect()
         } else if before.rows.len() == 1 && after.rows.len() == 1 {
             vec![Pair::Both(0, 0)]
@@ -41,14 +41,37 @@ pub(super) fn compare(
         };
         let mut rows = Vec::new();
         for &pair in &pairs {
-            rows.extend(row_change(pair, &before, &after, &hashing)?);
+            let mut change = row_change(pair, &before, &after, &hashing)?;
+            if let (Some(change), Pair::Removed(position), Some(new)) =
+                (&mut change, pair, new.filter(|_| is_keyed))
+            {
+                change.merged_into =
+                    before.rows[position].handle().and_then(|handle| new.resolve(handle)).map(key_text);
+            }
+            rows.extend(change);
         }
+        let lost_aliases = old.zip(new).map_or_else(Vec::new, |(old, new)| lost_aliases(old, new, absent));
         let reordered = is_reordered(&pairs, &before, &after);
-        if reordered || !rows.is_empty() {
-            tables.push(TableChanges { table: table.info().name().to_owned(), reordered, rows });
+        if reordered || !rows.is_empty() || !lost_aliases.is_empty() {
+            tables.push(TableChanges {
+                table: table.info().name().to_owned(),
+                reordered,
+                rows,
+                lost_aliases,
+            });
         }
     }
     Ok(tables)
+}
+
+/// The rows that both builds have, and that an earlier key of theirs finds only in the old one.
+fn lost_aliases(old: Table<'_>, new: Table<'_>, absent: &BTreeSet<&str>) -> Vec<String> {
+    let lost = old.aliases().filter(|&(earlier, row)| {
+        let now = row.handle().and_then(|handle| new.resolve(handle));
+        is_compared(row, absent)
+            && now.is_some_and(|now| new.resolve(earlier).and_then(Row::handle) != now.handle())
+    });
+    Vec::from_iter(lost.map(|(_, row)| key_text(row)).collect::<BTreeSet<_>>())
 }
 
 /// One build's rows of a table.
@@ -68,13 +91,35 @@ impl<'a> HashedRows<'a> {
         self.rows.iter().map(|row| hash::key(row.key(), row.table().info())).enumerate().collect()
     }
 
+    /// A renamed row goes by its new key, unless another row here has that already.
+    fn keys_to_match(&self, hashing: &Hashing) -> Vec<(usize, u64)> {
+        let (mut keys, mut taken) = (self.keys(), None);
+        for (position, row) in self.rows.iter().enumerate().filter(|(_, row)| hashing.is_renamed(**row)) {
+            let current = hashing.current_key(row.key(), row.table().info());
+            let all = || keys.iter().map(|key| key.1).collect::<foldhash::HashSet<_>>();
+            if taken.get_or_insert_with(all).insert(current) {
+                keys[position].1 = current;
+            }
+        }
+        keys
+    }
+
     fn chunk(&self, position: usize) -> &'a str {
         self.rows[position].pack().chunk()
     }
 
     fn change(&self, change: Change, position: usize) -> RowChange {
         let (row, chunk) = (label(self.rows[position], position), self.chunk(position).to_owned());
-        RowChange { change, row, chunk, old_chunk: None, value: None, fields: Vec::new() }
+        RowChange {
+            change,
+            row,
+            chunk,
+            old_row: None,
+            merged_into: None,
+            old_chunk: None,
+            value: None,
+            fields: Vec::new(),
+        }
     }
 
     fn whole(&self, change: Change, position: usize) -> Result<Option<RowChange>, Failure> {
@@ -109,8 +154,14 @@ fn row_change(
         true => Vec::new(),
         false => values::compare_rows(hashing, before.rows[old], after.rows[new])?,
     };
-    let differs = old_chunk.is_some() || !fields.is_empty();
-    Ok(differs.then(|| RowChange { old_chunk, fields, ..after.change(Change::Changed, new) }))
+    let is_renamed = hashing.is_renamed(before.rows[old]);
+    let (change, old_row) = if is_renamed {
+        (Change::Renamed, Some(key_text(before.rows[old])))
+    } else {
+        (Change::Changed, None)
+    };
+    let differs = is_renamed || old_chunk.is_some() || !fields.is_empty();
+    Ok(differs.then(|| RowChange { old_row, old_chunk, fields, ..after.change(change, new) }))
 }
 
 /// A row that changes chunk changes its place too, which is no news.

@@ -8,6 +8,7 @@ use serde_json::Value as Json;
 
 use super::changes::{FieldChange, LanguageChanges, TextChange};
 use super::packs::locales;
+use super::renames;
 use super::rows::{is_compared, label};
 use super::values::member_path;
 use crate::budget::Budget;
@@ -52,10 +53,25 @@ fn changed_texts(
     absent: &BTreeSet<&str>,
 ) -> Result<Vec<TextChange>, Failure> {
     let mut before = foldhash::HashMap::default();
-    each_text(old, absent, &mut |text, _| before.extend(text.id().zip(translation(text))))?;
+    // A renamed row's texts have new ids, so they go by their place in it.
+    let renamed: foldhash::HashMap<_, _> =
+        renames(old, new).map(|(old, new)| (old.handle(), new.handle())).collect();
+    let mut by_place = foldhash::HashMap::default();
+    each_text(old, absent, &mut |text, place| {
+        before.extend(text.id().zip(translation(text)));
+        if let Some(&row) = Some(&renamed)
+            .filter(|renamed| !renamed.is_empty())
+            .and_then(|renamed| renamed.get(&place.row.handle()))
+        {
+            by_place.insert((row, place.path()), translation(text));
+        }
+    })?;
     let mut changes = Vec::new();
     each_text(new, absent, &mut |text, place| {
         let (old, new) = (text.id().and_then(|id| before.get(&id).copied()), translation(text));
+        let old = old.or_else(|| {
+            *Some(&by_place).filter(|texts| !texts.is_empty())?.get(&(place.row.handle(), place.path()))?
+        });
         if old != new {
             changes.push(TextChange {
                 table: place.row.table().info().name().to_owned(),

@@ -51,8 +51,14 @@ pub(super) fn review(
         let (reasons, advice) = (listed(incompatibilities), "ship this change in a game update");
         return Err(Failure::Data(format!("shipped games could not read the new build:{reasons}\n{advice}")));
     }
-    let removed: Vec<String> =
-        changes.removed_rows().into_iter().map(|(table, key)| format!("`{key}` of `{table}`")).collect();
+    let (renames, removed) = (changes.renames(), changes.lost_keys());
+    if !renames.is_empty() && !shipped.follows_aliases() {
+        return Err(Failure::Data(format!(
+            "the shipped game was built before datac had `aliases`, so it could not follow these renames:{}\n\
+             keep the old keys, and rename the rows in a game update",
+            listed(renames)
+        )));
+    }
     if !removed.is_empty() {
         let warning = format!("the hotfix removes rows, whose keys saves may hold:{}", listed(removed));
         if !may_remove {

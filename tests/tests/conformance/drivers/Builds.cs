@@ -1,6 +1,5 @@
 // Takes a folder and calls such as `open:fr`. After each it prints any error, then the items' names.
 using System;
-using System.Text.Json;
 using Datac;
 
 static class Builds
@@ -25,12 +24,7 @@ static class Builds
             }
             if (build != null)
             {
-                // Each is found again from its handle in a save file.
-                foreach (var item in build.Data.Items)
-                {
-                    Handle saved = JsonSerializer.Deserialize<Handle>(JsonSerializer.Serialize(item.Handle));
-                    Console.Write($"{build.Data.Items.Resolve(saved)?.Name} ");
-                }
+                foreach (var item in build.Data.Items) Console.Write($"{item.Name} ");
             }
             Console.WriteLine();
         }

@@ -53,7 +53,7 @@ static class Out
         }
         catch (PackException error)
         {
-            Write($"{error.Error} {error.Name}".Trim() + "\n");
+            Write($"{error.Error} {(error.Error == PackError.NeedsChunk ? "" : error.Name)}".Trim() + "\n");
             return false;
         }
     }

@@ -67,7 +67,7 @@ struct Out {
                                             "NotMounted", "NeedsChunk", "StillNeeded", "TooManyMounts",
                                             "Missing",    "Changed"};
         text(names[static_cast<int>(error.code)]);
-        if (*error.name) word(error.name);
+        if (*error.name && error.code != datac::ErrorCode::NeedsChunk) word(error.name);
         text("\n");
     }
 

@@ -39,7 +39,6 @@ public:
         if (const Error error = fetch_language(read, chunk, locale_, texts)) return error;
         const Error error =
             chunk == "base" ? data_.open(rows.bytes, rows.size) : data_.mount(rows.bytes, rows.size);
-        if (error.code == ErrorCode::NeedsChunk) return {error.code, spell({lacked_chunk(rows)})};
         if (error) return {error.code, *error.name ? error.name : spell({chunk, ".pack"})};
         return texts.bytes ? data_.mount(texts.bytes, texts.size) : Error{};
     }
@@ -71,6 +70,8 @@ public:
 
     /// Empty for the source language.
     std::string_view locale() const { return locale_; }
+    /// Equal where two builds play alike, on any target and in any language.
+    std::uint64_t gameplay_hash() const { return set_.gameplay_hash(); }
     const Data& data() const { return data_; }
 
 private:
@@ -79,6 +80,11 @@ private:
     }
     static std::string_view locale_of(const detail::Archived& entry) {
         return entry.bytes(detail::layout::entry_locale).view();
+    }
+
+    template <class File>
+    static FileBytes bytes_of(const File& file) {
+        return {file.bytes, file.size};
     }
 
     void close() {
@@ -92,7 +98,7 @@ private:
     Error open_all(Read& read, std::string_view locale) {
         namespace layout = detail::layout;
         const char* const name = "packs.set";
-        const FileBytes file = read(name);
+        const FileBytes file = bytes_of(read(name));
         if (!file.bytes) return {ErrorCode::NoFile, name};
         if (const Error error = set_.open(file.bytes, file.size)) return {error.code, name};
         entries_ = set_.root().list(layout::set_packs, layout::entry_size);
@@ -140,7 +146,7 @@ private:
         const char* const name = spell({chunk, locale.empty() ? "" : ".", locale, ".pack"});
         // A damaged set must not lead out of the build's folder.
         if (std::strpbrk(name, "/\\:")) return {ErrorCode::NotInSet, name};
-        file = read(name);
+        file = bytes_of(read(name));
         if (!file.bytes) return {ErrorCode::NoFile, name};
         Pack pack;
         if (const Error error = pack.open(file.bytes, file.size)) return {error.code, name};
@@ -157,17 +163,6 @@ private:
         if (locale.empty()) return {};
         const std::optional<detail::Archived> entry = find(chunk, locale);
         return entry ? fetch(read, *entry, file) : Error{ErrorCode::NoSuchLocale, spell({locale})};
-    }
-
-    std::string_view lacked_chunk(FileBytes file) const {
-        Pack pack;
-        if (pack.open(file.bytes, file.size)) return {};
-        const detail::ArchivedList needs =
-            pack.root().list(detail::layout::root_needs, detail::layout::list_size);
-        for (std::size_t position = 0; position < needs.size; ++position) {
-            if (!data_.is_mounted(needs[position].bytes(0).view())) return needs[position].bytes(0).view();
-        }
-        return {};
     }
 
     // Joins the parts with a final NUL. No file system takes a longer name than this holds.

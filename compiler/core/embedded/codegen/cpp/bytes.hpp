@@ -12,6 +12,7 @@
 #include <cstdint>
 #include <cstring>
 #include <initializer_list>
+#include <iosfwd>
 #include <iterator>
 #include <optional>
 #include <string_view>
@@ -83,6 +84,7 @@ struct Archived {
     std::uint64_t u64(std::size_t field) const { return archive.u64(at + field); }
     ArchivedList list(std::size_t field, std::size_t stride) const;
     Bytes bytes(std::size_t field) const;
+    Bytes section(std::size_t field, std::uint32_t tag) const;
 };
 
 struct ArchivedList {
@@ -131,7 +133,14 @@ enum : std::size_t {
     part_data = 16,
     part_key_slots = 24,
     part_indexes = 32,
+    part_sections = 40,
     part_size = 48,
+
+    section_bytes = 4,
+    section_size = 12,
+    section_aliases = 1,
+    section_gameplay_hash = 2,
+    alias_size = 12,
 
     table_row_struct = 16,
     table_row_size = 20,
@@ -166,6 +175,7 @@ enum : std::size_t {
     set_project = 0,
     set_source_locale = 16,
     set_packs = 24,
+    set_sections = 32,
     set_size = 40,
 
     entry_chunk = 0,
@@ -178,6 +188,15 @@ enum : std::size_t {
     digest_size = 32,
 };
 }  // namespace layout
+
+// The bytes with this tag in a list of sections. They are empty if it has none.
+inline Bytes Archived::section(std::size_t field, std::uint32_t tag) const {
+    const ArchivedList sections = list(field, layout::section_size);
+    for (std::size_t position = 0; position < sections.size; ++position) {
+        if (sections[position].u32(0) == tag) return sections[position].bytes(layout::section_bytes);
+    }
+    return {};
+}
 
 // The first position from 0 to `size` at which `is_before` stops holding.
 template <class Test>

@@ -40,7 +40,9 @@ struct Place {
     // Where a damaged reference leads: everything read past `bytes` is zero or empty.
     Place blank(Bytes bytes = {}) const;
     Key key(Bytes columns) const { return {columns, data, at, false}; }
-    bool operator==(const Place& other) const { return data.start == other.data.start && at == other.at; }
+    bool operator==(const Place& other) const {
+        return data.size + other.data.size == 0 || (data.start == other.data.start && at == other.at);
+    }
 };
 
 // The rows that one pack holds for a table.
@@ -95,6 +97,17 @@ struct Part {
     }
 };
 
+// The number of the row that once had a key with this hash, or the part's size.
+inline std::uint32_t renamed_row(const Part& part, std::uint64_t hash) {
+    const Bytes aliases = part.entry.section(layout::part_sections, layout::section_aliases);
+    const std::size_t count = aliases.size / layout::alias_size;
+    const auto is_before = [&](std::size_t position) {
+        return aliases.u64(position * layout::alias_size) < hash;
+    };
+    const std::size_t position = partition_point(count, is_before), at = position * layout::alias_size;
+    return position < count && aliases.u64(at) == hash ? aliases.u32(at + 8) : part.size;
+}
+
 // A generated table, as the mounted build describes it.
 struct BoundTable {
     const Database* database = nullptr;
@@ -111,6 +124,8 @@ struct BoundTable {
 
     template <class Test>
     std::optional<Place> find_in_chunks(std::uint64_t hash, std::size_t first, Test is_wanted) const;
+
+    std::optional<Place> find_renamed(std::uint64_t hash) const;
 
     // The row that a reference spells out the key of.
     DATAC_OUTLINE std::optional<Place> find_stored(const Key& key) const {
@@ -182,9 +197,11 @@ public:
             return {ErrorCode::Mismatched};
         }
         if (position < count_) return {ErrorCode::AlreadyMounted};
-        if (needs_any(pack, [&](std::string_view chunk) { return !is_mounted(chunk); })) {
-            return {ErrorCode::NeedsChunk};
-        }
+        const auto is_lacking = [&](std::string_view chunk) {
+            lacking_[chunk.copy(lacking_, sizeof lacking_ - 1)] = 0;
+            return !is_mounted(chunk);
+        };
+        if (needs_any(pack, is_lacking)) return {ErrorCode::NeedsChunk, lacking_};
         if (count_ == max_mounts) return {ErrorCode::TooManyMounts};
         const auto rank = [](const Pack& of) { return of.root().u32(layout::root_chunk_order); };
         std::size_t place = 1;
@@ -247,17 +264,30 @@ private:
     Mount nowhere_, mounts_[max_mounts];
     // In the order that the project declares its chunks, whatever order they were mounted in.
     std::uint8_t order_[max_mounts] = {};
+    // The name of a chunk that is needed, with the final NUL that a pack does not give it.
+    char lacking_[128] = {};
 };
 
 inline Place Place::blank(Bytes bytes) const { return mount->database->blank(bytes); }
 
-inline Part BoundTable::part(std::size_t position) const { return part(database->mounted(position)); }
+DATAC_OUTLINE inline Part BoundTable::part(std::size_t position) const {
+    return part(database->mounted(position));
+}
 
 template <class Test>
 std::optional<Place> BoundTable::find_in_chunks(std::uint64_t hash, std::size_t first, Test is_wanted) const {
     for (std::size_t position = first; position < database->mount_count(); ++position) {
         const Part rows = part(position);
         const std::uint32_t found = rows.find(hash, key_columns, is_wanted);
+        if (found < rows.size) return rows.row(found);
+    }
+    return find_renamed(hash);
+}
+
+DATAC_OUTLINE inline std::optional<Place> BoundTable::find_renamed(std::uint64_t hash) const {
+    for (std::size_t position = 0; position < database->mount_count(); ++position) {
+        const Part rows = part(position);
+        const std::uint32_t found = renamed_row(rows, hash);
         if (found < rows.size) return rows.row(found);
     }
     return std::nullopt;
@@ -286,6 +316,12 @@ public:
     /// Unmounts every language pack, so that text reads in the source language.
     void unmount_languages() { mounted_.unmount_languages(); }
     bool is_mounted(std::string_view chunk) const { return mounted_.is_mounted(chunk); }
+
+    // Where an empty row lies.
+    static detail::Place nowhere_() {
+        static const DataOf closed;
+        return closed.mounted_.blank();
+    }
 
 protected:
     DataOf() { mounted_.close(); }

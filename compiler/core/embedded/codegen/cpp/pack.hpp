@@ -25,8 +25,8 @@ enum class ErrorCode {
 /// True when something failed, as `std::error_code` is.
 struct [[nodiscard]] Error {
     ErrorCode code = ErrorCode::NoError;
-    /// For `Missing` and `Changed`, the name at fault, such as `weapons.damage`. From a `DataBuild` it is
-    /// otherwise the file, chunk or language at fault, and is good until the next call.
+    /// What is at fault, where that is known: a field such as `weapons.damage`, a file, a chunk or a
+    /// language. It is good until the next call that opens or mounts.
     const char* name = "";
 
     explicit operator bool() const { return code != ErrorCode::NoError; }
@@ -127,6 +127,11 @@ public:
             }
         }
         return {ErrorCode::NotInSet};
+    }
+
+    /// Equal where two builds play alike. It is 0 for a build by a datac that wrote none.
+    std::uint64_t gameplay_hash() const {
+        return root_.section(detail::layout::set_sections, detail::layout::section_gameplay_hash).u64(0);
     }
 
     const detail::Archived& root() const { return root_; }

@@ -72,6 +72,34 @@ struct Stored<std::pair<K, V>> {
     }
 };
 
+// What a generated row or struct holds.
+class Placed {
+public:
+    explicit Placed(const Place& place) : place_(place) {}
+
+protected:
+    Place place_;
+};
+
+// What a generated union or choice of rows holds.
+class Chosen : public Placed {
+public:
+    Chosen(std::int32_t number, const Place& place) : Placed(place), number_(number) {}
+
+protected:
+    template <class T>
+    std::optional<T> case_(std::int32_t number) const {
+        return number_ == number ? std::optional<T>(T(place_)) : std::nullopt;
+    }
+
+    std::int32_t number_;
+};
+
+struct Now {
+    template <class T>
+    using Type = T;
+};
+
 // A type that is made from its place, and that takes eight bytes.
 template <class T>
 struct StoredView : Sized<8> {
@@ -133,6 +161,10 @@ struct StoredReference : Sized<(sizeof...(Ordinals) > 1 ? 5 : 4)> {
 };
 
 }  // namespace detail
+
+/// Just `T`. Spelled so, it is not compiled until the accessor that names it is called.
+template <class Lazy, class T>
+using Later = typename Lazy::template Type<T>;
 
 /// A `soft` reference: a key whose row may be in a chunk that is not mounted.
 template <class T>

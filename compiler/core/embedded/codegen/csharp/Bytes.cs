@@ -50,6 +50,17 @@ namespace Datac.Detail
         public ReadOnlyMemory<byte> Bytes(int field) => List(field, 1).Bytes;
         public Utf8 String(int field) => new Utf8(Bytes(field));
 
+        // The bytes with this tag in a list of sections. They are empty if it has none.
+        public ReadOnlyMemory<byte> Section(int field, uint tag)
+        {
+            ArchivedList sections = List(field, Layout.SectionSize);
+            for (int position = 0; position < sections.Count; position++)
+            {
+                if (sections[position].U32(0) == tag) return sections[position].Bytes(Layout.SectionBytes);
+            }
+            return default;
+        }
+
         // A list is an offset from its own position and a count. One that does not fit is empty.
         public ArchivedList List(int field, int stride)
         {
@@ -83,7 +94,8 @@ namespace Datac.Detail
         public const int RootParts = 40, RootTables = 48, RootStructs = 56, RootChoices = 64;
         public const int RootChunkOrder = 96, RootSize = 104;
         public const int PartKeySeed = 0, PartRowCount = 8, PartLookup = 12, PartData = 16, PartKeySlots = 24;
-        public const int PartIndexes = 32, PartSize = 48;
+        public const int PartIndexes = 32, PartSections = 40, PartSize = 48;
+        public const int SectionBytes = 4, SectionSize = 12, SectionAliases = 1, SectionGameplayHash = 2, AliasSize = 12;
         public const int TableRowStruct = 16, TableRowSize = 20, TableKeyColumns = 24, TableKeyFields = 32;
         public const int TableIndexes = 40, TableSize = 56;
         public const int IndexField = 0, IndexColumns = 4, IndexSize = 12;
@@ -92,7 +104,7 @@ namespace Datac.Detail
         public const int FieldTypeId = 16, FieldOffset = 24, FieldSize = 40;
         public const int ChoiceMembers = 16, ChoiceSize = 40;
         public const int MemberValue = 16, MemberStruct = 20, MemberSize = 32;
-        public const int SetProject = 0, SetSourceLocale = 16, SetPacks = 24, SetSize = 40;
+        public const int SetProject = 0, SetSourceLocale = 16, SetPacks = 24, SetSections = 32, SetSize = 40;
         public const int EntryChunk = 0, EntryLocale = 8, EntryFlags = 20, EntryDigest = 24, EntrySize = 56;
     }
 }

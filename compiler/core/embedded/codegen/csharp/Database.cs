@@ -30,7 +30,7 @@ namespace Datac.Detail
         public readonly ReadOnlyMemory<byte> Data;
         public readonly ArchivedList Indexes;
         public readonly int Count;
-        private readonly ReadOnlyMemory<byte> _keySlots;
+        private readonly ReadOnlyMemory<byte> _keySlots, _aliases;
         private readonly ulong _seed;
         private readonly uint _lookup, _rowMask;
         private readonly long _stride;
@@ -46,11 +46,24 @@ namespace Datac.Detail
             Count = count <= Data.Length / _stride ? (int)count : 0;
             Indexes = entry.List(Layout.PartIndexes, Layout.ListSize);
             _keySlots = entry.Bytes(Layout.PartKeySlots);
+            _aliases = entry.Section(Layout.PartSections, Layout.SectionAliases);
             _seed = entry.U64(Layout.PartKeySeed);
             _lookup = entry.U32(Layout.PartLookup);
         }
 
         public Place? Row(ulong number) => number < (ulong)Count ? new Place(this, (long)number * _stride) : (Place?)null;
+
+        // The row that once had a key with this hash.
+        public Place? Renamed(ulong hash)
+        {
+            long count = _aliases.Length / Layout.AliasSize, low = 0, high = count;
+            while (low < high)
+            {
+                long middle = low + (high - low) / 2;
+                (low, high) = _aliases.U64(middle * Layout.AliasSize) < hash ? (middle + 1, high) : (low, middle);
+            }
+            return low < count && _aliases.U64(low * Layout.AliasSize) == hash ? Row(_aliases.U32(low * Layout.AliasSize + 8)) : null;
+        }
 
         // With no key, it finds the row whose key has this hash.
         public Place? Find<TKey>(ulong hash, TKey? key, ReadOnlyMemory<byte> columns) where TKey : struct, IKey
@@ -125,7 +138,7 @@ namespace Datac.Detail
             var mount = new Mount(this, pack);
             foreach (Utf8 needed in mount.Data.Needs())
             {
-                if (!IsMounted(needed)) throw new PackException(PackError.NeedsChunk);
+                if (!IsMounted(needed)) throw new PackException(PackError.NeedsChunk, needed.ToString());
             }
             if (Mounts.Length == MaxMounts) throw new PackException(PackError.TooManyMounts);
             int position = 1;
@@ -232,6 +245,10 @@ namespace Datac.Detail
             foreach (Mount mount in Database.Mounts)
             {
                 if (mount.Parts[Ordinal].Find(hash, key, KeyColumns) is Place row) return row;
+            }
+            foreach (Mount mount in Database.Mounts)
+            {
+                if (mount.Parts[Ordinal].Renamed(hash) is Place row) return row;
             }
             return null;
         }

@@ -166,23 +166,4 @@ namespace Datac
             return order;
         }
     }
-
-    /// <summary>
-    /// Names a row by its table and key, without pointing into a pack. It stays good over reloads, hotfixes and
-    /// game updates, and is the same in every language, so it can go in a save file.
-    /// </summary>
-    public struct Handle : IEquatable<Handle>
-    {
-        public Handle(ulong table, ulong key) => (Table, Key) = (table, key);
-
-        // A serializer leaves a property with no setter at zero, and says nothing.
-        public ulong Table { get; set; }
-        public ulong Key { get; set; }
-
-        public readonly bool Equals(Handle other) => Table == other.Table && Key == other.Key;
-        public override readonly bool Equals(object other) => other is Handle handle && Equals(handle);
-        public override readonly int GetHashCode() => (Table ^ Key).GetHashCode();
-        public static bool operator ==(Handle left, Handle right) => left.Equals(right);
-        public static bool operator !=(Handle left, Handle right) => !left.Equals(right);
-    }
 }

@@ -107,6 +107,9 @@ namespace Datac
 
         internal ArchivedList Entries => Root.List(Layout.SetPacks, Layout.EntrySize);
 
+        /// <summary>Equal where two builds play alike. It is 0 for a build by a datac that wrote none.</summary>
+        public ulong GameplayHash => Root.Section(Layout.SetSections, Layout.SectionGameplayHash).U64(0);
+
         /// <summary>Throws unless the pack belongs to this build. It compares digests and hashes nothing.</summary>
         public void Check(ReadOnlyMemory<byte> bytes)
         {

@@ -11,14 +11,17 @@ namespace Datac.Detail
 
         internal Place(Part part, long at) => (Part, _at) = (part, at);
 
-        internal Database Database => Part.Mount.Database;
+        // A default place has no part, and all that is read there is zero or empty.
+        public bool IsNowhere => Part == null;
+        internal ReadOnlyMemory<byte> Data => Part == null ? default : Part.Data;
+        internal Database Database => Part?.Mount.Database;
 
         public Place Skip(long bytes) => new Place(Part, _at + bytes);
         internal Place At(long at) => new Place(Part, at);
 
         // Follows the offset that lies here.
         public Place Follow() => At(U32());
-        public int Slot(int slot) => Part.Slots[slot];
+        public int Slot(int slot) => Part == null ? 0 : Part.Slots[slot];
         public Place Field(int slot) => Skip(Slot(slot));
 
         // A field, or where the pack lacks it the value that `fallback` encodes.
@@ -26,26 +29,26 @@ namespace Datac.Detail
             Slot(slot) == Binder.Absent ? new Place(Database.Fallback(slot, fallback), 0) : Field(slot);
 
         public bool Bool() => U8() != 0;
-        public byte U8() => Part.Data.U8(_at);
-        public ushort U16() => Part.Data.U16(_at);
-        public uint U32() => Part.Data.U32(_at);
-        public ulong U64() => Part.Data.U64(_at);
+        public byte U8() => Data.U8(_at);
+        public ushort U16() => Data.U16(_at);
+        public uint U32() => Data.U32(_at);
+        public ulong U64() => Data.U64(_at);
         public sbyte I8() => unchecked((sbyte)U8());
         public short I16() => unchecked((short)U16());
         public int I32() => unchecked((int)U32());
-        public long I64() => Part.Data.I64(_at);
+        public long I64() => Data.I64(_at);
         public float F32() => BitConverter.Int32BitsToSingle(I32());
-        public double F64() => Part.Data.F64(_at);
+        public double F64() => Data.F64(_at);
         public Fixed Fixed() => Datac.Fixed.FromBits(I64());
         public TimeSpan Time() => Times.Span(I64());
         public TimeSpan Duration() => Times.Span(I64());
         public DateTime Date() => Times.Day(I32());
         public DateTime DateTime() => Times.Instant(I64());
-        public Utf8 String() => new Utf8(Part.Data.Pooled(_at));
+        public Utf8 String() => new Utf8(Data.Pooled(_at));
         public PackText Text() => new PackText(this);
         public Tag Tag() => new Tag(String());
-        public Curve Curve() => new Curve(Part.Data.Cut(U32(), Skip(4).U32() * Datac.Curve.PointSize), Skip(8).U8());
-        public Condition Condition() => new Condition(String(), Part.Data.Pooled(_at + 8));
+        public Curve Curve() => new Curve(Data.Cut(U32(), Skip(4).U32() * Datac.Curve.PointSize), Skip(8).U8());
+        public Condition Condition() => new Condition(String(), Data.Pooled(_at + 8));
 
         public PackList<T> List<T>(long stride, Func<Place, T> read) => new PackList<T>(new Elements(this, stride), read);
 
@@ -59,15 +62,15 @@ namespace Datac.Detail
         public int Which => Skip(4).U8();
 
         // The reference here, into the generated table with this ordinal. -1 is no table.
-        public Link Link(int table) => new Link(this, table < 0 ? null : Database.Tables[table]);
+        public Link Link(int table) => new Link(this, table < 0 ? null : Database?.Tables[table]);
 
-        public RowKey Key(int table) => new RowKey(Database.Tables[table].KeyColumns, this);
+        public RowKey Key(int table) => Part == null ? default : new RowKey(Database.Tables[table].KeyColumns, this);
         public Handle Handle(int table) =>
             Key(table).Count == 0 ? default : new Handle(Database.Tables[table].Id, KeyPart.Hash(Key(table)));
 
-        public bool Equals(Place other) => Part == other.Part && _at == other._at;
+        public bool Equals(Place other) => Part == other.Part && (_at == other._at || Part == null);
         public override bool Equals(object other) => other is Place place && Equals(place);
-        public override int GetHashCode() => HashCode.Combine(Part, _at);
+        public override int GetHashCode() => Part == null ? 0 : HashCode.Combine(Part, _at);
     }
 
     // The elements of a list or a map. One that does not fit in the data is empty.
@@ -81,7 +84,7 @@ namespace Datac.Detail
         {
             (_first, _stride) = (place.Follow(), (int)Math.Max(stride, 1));
             uint count = place.Skip(4).U32();
-            Count = place.Part.Data.Holds(place.U32(), count * (long)_stride) ? (int)count : 0;
+            Count = place.Data.Holds(place.U32(), count * (long)_stride) ? (int)count : 0;
         }
 
         public Place this[int index] =>
@@ -121,7 +124,7 @@ namespace Datac.Detail
         }
 
         // datac proves that the row ships with the reference, so only damage leads to the blank.
-        public Place Row => Found ?? new Place(_place.Database.Blank, 0);
+        public Place Row => Found ?? new Place(_place.Database?.Blank, 0);
 
         public T Choose<T>(Func<int, Place, T> read) => Found is Place row ? read(Which, row) : read(0, Row);
 

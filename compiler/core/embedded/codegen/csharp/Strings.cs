@@ -129,6 +129,8 @@ namespace Datac
         public bool Equals(Tag other) => Name.Equals(other.Name);
         public override bool Equals(object other) => other is Tag tag && Equals(tag);
         public override int GetHashCode() => Name.GetHashCode();
+        public static bool operator ==(Tag left, Tag right) => left.Equals(right);
+        public static bool operator !=(Tag left, Tag right) => !left.Equals(right);
     }
 
     /// <summary>Text that players read.</summary>
@@ -145,7 +147,7 @@ namespace Datac
             get
             {
                 ulong id = Id;
-                Archived part = _place.Part.Mount.Language.Part(0);
+                Archived part = _place.Part?.Mount.Language.Part(0) ?? default;
                 ReadOnlyMemory<byte> rows = part.Bytes(Layout.PartData);
                 long low = 0, high = Math.Min(part.U32(Layout.PartRowCount), rows.Length / RowSize);
                 while (id != 0 && low < high)

@@ -18,6 +18,7 @@ const READER: &str = concat!(
     include_str!("../../../embedded/codegen/cpp/database.hpp"),
     include_str!("../../../embedded/codegen/cpp/table.hpp"),
     include_str!("../../../embedded/codegen/cpp/stored.hpp"),
+    include_str!("../../../embedded/codegen/cpp/id.hpp"),
     include_str!("../../../embedded/codegen/cpp/build.hpp"),
     "\n#endif\n",
 );
@@ -55,7 +56,7 @@ impl Dialect for Cpp {
     }
 
     fn support_files(&self) -> &'static [(&'static str, &'static str)] {
-        &[("datac.hpp", READER)]
+        &[("datac.hpp", READER), ("datac_gdb.py", include_str!("../../../embedded/codegen/cpp/datac_gdb.py"))]
     }
 
     fn cased(&self, role: Role, identifier: &Identifier) -> String {

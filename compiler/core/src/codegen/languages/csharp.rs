@@ -2,7 +2,7 @@
 
 use datac_schema::model::{Int, Plain};
 
-use super::{Dialect, Identifier, Role, Ty, is_among, slashed};
+use super::{Dialect, Identifier, Role, Ty, is_among, slashed, xml_text};
 
 pub(super) struct CSharp;
 
@@ -18,6 +18,7 @@ const READER: &str = concat!(
     include_str!("../../../embedded/codegen/csharp/Values.cs"),
     include_str!("../../../embedded/codegen/csharp/Condition.cs"),
     include_str!("../../../embedded/codegen/csharp/Keys.cs"),
+    include_str!("../../../embedded/codegen/csharp/Ids.cs"),
     include_str!("../../../embedded/codegen/csharp/Bind.cs"),
     include_str!("../../../embedded/codegen/csharp/Database.cs"),
     include_str!("../../../embedded/codegen/csharp/Place.cs"),
@@ -104,8 +105,7 @@ impl Dialect for CSharp {
     }
 
     fn doc_comment(&self, text: &str) -> Vec<String> {
-        let escaped = text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
-        format!("<summary>{escaped}</summary>").lines().map(slashed).collect()
+        format!("<summary>{}</summary>", xml_text(text)).lines().map(slashed).collect()
     }
 }
 
@@ -190,18 +190,11 @@ fn link(tables: &[usize], place: &str) -> String {
 
 /// The bytes that a value takes. That of a struct is known only once a pack is open.
 fn size(ty: &Ty, place: &str) -> String {
-    let bytes = match ty {
-        Ty::Struct { size_slot, .. } => return format!("{place}.Slot({size_slot})"),
-        Ty::Optional(present) => return format!("1 + {}", size(present, place)),
-        Ty::Plain(plain) => plain.size(),
-        Ty::Enum(_) | Ty::Indirect(_) => 4,
-        Ty::Reference { tables, .. } => 4 + usize::from(tables.len() > 1),
-        Ty::Curve => 9,
-        Ty::Condition => 16,
-        Ty::Text => 24,
-        Ty::String | Ty::Tag | Ty::Flags { .. } | Ty::List(_) | Ty::Map(..) | Ty::Union(_) => 8,
-    };
-    bytes.to_string()
+    match ty {
+        Ty::Struct { size_slot, .. } => format!("{place}.Slot({size_slot})"),
+        Ty::Optional(present) => format!("1 + {}", size(present, place)),
+        _ => ty.size().unwrap_or_default().to_string(),
+    }
 }
 
 fn quoted(units: impl Iterator<Item = u16>) -> String {

@@ -63,6 +63,12 @@ pub(super) trait Dialect: Sync {
         let name = self.cased(role, identifier);
         if self.is_reserved(role, &name) { name + "_" } else { name }
     }
+
+    /// No member may have the name of its type.
+    fn member(&self, role: Role, identifier: &Identifier, owner: &str) -> String {
+        let name = self.spell(role, identifier);
+        if name == owner { name + "_" } else { name }
+    }
 }
 
 /// Whether `name` is one of these words.
@@ -72,4 +78,8 @@ fn is_among(words: &str, name: &str) -> bool {
 
 fn slashed(line: &str) -> String {
     format!("/// {line}").trim_end().to_owned()
+}
+
+pub(super) fn xml_text(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }

@@ -1,0 +1,168 @@
+//! The gameplay hash: of the values that every target gets, without text, names or layout.
+
+use datac_schema::model::{ChunkId, LinkTarget, Schema, StructId, TableId, Type, ships_to};
+
+use super::stored_number;
+use crate::db::timings::{Stage, timed};
+use crate::db::{Db, apply, kept_query};
+use crate::link::{LinkedSlot, Referent, linked};
+use crate::project::{schema, sound_tables};
+use crate::rows::{Edition, children};
+use crate::tables::placement;
+
+/// BLAKE3 is fastest on many kilobytes at once.
+const BUFFER_SIZE: usize = 64 << 10;
+
+fn is_shared(schema: &Schema, only: &[String]) -> bool {
+    schema.targets.iter().all(|target| ships_to(only, &target.groups))
+}
+
+pub(crate) fn shared_tables(schema: &Schema) -> impl Iterator<Item = TableId> {
+    sound_tables(schema).filter(|&table| is_shared(schema, &schema[table].only))
+}
+
+/// It is the same for every target, so overrides are left out.
+pub(crate) fn gameplay_hash(db: &dyn Db) -> u64 {
+    let mut tables: Vec<[u8; 32]> =
+        shared_tables(schema(db)).filter_map(|table| *table_hash(db, table)).collect();
+    tables.sort_unstable();
+    let hash = blake3::hash(tables.as_flattened());
+    u64::from_be_bytes(std::array::from_fn(|position| hash.as_bytes()[position]))
+}
+
+/// `None` if no row is in a chunk that every target has.
+#[apply(kept_query)]
+pub(crate) fn table_hash(db: &dyn Db, table: TableId) -> Option<[u8; 32]> {
+    let schema = schema(db);
+    let is_everywhere = |chunk: ChunkId| schema.targets.iter().all(|target| target.chunks.contains(&chunk));
+    let shared_chunks: Vec<bool> = ChunkId::all(schema).map(is_everywhere).collect();
+    if schema.only_chunk(table).is_some_and(|chunk| !shared_chunks[chunk.index()]) {
+        return None;
+    }
+    let (rows, placement) = (linked(db, Edition::plain(table)), placement(db, table));
+    timed(db, Stage::Hash, &schema[table].name.text, || {
+        let fields = StructId::all(schema).map(|id| shared_fields(schema, id)).collect::<Vec<_>>();
+        let has_secrets = schema.targets.iter().any(|target| !target.hidden.is_empty());
+        let shared_tables = schema.tables.iter().map(|table| is_shared(schema, &table.only)).collect();
+        let mut stream =
+            Stream { db, schema, fields: &fields, shared_tables, has_secrets, bytes: Vec::new() };
+        let (mut hasher, mut has_rows) = (blake3::Hasher::new(), false);
+        stream.number(schema[table].name.id);
+        for (row, number) in rows.rows().zip(0..) {
+            if placement.chunk(number).is_some_and(|chunk| shared_chunks[chunk.index()]) {
+                stream.record(row, schema[table].row);
+                has_rows = true;
+            }
+            if stream.bytes.len() >= BUFFER_SIZE {
+                hasher.update(stream.bytes.drain(..BUFFER_SIZE).as_slice());
+            }
+        }
+        has_rows.then(|| hasher.update(&stream.bytes).finalize().into())
+    })
+}
+
+struct SharedFields<'db> {
+    /// Stands for which fields they are.
+    id: u64,
+    /// In order of id, each with its position.
+    fields: Vec<(usize, &'db Type)>,
+}
+
+fn shared_fields(schema: &Schema, id: StructId) -> SharedFields<'_> {
+    let mut fields: Vec<_> = schema[id].fields.iter().enumerate().collect();
+    fields.retain(|(_, field)| is_shared(schema, &field.only) && *field.ty.leaf() != Type::Text);
+    fields.sort_by_key(|(_, field)| field.name.id);
+    SharedFields {
+        id: fields.iter().fold(0, |sum: u64, (_, field)| sum.wrapping_add(field.name.id)),
+        fields: fields.into_iter().map(|(position, field)| (position, &field.ty)).collect(),
+    }
+}
+
+struct Stream<'a, 'db> {
+    db: &'db dyn Db,
+    schema: &'db Schema,
+    /// By struct.
+    fields: &'a [SharedFields<'db>],
+    shared_tables: Vec<bool>,
+    has_secrets: bool,
+    bytes: Vec<u8>,
+}
+
+impl<'db> Stream<'_, 'db> {
+    #[inline]
+    fn number(&mut self, number: u64) {
+        self.bytes.extend_from_slice(&number.to_le_bytes());
+    }
+
+    fn record(&mut self, record: LinkedSlot<'db>, id: StructId) {
+        let shared = &self.fields[id.index()];
+        self.number(shared.id);
+        shared.fields.iter().for_each(|&(position, ty)| self.value(record.field(position), ty));
+    }
+
+    #[inline(always)]
+    fn value(&mut self, value: LinkedSlot<'db>, ty: &'db Type) {
+        match ty {
+            _ if !value.has_value() => self.bytes.push(0),
+            Type::Plain(_) | Type::Enum(_) | Type::Flags(_) => {
+                self.number(stored_number(self.schema, ty, value.bits()).0)
+            }
+            Type::String | Type::Json | Type::Condition | Type::Variable => {
+                self.bytes.extend_from_slice(value.bytes());
+                // It is never part of UTF-8.
+                self.bytes.push(0xFF);
+            }
+            _ => self.compound(value, ty),
+        }
+    }
+
+    fn compound(&mut self, value: LinkedSlot<'db>, ty: &'db Type) {
+        match ty {
+            Type::Optional(inner) => {
+                self.bytes.push(1);
+                self.value(value, inner);
+            }
+            Type::Struct(id) => self.record(value, *id),
+            Type::Union(id) => {
+                let variant = &self.schema[*id].variants[value.variant()];
+                self.number(variant.name.id);
+                self.record(value, variant.fields);
+            }
+            Type::List(_) | Type::Map(..) => {
+                self.number(value.len() as u64);
+                children(self.schema, value, ty, |_, child, ty| self.value(child, ty));
+            }
+            Type::Curve(interpolation) => {
+                self.number(value.len() as u64 * 4 + *interpolation as u64);
+                value.pairs().flat_map(<[_; 2]>::from).for_each(|number| self.number(number.bits()));
+            }
+            Type::Link(link) => {
+                let link = &self.schema[*link];
+                match (&link.to, value.target()) {
+                    (_, Referent::Row(table, row)) if !self.is_known_to_all(table, row) => {
+                        return self.bytes.push(0);
+                    }
+                    (LinkTarget::Rows { tables, .. }, Referent::Row(table, _)) if tables.len() > 1 => {
+                        self.number(self.schema[table].name.id)
+                    }
+                    (_, Referent::Element(position, _)) => return self.number(u64::from(position) << 8 | 1),
+                    _ => {}
+                }
+                self.bytes.push(1);
+                link.key
+                    .iter()
+                    .enumerate()
+                    .for_each(|(position, part)| self.value(value.key_part(position), part));
+            }
+            _ => {}
+        }
+    }
+
+    /// Whether every target's reference to this row holds its key.
+    #[inline]
+    fn is_known_to_all(&self, table: TableId, row: u32) -> bool {
+        let is_secret = |chunk| self.schema.targets.iter().any(|target| target.hidden.contains(&chunk));
+        self.shared_tables[table.index()]
+            && !(self.has_secrets && placement(self.db, table).chunk(row).is_some_and(is_secret))
+    }
+}

@@ -1,0 +1,1 @@
+- { id: laser, earlier: [ray], name: Laser, price: 99, rarity: rare, kind: Item.Ranged, stats: { weight: 2 }, upgrade: club }

@@ -1,0 +1,2 @@
+- { id: blade, earlier: [stick, sword], name: Épée, price: 40, rarity: rare, kind: Item.Melee, stats: { weight: 1.5 } }
+- { id: club, name: Club, price: 5, rarity: common, kind: Item.Melee, stats: { weight: 3, note: heavy }, upgrade: blade }
