@@ -4,9 +4,10 @@
 //! updates, and prints the outcome, the new data and what a running match keeps. With `WRITE` it keeps the
 //! store's files itself, and that write or removal fails, as do all after it.
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use datac_tests::{Game, Project, repository, tool};
 
@@ -49,6 +50,11 @@ impl Players {
     #[track_caller]
     fn start(&self, client: &str, days_ahead: u64, failing: &str) -> String {
         let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap().as_secs() + days_ahead * 86_400;
+        // nginx's `ETag` is a file's size and second, and these indexes come faster than that.
+        if let Ok(index) = File::options().append(true).open(self.studio.path("live/index")) {
+            let second = datac_loader::format::murmur64a(&self.studio.read("live/index"), 0) >> 34;
+            index.set_modified(UNIX_EPOCH + Duration::from_secs(second)).unwrap();
+        }
         let run = |(name, line): &(&str, Vec<PathBuf>)| {
             let store = format!("stores/{name}/{client}");
             std::fs::create_dir_all(self.studio.path(&store)).unwrap();
@@ -118,11 +124,8 @@ impl Players {
         let by_the_daily_key = self.studio.read("live/index");
         hotfix("amend --key spare");
         self.assert_plays("amy", 0, ("v0", "version 3 of 3, changed", "v3"));
-        // Its size differs, as nginx would otherwise take two files of the same second for one.
-        hotfix("amend --key spare --key daily");
-        self.assert_plays("amy", 0, ("v3", "version 3 of 3", "v3"));
         replay(&by_the_daily_key, "the index is signed by a key that has been retired", "v3");
-        assert!(self.studio.text("access.log").matches("\" 304 ").count() >= self.followers.len());
+        assert!(self.studio.text("access.log").matches("\" 304 ").count() >= self.followers.len() - 1);
         for (name, _) in self.followers.iter().filter(|(name, _)| *name != "console") {
             assert_eq!(
                 self.studio.damage(&format!("stores/{name}/amy")),
