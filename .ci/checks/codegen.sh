@@ -1,5 +1,5 @@
 # Formats of the C, C++ and C# that is kept here and of the Rust that cargo does not reach, and the slow
-# part of the conformance suite. The suite compiles all of these with warnings as errors.
+# tests, of generated code and of a release. The suite compiles all of these with warnings as errors.
 set -euo pipefail
 
 folders=(compiler/core/embedded/codegen tests/tests/conformance tests/benches/loader)
@@ -7,11 +7,11 @@ find "${folders[@]}" -name golden -prune -o \( -name '*.[ch]' -o -name '*.[ch]pp
 rustfmt --edition 2024 --check tests/tests/conformance/{drivers,footprint}/*.rs tests/benches/loader/lookups.rs
 
 export DOTNET_CLI_TELEMETRY_OPTOUT=1 DOTNET_NOLOGO=1 DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1
-for folder in compiler/core/embedded/codegen/csharp runtime-loader/c/csharp tests/tests/conformance/drivers; do
+for folder in compiler/core/embedded/codegen/csharp packaging/unity tests/tests/conformance/drivers; do
     dotnet format whitespace "$folder" --folder --verify-no-changes
 done
 
-ruff check --no-cache --select E,F,W,B,I,ANN --line-length 110 compiler/core/embedded/codegen/cpp
-mypy --strict --cache-dir target/mypy compiler/core/embedded/codegen/cpp/datac_gdb.py
+ruff check --no-cache --select E,F,W,B,I,ANN --line-length 110 compiler/core/embedded/codegen/cpp packaging
+mypy --strict --cache-dir target/mypy compiler/core/embedded/codegen/cpp/datac_gdb.py packaging/*.py
 
 cargo test --workspace --test all -- --ignored

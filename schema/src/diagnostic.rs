@@ -92,6 +92,7 @@ codes! {
     UnshippedMember "unshipped-member"
     MissingPlural "missing-plural"
     WrongLanguage "wrong-language"
+    NotPortable "not-portable"
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]

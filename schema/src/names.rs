@@ -56,6 +56,23 @@ pub(crate) fn is_file_name(name: &str) -> bool {
         && name.chars().all(|character| character.is_alphanumeric() || matches!(character, '_' | '-'))
 }
 
+/// Why Windows cannot have a file or a folder of this name, if it cannot.
+pub fn fault_on_windows(name: &str) -> Option<String> {
+    let stem = name.split('.').next().unwrap_or_default().trim_end().to_ascii_uppercase();
+    let number =
+        stem.strip_prefix("COM").or(stem.strip_prefix("LPT")).filter(|number| number.chars().count() == 1);
+    if ["CON", "PRN", "AUX", "NUL"].contains(&&*stem)
+        || number.is_some_and(|number| "123456789¹²³".contains(number))
+    {
+        return Some(format!("Windows keeps the name `{stem}` for a device"));
+    }
+    if name.ends_with(['.', ' ']) && name != ".." && name != "." {
+        return Some("Windows drops a dot or a space from the end of a name".to_owned());
+    }
+    let mark = name.chars().find(|&character| character < ' ' || r#"<>:"|?*\"#.contains(character))?;
+    Some(format!("Windows allows no {} in a name", crate::diagnostic::quote(&mark.to_string())))
+}
+
 /// `path`, written in the file `from`, as a path from the project's folder.
 pub fn relative_to(from: &str, path: &str) -> String {
     let path = path.replace('\\', "/");
@@ -72,7 +89,9 @@ pub fn relative_to(from: &str, path: &str) -> String {
             _ => parts.push(part),
         }
     }
-    format!("{}{}", if joined.starts_with('/') { "/" } else { "" }, parts.join("/"))
+    // Two slashes start the name of a share on Windows.
+    let root = joined.len() - joined.trim_start_matches('/').len();
+    "/".repeat(if cfg!(windows) { root.min(2) } else { root.min(1) }) + &parts.join("/")
 }
 
 fn is_absolute(path: &str) -> bool {

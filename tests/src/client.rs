@@ -51,7 +51,8 @@ impl Client {
     }
 
     pub fn uri(&self, file: &str) -> String {
-        format!("file://{}", self.root.join(file).display()).replace(' ', "%20")
+        let path = self.root.join(file).display().to_string().replace('\\', "/");
+        format!("file:///{}", path.trim_start_matches('/')).replace(' ', "%20")
     }
 
     fn send(&mut self, mut message: Value) {

@@ -1,6 +1,6 @@
 //! A running example game, and the lines that it prints.
 
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
@@ -23,6 +23,10 @@ impl Game {
     #[track_caller]
     pub fn next_line(&self) -> String {
         self.lines.recv_timeout(Duration::from_secs(60)).expect("the game prints a line")
+    }
+
+    pub fn press_enter(&mut self) {
+        self.child.stdin.as_mut().expect("it has not quit").write_all(b"\n").expect("the game is running");
     }
 
     /// Ends the game's input, at which it must exit without an error.

@@ -3,9 +3,13 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::LazyLock;
 
 pub fn repository() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("the tests lie inside the workspace")
+    // Under Wine, the path that was compiled in lacks its drive.
+    static TESTS: LazyLock<PathBuf> =
+        LazyLock::new(|| std::path::absolute(env!("CARGO_MANIFEST_DIR")).expect("a folder"));
+    TESTS.parent().expect("the tests lie inside the workspace")
 }
 
 /// The `datac` command: the one that `DATAC_BINARY` names, or else the one built with the caller.

@@ -106,7 +106,9 @@ impl Project {
     /// The same, with a command whose environment has been set.
     #[track_caller]
     pub fn run_as(&self, datac: &mut Command, arguments: &[&str]) -> Run {
-        let output = datac.args(arguments).current_dir(self.folder.path()).output().expect("datac starts");
+        let datac = datac.args(arguments).current_dir(self.folder.path());
+        // Wine fails to start one process in a few thousand.
+        let output = datac.output().or_else(|_| datac.output()).expect("datac starts");
         let text = |bytes| String::from_utf8(bytes).expect("datac prints UTF-8");
         let run = Run {
             code: output.status.code().unwrap_or(-1),

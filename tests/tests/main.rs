@@ -4,6 +4,7 @@ mod architecture;
 #[cfg(target_os = "linux")]
 mod c_interface;
 mod compiler;
+#[cfg(target_os = "linux")]
 mod conformance;
 mod diff;
 mod gates;
@@ -15,9 +16,14 @@ mod internals;
 mod json_schema;
 mod lsp;
 mod manual;
+mod portability;
 mod promises;
+#[cfg(target_os = "linux")]
+mod release;
 mod report;
 mod round_trip;
 mod sample;
 mod watch;
+#[cfg(windows)]
+mod windows;
 mod workload;

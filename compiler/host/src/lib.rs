@@ -5,6 +5,7 @@
 
 pub mod failure;
 pub mod parallel;
+mod system;
 
 pub mod files;
 pub mod fingerprint;

@@ -2,16 +2,17 @@
 
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use datac_core::diagnostics::{self, Located};
-use datac_core::driver::{Finished, Mode, Request, Session};
+use datac_core::driver::{Finished, Mode, Request, Session, generated_paths};
 use datac_host::failure::Failure;
 use datac_host::write::MANIFEST_FILE;
 use datac_schema::diagnostic::count_of;
+use datac_schema::model::TargetId;
 
-use super::diagnostics::{Format, print};
+use super::diagnostics::{Format, print, require_schema};
 
 #[derive(clap::Args)]
 #[command(
@@ -59,6 +60,9 @@ pub(crate) struct BuildArgs {
     /// Build again whenever a file changes.
     #[arg(long)]
     watch: bool,
+    /// Read no data, and print the paths of the manifests and the generated code, for a build system.
+    #[arg(long, conflicts_with_all = ["watch", "verify"])]
+    list: bool,
 }
 
 pub(super) fn check(args: &CheckArgs) -> Result<(), Failure> {
@@ -67,6 +71,9 @@ pub(super) fn check(args: &CheckArgs) -> Result<(), Failure> {
 
 pub(super) fn build(args: &BuildArgs) -> Result<(), Failure> {
     let options = &args.check;
+    if args.list {
+        return list(options);
+    }
     if !args.watch {
         return once(options, if args.verify { Mode::Verify } else { Mode::Build });
     }
@@ -82,6 +89,19 @@ pub(super) fn build(args: &BuildArgs) -> Result<(), Failure> {
             }
         },
     )
+}
+
+fn list(args: &CheckArgs) -> Result<(), Failure> {
+    let session = open(args)?;
+    require_schema(&session)?;
+    let (targets, out) = (session.targets(&args.target)?, session.out(args.out.as_deref()));
+    let code = generated_paths(session.schema(), &targets, (&session.folder, &out));
+    let mut paths = manifests(&session, &targets, &out).into_iter().chain(code);
+    Ok(paths.try_for_each(|path| writeln!(io::stdout(), "{}", path.display()))?)
+}
+
+fn manifests(session: &Session, targets: &[TargetId], out: &Path) -> Vec<PathBuf> {
+    targets.iter().map(|&target| out.join(&session.schema()[target].name).join(MANIFEST_FILE)).collect()
 }
 
 fn open(args: &CheckArgs) -> Result<Session, Failure> {
@@ -111,12 +131,10 @@ fn run(session: &Session, args: &CheckArgs, mode: Mode, uses_cache: bool) -> Res
     })?;
     printed.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })?;
     if let Some(depfile) = &args.depfile {
-        let manifests =
-            targets.iter().map(|&target| out.join(&session.schema()[target].name).join(MANIFEST_FILE));
         super::depfile::write(
             session,
             depfile,
-            &if mode == Mode::Build { manifests.collect() } else { vec![depfile.clone()] },
+            &if mode == Mode::Build { manifests(session, &targets, &out) } else { vec![depfile.clone()] },
         )?;
     }
     let (tables, targets) =

@@ -3,16 +3,14 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use datac_core::diagnostics::locate;
 use datac_core::driver::Session;
-use datac_core::project::project;
 use datac_host::failure::Failure;
 use datac_host::write::{Output, replace_files};
 use datac_ide::{project_schema, table_schema};
 use datac_schema::diagnostic::count_of;
 use datac_schema::model::TableId;
 
-use super::diagnostics::{self, Format};
+use super::diagnostics::require_schema;
 
 /// No target's name has a dot.
 const FOLDER: &str = ".schemas";
@@ -29,13 +27,8 @@ pub(crate) struct Args {
 
 pub(super) fn run(args: Args) -> Result<(), Failure> {
     let session = Session::open(args.project.as_deref(), None)?;
-    let (db, schema, folder) =
-        (session.db(), session.schema(), session.out(args.out.as_deref()).join(FOLDER));
-    let mistakes = &project(db).diagnostics;
-    if mistakes.iter().any(|mistake| mistake.is_error()) {
-        diagnostics::print(&locate(db, mistakes.clone()), Format::Human, &session.folder)?;
-        return Err(Failure::Reported);
-    }
+    let (schema, folder) = (session.schema(), session.out(args.out.as_deref()).join(FOLDER));
+    require_schema(&session)?;
     let tables =
         TableId::all(schema).map(|id| (format!("tables/{}.json", schema[id].name), table_schema(schema, id)));
     let outputs: Vec<Output> = std::iter::once(("datac.json".to_owned(), project_schema()))

@@ -7,4 +7,5 @@ mod questions;
 mod server;
 mod workspace;
 
+pub(crate) use protocol::uri_of;
 pub(crate) use server::serve;

@@ -60,7 +60,7 @@ pub(super) fn path_of(uri: &str) -> Option<PathBuf> {
     Url::parse(&uri).ok().filter(|url| url.scheme() == "file")?.to_file_path().ok()
 }
 
-pub(super) fn uri_of(path: &Path) -> Uri {
+pub(crate) fn uri_of(path: &Path) -> Uri {
     let url = Url::from_file_path(path).map_or_else(|()| format!("file:{}", path.display()), String::from);
     // A browser's URL may hold these, and a URI may not.
     Uri(url.replace('[', "%5B").replace(']', "%5D").replace('|', "%7C").replace('^', "%5E"))

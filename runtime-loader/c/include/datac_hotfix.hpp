@@ -165,16 +165,39 @@ template <class Data> class PatchedBuild : public DataBuild<Data> {
     auto open(const HotfixStore &store, std::string_view locale = {}) {
         // `locale` may point into the files that are open now.
         const HotfixStore earlier = std::exchange(files_, store.copy());
-        return DataBuild<Data>::open(files_, locale);
+        auto error = DataBuild<Data>::open(reader(), locale);
+        // A streamed chunk that is there and cannot be patched must not pass for one that has yet to come.
+        if (!error && !failure_.empty())
+            error = DataBuild<Data>::open([](const char *) { return HotfixStore::File{}; });
+        return explained(error);
     }
-    auto mount(std::string_view chunk) { return DataBuild<Data>::mount(files_, chunk); }
-    auto set_locale(std::string_view locale) { return DataBuild<Data>::set_locale(files_, locale); }
-
-    /// The version, and after `NoFile` why the store could not give that file.
-    HotfixResult store_result() const { return files_.result(); }
+    auto mount(std::string_view chunk) { return explained(DataBuild<Data>::mount(reader(), chunk)); }
+    auto set_locale(std::string_view locale) {
+        return explained(DataBuild<Data>::set_locale(reader(), locale));
+    }
 
   private:
+    auto reader() {
+        failure_.clear();
+        return [this](const char *name) {
+            const HotfixStore::File file = files_(name);
+            const HotfixResult result = files_.result();
+            const DatacStatus status = result.status;
+            if (status != DATAC_OK && status != DATAC_ABSENT_FILE && status != DATAC_READ_FAILED &&
+                status != DATAC_NOT_A_PACK && status != DATAC_WRONG_SIZE && status != DATAC_NOT_IN_SET)
+                failure_ = result.message;
+            return file;
+        };
+    }
+
+    template <class Error> Error explained(Error error) const {
+        if (!failure_.empty())
+            error.name = failure_.c_str();
+        return error;
+    }
+
     HotfixStore files_;
+    std::string failure_;
 };
 
 } // namespace datac

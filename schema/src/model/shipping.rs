@@ -10,6 +10,8 @@ impl ChunkId {
 #[derive(Clone, Debug)]
 pub struct Chunk {
     pub name: String,
+    /// `base` has none.
+    pub span: Option<Span>,
     /// All that it needs, directly or not, in order.
     pub needs: Vec<ChunkId>,
     pub streamed: bool,

@@ -34,8 +34,9 @@ impl Resolver<'_> {
     }
 
     pub(super) fn chunks(&mut self, project: &syntax::Project) {
-        let chunk = |name: &str| Chunk {
+        let chunk = |name: &str, span| Chunk {
             name: name.to_owned(),
+            span,
             needs: Vec::new(),
             streamed: false,
             ship: true,
@@ -50,8 +51,8 @@ impl Resolver<'_> {
                 self.refuse(base.key, "`base` always ships first and needs nothing, so it has no settings");
             }
         }
-        self.schema.chunks = std::iter::once(chunk(BASE_CHUNK))
-            .chain(entries.iter().map(|entry| chunk(&entry.name)))
+        self.schema.chunks = std::iter::once(chunk(BASE_CHUNK, None))
+            .chain(entries.iter().map(|entry| chunk(&entry.name, Some(self.span(entry.key)))))
             .collect();
         let mut needs = DiGraphMap::<ChunkId, NodeId>::new();
         for (id, entry) in ChunkId::all(&self.schema).skip(1).zip(&entries) {

@@ -65,6 +65,22 @@ fn every_use_of_an_old_key_is_warned_of_and_ships_as_the_new_one() {
 }
 
 #[test]
+fn a_condition_gets_the_new_key_in_a_form_that_parses() {
+    let shipped = |ty: &str, key: &str, old: &str, condition: &str| {
+        let tables = format!(
+            "variables: {{ bag: 'map<ref<t>, i32>', at: ref<t> }}\n\
+             tables:\n  t: {{ source: t.yaml, key: id, aliases: was, fields: {{ id: {ty}, was: list<{ty}>, when: condition }} }}\n"
+        );
+        let project = Project::new(&tables)
+            .with("t.yaml", format!("{{ id: '{key}', was: [{old}], when: '{condition}' }}"));
+        (project.check()[0]["severity"] == "warning").then(|| project.dump("t")[0]["when"].clone())
+    };
+    assert_eq!(shipped("string", "9mm", "pistol", "bag.pistol > 0"), Some("bag.`9mm` > 0".into()));
+    assert_eq!(shipped("i32", "-9", "1", "at == 1"), Some("at == -9".into()));
+    assert_eq!(shipped("string", "a`b", "pistol", "bag.pistol > 0"), None);
+}
+
+#[test]
 fn an_earlier_key_is_never_another_row_s() {
     for (rows, problem) in [
         ("blade,sword,A,1,\nsword,,B,1,", "duplicate-key items.csv:2:7"),

@@ -7,6 +7,7 @@ use datac_tests::Project;
 const GAME: &str = "
 locales: { source: en, all: [en, fr] }
 chunks: { dlc: { install: streamed }, bonus: {} }
+variables: { level: i32 }
 enums: { Kind: [melee, ranged] }
 structs: { Drop: { fields: { item: ref<items>, weight: f32, label: text? } } }
 targets:
@@ -24,6 +25,7 @@ tables:
       damage: i32
       note: string?
       drops: list<Drop>
+      when: { type: condition, default: level > 1 }
       icon: { type: string?, only: [client] }
   bans: { source: bans.csv, key: id, only: [server], fields: { id: string } }
 ";
@@ -66,6 +68,7 @@ fn only_shared_values_count() {
         ("items.yaml", "icon: a", "icon: b"),
         ("bonus.yaml", "damage: 1", "damage: 2"),
         ("phone.csv", "6", "7"),
+        ("datac.yaml", "level > 1", "(level>1)"),
         ("bans.csv", "eve", "mallory"),
         ("datac.yaml", "kind: Kind\n      damage: i32", "damage: i32\n      kind: Kind"),
         ("datac.yaml", "[melee, ranged]", "[ranged, melee]"),
@@ -81,6 +84,7 @@ fn only_shared_values_count() {
         ("items.yaml", "weight: 1", "weight: 1.0001"),
         ("items.yaml", "damage: 3", "damage: 3, note: ''"),
         ("items.yaml", "damage: 3", "damage: 3, drops: [{ item: bow, weight: 0 }]"),
+        ("datac.yaml", "level > 1", "level > 2"),
         ("dlc.yaml", "70", "71"),
         ("dlc.yaml", "id: ray", "id: rays"),
     ] {

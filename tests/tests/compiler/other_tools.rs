@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::process::{Command, Stdio};
 
-use datac_tests::{Project, datac, tool};
+use datac_tests::{Project, datac};
 use serde_json::json;
 
 use super::items;
@@ -31,6 +31,7 @@ fn the_language_server_takes_half_a_surrogate_pair() {
 }
 
 /// What a build tool prints, in a project whose sources are `*.csv`.
+#[cfg(unix)]
 fn run_in(project: &Project, tool: &std::path::Path) -> String {
     let done = Command::new(tool).current_dir(project.path("")).output().unwrap();
     assert!(done.status.success(), "{done:?}");
@@ -40,7 +41,7 @@ fn run_in(project: &Project, tool: &std::path::Path) -> String {
 #[test]
 #[cfg(unix)]
 fn make_and_ninja_come_to_rest_whatever_the_files_are_called() {
-    let (Some(make), Some(ninja)) = (tool("make"), tool("ninja")) else { return };
+    let (Some(make), Some(ninja)) = (datac_tests::tool("make"), datac_tests::tool("ninja")) else { return };
     let command = format!("{} build --depfile d.d", datac().get_program().display());
     let project = || {
         Project::new("tables:\n  t: {source: '*.csv', fields: {v: i32}}\n")

@@ -160,6 +160,21 @@ impl Players {
         // The set, `base.pack`, `dlc.pack`, its two languages and the state.
         assert_eq!(failures, 6);
     }
+
+    /// The game must hear of it, and not play on without its DLC.
+    fn fail_to_patch_a_late_chunk(&self) {
+        let pack = self.studio.read("v3/dlc.pack");
+        for (name, line) in self.followers.iter().filter(|(name, _)| matches!(*name, "cpp" | "csharp")) {
+            let store = format!("stores/{name}/eve");
+            let (patched, _) = self.studio.files(&store).into_iter().find(|file| file.1 == pack).unwrap();
+            self.studio.remove(&format!("{store}/{patched}"));
+            let mut command = Command::new(&line[0]);
+            command.args(&line[1..]).args([&store, "1", "eve", "0", "0"]).current_dir(self.studio.path(""));
+            let ended = command.output().unwrap();
+            let printed = String::from_utf8([ended.stdout, ended.stderr].concat()).unwrap();
+            assert!(!ended.status.success() && printed.contains("the disk is full"), "{name}: {printed}");
+        }
+    }
 }
 
 /// The C follower, on the library as a console links it.
@@ -194,6 +209,7 @@ fn every_language_follows_a_channel_and_outlasts_a_full_disk() {
     let Some(players) = Players::new() else { return };
     players.follow_a_channel();
     players.fail_each_write();
+    players.fail_to_patch_a_late_chunk();
 }
 
 /// The example game of the first release, from the repository's history.

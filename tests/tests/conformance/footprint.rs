@@ -21,7 +21,6 @@ tables:
 ";
 
 #[test]
-#[cfg(target_os = "linux")]
 fn open_lookup_and_reads_are_under_16_kb() {
     let (Some(size), Some(gcc)) = (tool("size"), tool("g++")) else { return };
     let project = Project::new(PROJECT)

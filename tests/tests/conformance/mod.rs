@@ -15,14 +15,16 @@ mod builds;
 mod channels;
 mod debugger;
 mod evolution;
+#[cfg(target_os = "linux")]
 mod footprint;
 mod golden;
 mod ids;
 mod manual;
+mod mono;
 mod names;
 mod real_projects;
-mod suite;
-mod toolchains;
+pub mod suite;
+pub mod toolchains;
 
 use std::process::Command;
 

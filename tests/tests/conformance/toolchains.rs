@@ -163,12 +163,30 @@ impl Dotnet {
 
     /// The same with the hotfix wrapper, whose native library goes beside it.
     pub fn library_with_hotfixes(&self, generated: &Path, flags: &[&str]) {
-        let wrapper = entries(&repository().join("runtime-loader/c/csharp"));
+        let wrapper = entries(&repository().join("packaging/unity/Runtime/Hotfix"));
         self.library(
             generated,
             &[flags, &Vec::from_iter(wrapper.iter().filter_map(|file| file.to_str()))].concat(),
         );
         std::fs::copy(c_libraries().join("libdatac_c.so"), generated.join("libdatac_c.so")).unwrap();
+    }
+
+    /// Compiles these sources against Mono's own libraries, and gives the command line that runs the program.
+    pub fn for_mono(&self, generated: &Path, sources: &[PathBuf]) -> Option<Vec<PathBuf>> {
+        let (mono, program) = (tool("mono")?, generated.join("Game.exe"));
+        let libraries = "mscorlib System System.Core System.Net.Http System.Runtime.Serialization System.Xml";
+        let mut command = self.compiler(&program);
+        command.args(libraries.split(' ').map(|name| {
+            format!(
+                "-reference:{}/4.5/{name}.dll",
+                mono.canonicalize().unwrap().with_file_name("../lib/mono").display()
+            )
+        }));
+        run(command
+            .args(["-langversion:9", "-unsafe", "-define:MONO,DATAC_UNSAFE", "Data.cs", "Datac.cs"])
+            .args(sources)
+            .current_dir(generated));
+        Some(vec![mono, program])
     }
 
     /// The copy of Json.NET that the SDK has for its own use.

@@ -174,8 +174,9 @@ fn a_chunk_and_a_language_are_patched_when_they_arrive() {
     let mut running_match = store.build().unwrap();
     update(&studio, &mut store, &mut publish_everything(&studio, 2)).unwrap();
     assert_eq!(title(&store.build().unwrap()), None);
-    // The set, `base.pack` and `base.fr.pack`.
-    assert_eq!(studio.files("store").keys().filter(|name| name.ends_with(".patched")).count(), 3);
+    // The set, `base.pack` and `base.fr.pack`. Windows may keep the `base.pack` that the match has mapped.
+    let patched = || studio.files("store").keys().filter(|name| name.ends_with(".patched")).count();
+    assert!(patched() == 3 || cfg!(windows) && patched() == 4);
 
     studio.copy("v0", "phone");
     let mut build = store.build().unwrap();
@@ -185,6 +186,10 @@ fn a_chunk_and_a_language_are_patched_when_they_arrive() {
     running_match.set_locale(Some("fr")).unwrap();
     assert_eq!(title(&running_match).unwrap(), "fr Dunes 1");
     assert_holds(&studio, &store, 2);
+
+    drop(running_match);
+    update(&studio, &mut store, &mut Host(studio.files("live"))).unwrap();
+    assert_eq!(patched(), 1 + store.set().packs().filter(|entry| entry.locale() != Some("en")).count());
 }
 
 #[test]

@@ -25,8 +25,10 @@ structs:
 fn table(source: &str, fields: &str, contents: impl AsRef<[u8]>) -> Project {
     let file = source.split(',').next().unwrap_or(source);
     let fields = format!("{{id: string, {fields}}}");
-    Project::new(&format!("{TYPES}tables:\n  t: {{source: {{path: {source}}}, key: id, fields: {fields}}}\n"))
-        .with(file, contents)
+    let project = Project::new(&format!(
+        "{TYPES}tables:\n  t: {{source: {{path: {source}}}, key: id, fields: {fields}}}\n"
+    ));
+    if file.contains('*') { project } else { project.with(file, contents) }
 }
 
 /// One field of each row of `t`, as JSON text.

@@ -7,7 +7,7 @@ use super::{Editor, WOLF, game};
 
 #[test]
 fn an_unsaved_edit_shows_in_another_file_until_it_is_dropped() {
-    let Editor { mut client, project } = Editor::new(game());
+    let Editor { client, project } = &mut Editor::new(game());
     client.open("items.csv", &project.text("items.csv"));
     client.change("items.csv", 2, [5, 6], "m");
     let found = &client.diagnostics(WOLF, 1)[0];
@@ -37,7 +37,7 @@ fn columns_count_what_the_editor_offers() {
 
 #[test]
 fn files_that_are_not_open_are_watched_and_unsaved_ones_are_read() {
-    let Editor { mut client, project } = Editor::new(game());
+    let Editor { client, project } = &mut Editor::new(game());
     client.open("monsters/unsaved.yaml", "- id: rat\n  weapon: tooth\n");
     client.diagnostics("monsters/unsaved.yaml", 1);
     project.write("monsters/zoo.yaml", "- id: wolf\n");

@@ -73,6 +73,7 @@ fn game() -> Project {
         .with("recipes.jsonl", "{\"level\": 1, \"item\": \"sword\"}\n")
 }
 
+/// The server ends before its folder goes. Under Wine, `remove_dir_all` spins on a folder that is still watched.
 struct Editor {
     client: Client,
     project: Project,

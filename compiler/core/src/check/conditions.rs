@@ -52,6 +52,16 @@ impl<'db> Checker<'_, 'db> {
 
     fn condition(&mut self, value: LinkedSlot<'db>) {
         match compile_condition(self.report.schema, value.as_typed().str()) {
+            Ok(_)
+                if value.str() != value.as_typed().str()
+                    && compile_condition(self.report.schema, value.str()).is_err() =>
+            {
+                let message =
+                    "this names a row by an earlier key, and its new key cannot stand in that place"
+                        .to_owned();
+                let help = Some("write the new key in quotes, as in `bag['key']`".to_owned());
+                self.fail(Code::RenamedRow, value, 0..value.as_typed().str().len(), message, help)
+            }
             Ok(condition) => {
                 condition.keys.into_iter().for_each(|key| self.key(value, key.link, &key.text, key.range))
             }

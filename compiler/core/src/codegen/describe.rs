@@ -190,6 +190,8 @@ impl<'a> Describer<'a> {
                     reader: self.dialect.reader(&ty),
                     fallback: self.fallback(id, field).map(|bytes| self.dialect.bytes_literal(&bytes)),
                     is_flat: ty.is_flat(),
+                    leads_to_a_record: ty
+                        .has_leaf(&|leaf| matches!(leaf, Ty::Reference { .. }) || !leaf.is_flat()),
                     stored: ty,
                 })
             });

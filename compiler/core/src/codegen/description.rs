@@ -94,6 +94,7 @@ pub(super) struct Field {
     pub fallback: Option<String>,
     /// It leads to no other record, so printing it always ends.
     pub is_flat: bool,
+    pub leads_to_a_record: bool,
     #[serde(skip)]
     pub stored: Ty,
 }

@@ -60,12 +60,22 @@ impl Ty {
     }
 
     pub(crate) fn is_flat(&self) -> bool {
+        !self.has_leaf(&|leaf| {
+            matches!(
+                leaf,
+                Self::Reference { soft: false, .. }
+                    | Self::Struct { .. }
+                    | Self::Union(_)
+                    | Self::Indirect(_)
+            )
+        })
+    }
+
+    pub(crate) fn has_leaf(&self, test: &dyn Fn(&Self) -> bool) -> bool {
         match self {
-            Self::Optional(inner) | Self::List(inner) => inner.is_flat(),
-            Self::Map(key, value) => key.is_flat() && value.is_flat(),
-            Self::Reference { soft, .. } => *soft,
-            Self::Struct { .. } | Self::Union(_) | Self::Indirect(_) => false,
-            _ => true,
+            Self::Optional(inner) | Self::List(inner) => inner.has_leaf(test),
+            Self::Map(key, value) => key.has_leaf(test) || value.has_leaf(test),
+            leaf => test(leaf),
         }
     }
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use datac_schema::diagnostic::Diagnostic;
 use datac_schema::model::{Language, Schema, TableId, TargetId};
 
+use super::portability::check_portability;
 use crate::check::{
     check_keys, check_policy, check_shipping, check_table, check_unshipped_members, drop_allowed, has_policy,
     is_divided, waive,
@@ -44,6 +45,7 @@ pub fn check(database: &Database, targets: &[TargetId]) -> Vec<Diagnostic> {
                 .flat_map(|&target| name_collisions(schema, layout(db, target))),
         );
     }
+    diagnostics.extend(check_portability(db));
     drop_allowed(db, &mut diagnostics);
     waive(schema, &mut diagnostics, targets.len() == schema.targets.len());
     diagnostics

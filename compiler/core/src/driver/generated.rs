@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use datac_host::write::Output;
 use datac_schema::diagnostic::{Code, Diagnostic};
-use datac_schema::model::{Codegen, Language, Schema, TargetId};
+use datac_schema::model::{ChunkId, Codegen, Language, Schema, TargetId};
 
 use crate::codegen::{generate, support_files};
 use crate::db::{Db, apply, kept_query};
@@ -19,34 +19,49 @@ fn code(db: &dyn Db, language: Language, target: TargetId, readers: Vec<TargetId
     generate(db, target, &readers, language)
 }
 
-/// Each file's path from the project, and its text.
-fn files_for(db: &dyn Db, setting: &Codegen, target: TargetId) -> Vec<(String, String)> {
-    let schema = schema(db);
+/// The chunks that get a tag file each, or else `None` for the one file.
+fn tag_file_chunks(schema: &Schema, setting: &Codegen, target: TargetId) -> Vec<Option<ChunkId>> {
+    if setting.path.contains("{chunk}") {
+        schema[target].chunks.iter().copied().map(Some).collect()
+    } else {
+        vec![None]
+    }
+}
+
+/// The paths, from the project, of the files that a setting gives a target.
+pub(super) fn code_paths(schema: &Schema, setting: &Codegen, target: TargetId) -> Vec<String> {
     let path = setting.path.replace("{target}", &schema[target].name);
     if setting.language == Language::UnrealTags {
-        let chunks = if path.contains("{chunk}") {
-            schema[target].chunks.iter().copied().map(Some).collect()
-        } else {
-            vec![None]
+        let name = |chunk: Option<ChunkId>| chunk.map_or("", |chunk| &schema[chunk].name);
+        return tag_file_chunks(schema, setting, target)
+            .into_iter()
+            .map(|chunk| path.replace("{chunk}", name(chunk)))
+            .collect();
+    }
+    let views = (setting.language == Language::Cpp)
+        .then(|| Path::new(&path).with_extension("natvis").to_string_lossy().into());
+    let support = support_files(setting.language)
+        .into_iter()
+        .map(|(name, _)| datac_schema::names::relative_to(&path, name));
+    [path.clone()].into_iter().chain(views).chain(support).collect()
+}
+
+/// Each of those paths with its text.
+fn files_for(db: &dyn Db, setting: &Codegen, target: TargetId) -> Vec<(String, String)> {
+    let schema = schema(db);
+    let paths = code_paths(schema, setting, target).into_iter();
+    if setting.language == Language::UnrealTags {
+        let file = |(path, chunk): (String, _)| {
+            let text =
+                tag_file(schema, tags(db), &schema[target], &layout(db, target).withheld, chunk, &path);
+            (path, text)
         };
-        let file = |chunk: Option<_>| {
-            (
-                path.replace(
-                    "{chunk}",
-                    chunk.map_or("", |chunk: datac_schema::model::ChunkId| &schema[chunk].name),
-                ),
-                tag_file(schema, tags(db), &schema[target], &layout(db, target).withheld, chunk, &path),
-            )
-        };
-        return chunks.into_iter().map(file).collect();
+        return paths.zip(tag_file_chunks(schema, setting, target)).map(file).collect();
     }
     let is_alike = |&other: &TargetId| {
         schema[other].groups == schema[target].groups && layout(db, other) == layout(db, target)
     };
     let alike = TargetId::all(schema).find(is_alike).unwrap_or(target);
-    let support = support_files(setting.language)
-        .into_iter()
-        .map(|(name, text)| (datac_schema::names::relative_to(&path, name), text.to_owned()));
     let readers = match setting.path.contains("{target}") {
         true => TargetId::all(schema)
             .filter(is_alike)
@@ -55,8 +70,8 @@ fn files_for(db: &dyn Db, setting: &Codegen, target: TargetId) -> Vec<(String, S
             .collect(),
         false => TargetId::all(schema).collect(),
     };
-    let paths = [path.clone(), Path::new(&path).with_extension("natvis").to_string_lossy().into()];
-    support.chain(paths.into_iter().zip(code(db, setting.language, alike, readers).clone())).collect()
+    let support = support_files(setting.language).into_iter().map(|(_, text)| text.to_owned());
+    paths.zip(code(db, setting.language, alike, readers).iter().cloned().chain(support)).collect()
 }
 
 pub(super) fn generated_files(
@@ -107,6 +122,15 @@ pub(super) fn generated_files(
         .filter(|(_, file)| file.2)
         .map(|(path, file)| Output::new(place(schema, &path, (folder, out)), file.0))
         .collect()
+}
+
+/// Where a build of these targets puts generated code. It needs the schema alone.
+pub fn generated_paths(schema: &Schema, targets: &[TargetId], folders: (&Path, &Path)) -> BTreeSet<PathBuf> {
+    let of_setting = |setting: &Codegen| {
+        let paths = targets.iter().flat_map(|&target| code_paths(schema, setting, target));
+        paths.map(|path| place(schema, &path, folders)).collect::<Vec<_>>()
+    };
+    schema.codegen.iter().flat_map(of_setting).collect()
 }
 
 /// Code that the project puts under its `out` follows `--out`.

@@ -4,12 +4,14 @@
 mod checks;
 mod generated;
 mod outputs;
+mod portability;
 #[expect(clippy::disallowed_methods, reason = "it writes what the stages give")]
 mod run;
 #[expect(clippy::disallowed_methods, reason = "it finds the project")]
 mod session;
 
 pub use checks::check;
+pub use generated::generated_paths;
 pub use outputs::outputs;
 pub use run::{Finished, Mode, Request};
 pub use session::{Compiled, Session};

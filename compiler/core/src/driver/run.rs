@@ -53,10 +53,6 @@ struct LastRun {
     outputs: Option<Vec<(PathBuf, Stamp)>>,
 }
 
-fn stamp_of(path: &Path) -> Option<Stamp> {
-    Stamp::of_own_file(&path.metadata().ok()?)
-}
-
 impl Session {
     pub fn run(&self, request: &Request<'_>) -> Finished {
         let (db, &Request { mode, targets, out, .. }) = (self.db(), request);
@@ -71,7 +67,7 @@ impl Session {
             diagnostics.iter().any(|located| request.deny_warnings || located.diagnostic.is_error())
         };
         let is_in_place = |outputs: &Vec<(PathBuf, Stamp)>| {
-            outputs.iter().all(|(path, stamp)| stamp_of(path) == Some(*stamp))
+            outputs.iter().all(|(path, stamp)| Stamp::of_own_file(path) == Some(*stamp))
         };
         let last: Option<LastRun> = cache.zip(key).and_then(|(cache, key)| cache.get(key));
         if let Some(last) = last
@@ -98,7 +94,8 @@ impl Session {
             Mode::Build => timed(db, Stage::Write, "", || {
                 // The stamps are taken while no other build can write.
                 let (changed, _lock) = put_in_place(out, &compiled.outputs, stale, jobs)?;
-                let stamped = |path: &Path| Some((std::path::absolute(path).ok()?, stamp_of(path)?));
+                let stamped =
+                    |path: &Path| Some((std::path::absolute(path).ok()?, Stamp::of_own_file(path)?));
                 stamps = compiled.outputs.iter().map(|output| stamped(&output.path)).collect();
                 Ok(changed)
             }),

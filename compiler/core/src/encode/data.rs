@@ -107,6 +107,14 @@ pub(crate) fn stored_number(schema: &Schema, ty: &Type, bits: u64) -> (u64, usiz
     }
 }
 
+/// Games know a variable by its first name.
+pub(super) fn stored_variable(schema: &Schema, text: &str) -> Vec<u8> {
+    let parts = schema
+        .named_variable(text)
+        .map(|(variable, key)| Vec::from_iter([variable.name.first()].into_iter().chain(key)));
+    parts.unwrap_or_default().join(".").into_bytes()
+}
+
 impl<'scope, 'db: 'scope> Encoder<'scope, 'db> {
     /// Writes values of a type that [`is_number`], `stride` bytes apart.
     #[inline(always)]
@@ -193,13 +201,7 @@ impl<'scope, 'db: 'scope> Encoder<'scope, 'db> {
                         .unwrap_or_default(),
                 );
             }
-            Type::Variable => {
-                // Games know a variable by its first name.
-                let name = self.schema.named_variable(value.str()).map(|(variable, key)| {
-                    [variable.name.first()].into_iter().chain(key).collect::<Vec<_>>().join(".")
-                });
-                self.out.put_bytes(to, name.unwrap_or_default().into_bytes());
-            }
+            Type::Variable => self.out.put_bytes(to, stored_variable(self.schema, value.str())),
             // `value` writes these itself.
             Type::Plain(_) | Type::Enum(_) | Type::Flags(_) | Type::String | Type::Json | Type::Link(_) => {}
             Type::Invalid => {}

@@ -1,8 +1,9 @@
 //! The gameplay hash: of the values that every target gets, without text, names or layout.
 
+use datac_schema::expr::condition::compile_condition;
 use datac_schema::model::{ChunkId, LinkTarget, Schema, StructId, TableId, Type, ships_to};
 
-use super::stored_number;
+use super::data::{stored_number, stored_variable};
 use crate::db::timings::{Stage, timed};
 use crate::db::{Db, apply, kept_query};
 use crate::link::{LinkedSlot, Referent, linked};
@@ -94,6 +95,13 @@ impl<'db> Stream<'_, 'db> {
         self.bytes.extend_from_slice(&number.to_le_bytes());
     }
 
+    #[inline]
+    fn string(&mut self, text: &[u8]) {
+        self.bytes.extend_from_slice(text);
+        // It is never part of UTF-8.
+        self.bytes.push(0xFF);
+    }
+
     fn record(&mut self, record: LinkedSlot<'db>, id: StructId) {
         let shared = &self.fields[id.index()];
         self.number(shared.id);
@@ -107,11 +115,7 @@ impl<'db> Stream<'_, 'db> {
             Type::Plain(_) | Type::Enum(_) | Type::Flags(_) => {
                 self.number(stored_number(self.schema, ty, value.bits()).0)
             }
-            Type::String | Type::Json | Type::Condition | Type::Variable => {
-                self.bytes.extend_from_slice(value.bytes());
-                // It is never part of UTF-8.
-                self.bytes.push(0xFF);
-            }
+            Type::String | Type::Json => self.string(value.bytes()),
             _ => self.compound(value, ty),
         }
     }
@@ -121,6 +125,14 @@ impl<'db> Stream<'_, 'db> {
             Type::Optional(inner) => {
                 self.bytes.push(1);
                 self.value(value, inner);
+            }
+            Type::Variable => self.string(&stored_variable(self.schema, value.str())),
+            Type::Condition => {
+                let code = compile_condition(self.schema, value.str())
+                    .map(|condition| condition.code)
+                    .unwrap_or_default();
+                self.number(code.len() as u64);
+                self.bytes.extend(code);
             }
             Type::Struct(id) => self.record(value, *id),
             Type::Union(id) => {

@@ -85,21 +85,23 @@ impl<'db> Linker<'db> {
         keys.dedup_by_key(|key| key.range.start);
         for KeyLiteral { link, text: key, range } in keys {
             if let Some(name) = self.spelling(link, &key).filter(|name| *name != key) {
-                settled.replace_range(range.clone(), &literal_like(&text[range], &name));
+                settled.replace_range(range.clone(), &literal_like(&text[..range.end], range.start, &name));
             }
         }
         Some(settled)
     }
 }
 
-/// `name`, in the same kind of quotes as `written`. With none, it is a name after a dot.
-fn literal_like(written: &str, name: &str) -> String {
+/// `name`, in the same kind of quotes as what is written from `start`. With none, it is a number, or a name after a dot.
+fn literal_like(written: &str, start: usize, name: &str) -> String {
+    let is_word = !name.starts_with(char::is_numeric)
+        && name.chars().all(|character| character.is_alphanumeric() || character == '_');
     match written.chars().last() {
         Some(quote @ ('"' | '\'')) => {
             format!("{quote}{}{quote}", name.replace('\\', "\\\\").replace(quote, &format!("\\{quote}")))
         }
         Some('`') => format!("`{name}`"),
-        _ if name.chars().all(|character| character.is_alphanumeric() || character == '_') => name.to_owned(),
+        _ if is_word || !written[..start].trim_end().ends_with('.') => name.to_owned(),
         _ => format!("`{name}`"),
     }
 }

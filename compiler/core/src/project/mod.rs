@@ -115,13 +115,20 @@ pub(crate) fn find_files<'db>(
         diagnostics
             .push(warning.related(Span::start_of(path), "this file").help("rename it, or name it too"));
     }
+    if let Some(real) = &db.expansion(pattern).respelled {
+        let message = format!("{} is not found on Linux, where letter case matters", quote(pattern));
+        diagnostics.push(
+            Diagnostic::warning(Code::NotPortable, named_at.clone(), message)
+                .help(format!("write {}", quote(real))),
+        );
+    }
     diagnostics.push(match db.glob(pattern) {
         Matches::Files(files) => return files,
-        Matches::None(_) if is_glob(pattern) => {
-            error(Code::MissingFile, format!("no file matches {}", quote(pattern)))
+        Matches::None(near) => {
+            let lack = if is_glob(pattern) { "no file matches" } else { "there is no file" };
+            error(Code::MissingFile, format!("{lack} {}", quote(pattern)))
+                .maybe_help(near.as_deref().map(suggest::suggestion))
         }
-        Matches::None(near) => error(Code::MissingFile, format!("there is no file {}", quote(pattern)))
-            .maybe_help(near.as_deref().map(suggest::suggestion)),
         Matches::BadPattern(reason) => error(Code::Syntax, format!("this is not a valid glob: {reason}")),
         Matches::Unreadable { folder, reason } => {
             error(Code::MissingFile, format!("cannot list {}: {reason}", quote(folder)))

@@ -44,8 +44,8 @@ impl Cache {
         let bytes = match &mut stored.bytes {
             Bytes::Inline(bytes) => std::mem::take(bytes).into(),
             &mut Bytes::File(hash, stamp) => {
-                let file = File::open(self.blob_path(hash)).ok()?;
-                let now = Stamp::of_own_file(&file.metadata().ok()?);
+                let (path, file) = (self.blob_path(hash), File::open(self.blob_path(hash)).ok()?);
+                let now = Stamp::of_own_file(&path);
                 // SAFETY: the cache's files are replaced by rename and never written into.
                 let map = unsafe { memmap2::MmapOptions::new().populate().map(&file) }.ok()?;
                 if now.is_none() || now != stamp {
@@ -92,7 +92,7 @@ impl Cache {
             let hash = Fingerprint::from(hash_with_digest(&pieces, 1).0);
             let path = self.blob_path(hash);
             replace_files(&[Output { path: path.clone(), pieces }]).ok()?;
-            (Bytes::File(hash, Stamp::of_own_file(&path.metadata().ok()?)), Some((hash, size as u64)))
+            (Bytes::File(hash, Stamp::of_own_file(&path)), Some((hash, size as u64)))
         };
         self.put_with_blob(
             key,

@@ -1,13 +1,11 @@
 //! The files under a project's folder.
 
-use std::fs::{self, File, Metadata};
+use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::time::{SystemTime, UNIX_EPOCH};
 
 use super::{Entry, EntryKind, FileSystem, MAX_FILE_SIZE, Stamp};
-
-const SECOND: i128 = 1_000_000_000;
+use crate::system::patiently;
 
 pub struct Disk {
     pub(super) root: PathBuf,
@@ -21,7 +19,7 @@ impl Disk {
 
 impl FileSystem for Disk {
     fn read(&self, path: &str) -> io::Result<Vec<u8>> {
-        let file = File::open(self.root.join(path))?;
+        let file = patiently(|| File::open(self.root.join(path)))?;
         let size = file.metadata()?.len();
         if size > MAX_FILE_SIZE {
             return Err(io::ErrorKind::FileTooLarge.into());
@@ -31,12 +29,23 @@ impl FileSystem for Disk {
         Ok(bytes)
     }
 
-    /// A file that changed a moment ago can change again within the same tick of the clock.
     fn stamp(&self, path: &str) -> Option<Stamp> {
-        let stamp = Stamp::of(&fs::metadata(self.root.join(path)).ok()?)?;
-        let tick = if stamp.is_coarse() { 3 * SECOND } else { SECOND / 50 };
-        let now = SystemTime::now().duration_since(UNIX_EPOCH).ok()?.as_nanos() as i128;
-        (stamp.changed.max(stamp.modified) + tick < now).then_some(stamp)
+        Stamp::of_settled_file(&self.root.join(path))
+    }
+
+    fn spelling(&self, path: &str) -> Option<String> {
+        let real = Some(self.root.join(path))
+            .filter(|_| cfg!(any(windows, target_os = "macos")))?
+            .canonicalize()
+            .ok()?;
+        let mut real_parts = real.iter().rev().map(|part| part.to_str().unwrap_or_default());
+        // A part that differs in more than case is a link, or `..`.
+        let respelled = path.rsplit('/').map(|part| {
+            real_parts.next().filter(|real| real.to_lowercase() == part.to_lowercase()).unwrap_or(part)
+        });
+        let mut parts: Vec<&str> = respelled.collect();
+        parts.reverse();
+        Some(parts.join("/"))
     }
 
     fn is_file(&self, path: &str) -> bool {
@@ -56,36 +65,5 @@ impl FileSystem for Disk {
             entries.push(Entry { name: entry.file_name().to_string_lossy().into_owned(), kind });
         }
         Ok(entries)
-    }
-}
-
-impl Stamp {
-    #[cfg(unix)]
-    fn of(metadata: &Metadata) -> Option<Self> {
-        use std::os::unix::fs::MetadataExt;
-        let nanos = |seconds: i64, nanos: i64| i128::from(seconds) * SECOND + i128::from(nanos);
-        Some(Self {
-            size: metadata.len(),
-            modified: nanos(metadata.mtime(), metadata.mtime_nsec()),
-            changed: nanos(metadata.ctime(), metadata.ctime_nsec()),
-            inode: metadata.ino(),
-        })
-    }
-
-    /// Without a change time, an edit that keeps the size and the modification time would go unseen.
-    #[cfg(not(unix))]
-    fn of(_: &Metadata) -> Option<Self> {
-        None
-    }
-
-    /// The stamp of a file that datac wrote. It sets such a file's modification time more finely than the
-    /// clock of the file system ticks, so the very next write changes the stamp, however soon it comes.
-    pub fn of_own_file(metadata: &Metadata) -> Option<Self> {
-        Self::of(metadata).filter(|stamp| !stamp.is_coarse())
-    }
-
-    /// Whether the file system keeps whole seconds only.
-    fn is_coarse(self) -> bool {
-        self.changed % SECOND == 0
     }
 }

@@ -28,6 +28,8 @@ pub struct Expansion {
     pub matches: Matches,
     /// The files that would match but for letter case or the way that their extension is written.
     pub near_misses: Vec<Arc<str>>,
+    /// The pattern as it must be spelled on a system that minds letter case, if that differs.
+    pub respelled: Option<String>,
 }
 
 pub fn is_glob(pattern: &str) -> bool {
@@ -41,13 +43,16 @@ pub fn base_folder(pattern: &str) -> (&str, &str) {
 }
 
 pub fn expand(files: &dyn FileSystem, pattern: &str) -> Expansion {
-    let only = |matches| Expansion { matches, near_misses: Vec::new() };
+    let only = |matches| Expansion { matches, near_misses: Vec::new(), respelled: None };
+    let respelled = |start: &str| {
+        files.spelling(start).filter(|real| real != start).map(|real| real + &pattern[start.len()..])
+    };
     // A file may well be called `loot [old].csv`.
     if files.is_file(pattern) {
-        return only(Matches::Files(vec![pattern.into()]));
+        return Expansion { respelled: respelled(pattern), ..only(Matches::Files(vec![pattern.into()])) };
     }
     if !is_glob(pattern) {
-        return only(Matches::None(near_miss(files, pattern)));
+        return only(Matches::None(near_miss(files, pattern).filter(|near| files.is_file(near))));
     }
     let (base, rest) = base_folder(pattern);
     let matcher = match compile(rest) {
@@ -65,10 +70,16 @@ pub fn expand(files: &dyn FileSystem, pattern: &str) -> Expansion {
     let matcher = lower.and_then(|lower| compile(&lower).ok()).unwrap_or(matcher);
     others.retain(|path| spellings(path).iter().any(|path| matcher.is_match(path)));
     others.sort_unstable();
+    let near_base = || {
+        near_miss(files, base)
+            .filter(|near| near != base && files.list(near).is_ok())
+            .map(|near| join(&near, rest))
+    };
     found.sort_unstable();
     Expansion {
-        matches: if found.is_empty() { Matches::None(None) } else { Matches::Files(found) },
+        matches: if found.is_empty() { Matches::None(near_base()) } else { Matches::Files(found) },
         near_misses: others.iter().map(|path| join(base, path).into()).collect(),
+        respelled: respelled(base),
     }
 }
 
@@ -173,5 +184,5 @@ fn near_miss(files: &dyn FileSystem, path: &str) -> Option<String> {
         let exists = part == ".." || names.iter().any(|name| name == part);
         mended = join(&mended, if exists { part } else { nearest(part, names.iter().map(String::as_str))? });
     }
-    files.is_file(&mended).then_some(mended)
+    Some(mended)
 }

@@ -12,6 +12,8 @@ pub use glob::{Expansion, Matches, base_folder, expand, folders_that_matter, is_
 pub use overlay::{Overlay, Unsaved, real_path};
 pub use project_file::{PROJECT_FILE, find_project};
 
+pub use crate::system::Stamp;
+
 /// No source is near this size, and offsets into one are 32 bits.
 pub const MAX_FILE_SIZE: u64 = 1 << 30;
 
@@ -24,6 +26,11 @@ pub trait FileSystem: Send + Sync {
     fn stamp(&self, path: &str) -> Option<Stamp>;
 
     fn is_file(&self, path: &str) -> bool;
+
+    /// The path in the case that it really has, on a system that would find it in any.
+    fn spelling(&self, _path: &str) -> Option<String> {
+        None
+    }
 
     /// A folder's entries, in any order. The project's own folder is the empty path.
     fn list(&self, folder: &str) -> io::Result<Vec<Entry>>;
@@ -40,13 +47,4 @@ pub enum EntryKind {
     Folder,
     /// A link to a folder. `**` does not follow it, as it may lead back up.
     LinkedFolder,
-}
-
-/// Times are in nanoseconds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub struct Stamp {
-    size: u64,
-    modified: i128,
-    changed: i128,
-    inode: u64,
 }

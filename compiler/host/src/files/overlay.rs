@@ -42,6 +42,10 @@ impl FileSystem for Overlay {
         self.disk.stamp(path).filter(|_| self.with_text(path, |_| ()).is_none())
     }
 
+    fn spelling(&self, path: &str) -> Option<String> {
+        self.disk.spelling(path)
+    }
+
     fn is_file(&self, path: &str) -> bool {
         self.disk.is_file(path) || self.with_text(path, |_| ()).is_some()
     }

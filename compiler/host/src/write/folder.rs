@@ -10,6 +10,7 @@ use datac_loader::{Pack, PackSet};
 use super::replace::{TEMPORARY, replace};
 use super::{MANIFEST_FILE, Output};
 use crate::failure::Failure;
+use crate::system::lock_without_trace;
 
 /// Writes the outputs under `out`, and removes the files that `stale` names. Gives the paths that changed, and the
 /// lock: while that is held, the files are still these.
@@ -22,10 +23,7 @@ pub fn put_in_place(
     let holds_packs = outputs.iter().any(|output| output.path == out.join(SET_FILE));
     let lock = FolderLock::take(out, holds_packs)?;
     remove_leftovers(outputs);
-    let stale = stale();
-    let changed = replace(jobs, outputs, false)?;
-    stale.iter().try_for_each(|path| fs::remove_file(path).map_err(Failure::io("remove", path)))?;
-    Ok((changed, lock))
+    Ok((replace(jobs, outputs, &stale(), false)?, lock))
 }
 
 /// Held until it is dropped, or the process ends in any way.
@@ -36,13 +34,9 @@ impl FolderLock {
     fn take(out: &Path, holds_packs: bool) -> Result<Self, Failure> {
         fs::create_dir_all(out).map_err(Failure::io("create", out))?;
         // Only a file's lock holds between machines that share a folder. One that is read-only, or that is
-        // copied into a game as it is, is locked itself where the system allows that.
-        let (own, inside) = (|| File::open(out), || File::create(out.join(".lock")));
-        let file = if holds_packs {
-            own().or_else(|_| inside())
-        } else {
-            inside().or_else(|error| own().map_err(|_| error))
-        };
+        // copied into a game as it is, gets no such file.
+        let (own, inside) = (|| lock_without_trace(out), || File::create(out.join(".lock")));
+        let file = if holds_packs { own() } else { inside().or_else(|error| own().map_err(|_| error)) };
         let locked = file.and_then(|file| match file.lock() {
             Err(error) if error.kind() != std::io::ErrorKind::Unsupported => Err(error),
             _ => Ok(file),

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use datac_schema::archive::SharedBytes;
 
 use crate::failure::Failure;
-use crate::parallel;
+use crate::{parallel, system};
 
 const BLOCK: usize = 128 << 10;
 
@@ -54,16 +54,21 @@ impl Output {
 /// Writes every changed file under a temporary name, then renames them in order, so that a full disk
 /// changes nothing and a game's mapping of an old file stays valid. Gives how many changed.
 pub fn replace_files(outputs: &[Output]) -> Result<usize, Failure> {
-    replace(1, outputs, false).map(|changed| changed.len())
+    replace(1, outputs, &[], false).map(|changed| changed.len())
 }
 
 /// The same for files that no build could make again: they outlast a power cut.
 pub fn replace_files_durably(outputs: &[Output]) -> Result<(), Failure> {
-    replace(1, outputs, true).map(drop)
+    replace(1, outputs, &[], true).map(drop)
 }
 
-/// Gives the paths that changed.
-pub(super) fn replace(jobs: usize, outputs: &[Output], is_durable: bool) -> Result<Vec<PathBuf>, Failure> {
+/// Removes the `stale` files too. Gives the paths that changed.
+pub(super) fn replace(
+    jobs: usize,
+    outputs: &[Output],
+    stale: &[PathBuf],
+    is_durable: bool,
+) -> Result<Vec<PathBuf>, Failure> {
     let is_current = parallel::map(jobs, outputs, Output::is_current);
     let changed: Vec<&Output> = outputs
         .iter()
@@ -75,8 +80,31 @@ pub(super) fn replace(jobs: usize, outputs: &[Output], is_durable: bool) -> Resu
     let staged: Vec<Staged> = parallel::map(jobs, &changed, |output| Staged::write(output, is_durable))
         .into_iter()
         .collect::<Result<_, _>>()?;
+    // Nothing moves until everything can.
+    let paths =
+        staged.iter().flat_map(|file| [file.path, &file.temporary]).chain(stale.iter().map(PathBuf::as_path));
+    let _claims: Vec<Option<File>> = paths.map(claim).collect::<Result<_, _>>()?;
     staged.iter().try_for_each(Staged::commit)?;
+    stale.iter().try_for_each(|path| remove(path).map_err(Failure::io("remove", path)))?;
     Ok(changed.into_iter().map(|output| output.path.clone()).collect())
+}
+
+fn claim(path: &Path) -> Result<Option<File>, Failure> {
+    system::claim(path).map_err(|error| match system::is_held(&error) {
+        true => Failure::Usage(format!(
+            "another program holds {}, so no file was changed; close the game, editor or tool that has it open. \
+             A game that opens packs with FILE_SHARE_DELETE (FileShare.Delete in C#) can keep running",
+            path.display()
+        )),
+        false => Failure::io("replace", path)(error),
+    })
+}
+
+/// Windows may not remove a file that a game has mapped, but it can move that file aside for a later build.
+fn remove(path: &Path) -> io::Result<()> {
+    fs::remove_file(path).or_else(|error| {
+        if cfg!(windows) { fs::rename(path, temporary_beside(path, "-old")) } else { Err(error) }
+    })
 }
 
 /// A rename would replace it all the same, behind the back of the version control that locked it.

@@ -130,11 +130,14 @@ pub(super) fn sarif(diagnostics: &[Located], folder: &Path, out: &mut impl Write
     )
 }
 
-/// A relative path stays relative, as a code host needs it to, so this is no `Url`.
+/// A relative path stays relative, as a code host needs it to, and a `Url` cannot be.
 fn uri(path: &str) -> String {
     const ESCAPED: &AsciiSet =
         &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
-    format!("{}{}", if path.starts_with('/') { "file://" } else { "" }, utf8_percent_encode(path, ESCAPED))
+    match Path::new(path).is_absolute() {
+        true => crate::lsp::uri_of(Path::new(path)).0,
+        false => utf8_percent_encode(path, ESCAPED).to_string(),
+    }
 }
 
 pub(super) fn github(diagnostics: &[Located], folder: &Path, out: &mut impl Write) -> io::Result<()> {

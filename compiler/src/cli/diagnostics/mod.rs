@@ -6,8 +6,9 @@ use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use codespan_reporting::term::termcolor::{BufferWriter, ColorChoice};
-use datac_core::diagnostics::{Located, summary, write_all};
+use datac_core::diagnostics::{Located, locate, summary, write_all};
 use datac_core::driver::Session;
+use datac_core::project::project;
 use datac_host::failure::Failure;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -48,6 +49,16 @@ fn human(diagnostics: &[Located], folder: &Path) -> io::Result<()> {
     let mut buffer = writer.buffer();
     write_all(diagnostics, folder, &mut buffer)?;
     writer.print(&buffer)
+}
+
+/// Stops a command that needs the project's own files, and no data, to be sound.
+pub(crate) fn require_schema(session: &Session) -> Result<(), Failure> {
+    let mistakes = &project(session.db()).diagnostics;
+    if mistakes.iter().any(|mistake| mistake.is_error()) {
+        human(&locate(session.db(), mistakes.clone()), &session.folder)?;
+        return Err(Failure::Reported);
+    }
+    Ok(())
 }
 
 /// Stops a command that asks questions about a project whose values cannot all be read.

@@ -88,10 +88,12 @@ impl Files for Folders {
         let file = File::options().read(true).append(true).create(true).open(self.stored.join(LOCK_FILE))?;
         match file.try_lock() {
             Err(TryLockError::WouldBlock) => return Ok(false),
-            Err(TryLockError::Error(error)) if error.kind() != io::ErrorKind::Unsupported => {
+            Err(TryLockError::Error(error))
+                if cfg!(windows) && error.kind() != io::ErrorKind::Unsupported =>
+            {
                 return Err(error);
             }
-            // Where the system has no locks, each file is still replaced whole.
+            // Where a drive has no locks, which Unix has several errors for, each file is still replaced whole.
             _ => self.lock = Some(file),
         }
         Ok(true)

@@ -104,7 +104,11 @@ impl HostedStore {
         }
         commit(files, &mut next, (set_aside.is_none()).then_some(&*stored)).await?;
 
-        (self.installed, self.is_checked) = (Arc::new(next), true);
+        // Clones that a game keeps from each poll then share one copy of the patches.
+        if next.state != self.installed.state {
+            self.installed = Arc::new(next);
+        }
+        self.is_checked = true;
         Ok(Update {
             changed,
             version: self.version(),

@@ -20,17 +20,23 @@ static class Out
     static void Write(ReadOnlySpan<byte> bytes)
     {
         if (Digest == null) Console.Write(bytes);
-        else foreach (byte each in bytes) Digest = unchecked(Digest * 31 + each);
+        else for (int at = 0; at < bytes.Length; at++) Digest = unchecked(Digest * 31 + MemoryMarshal.Read<byte>(bytes.Slice(at)));
     }
 
     public static void Write(ReadOnlySpan<char> text)
     {
         Span<byte> bytes = stackalloc byte[text.Length * 3];
-        Write(bytes[..Encoding.UTF8.GetBytes(text, bytes)]);
+        Write(bytes.Slice(0, Encoding.UTF8.GetBytes(text, bytes)));
     }
 
     public static void Word(ReadOnlySpan<char> word) { Write(" "); Write(word); }
     public static void End() => Write("\n");
+
+#if MONO
+    static void Formatted(IFormattable value, string format = null) => Write(value.ToString(format, null));
+    static bool IsValid(Utf8 text) => text == text.ToString();
+#else
+    static bool IsValid(Utf8 text) => System.Text.Unicode.Utf8.IsValid(text.Bytes);
 
     static void Formatted<T>(T value, string format = null) where T : struct, IUtf8SpanFormattable
     {
@@ -38,6 +44,7 @@ static class Out
         value.TryFormat(bytes, out int length, format, System.Globalization.CultureInfo.InvariantCulture);
         Write(bytes[..length]);
     }
+#endif
 
     // Damaged offsets can form a loop, so the depth is capped.
     static bool Open() { Word("{"); return ++depth < 5; }
@@ -84,7 +91,7 @@ static class Out
     }
 
     // Rust reads damaged UTF-8 as an empty string.
-    static Utf8 Valid(Utf8 text) => System.Text.Unicode.Utf8.IsValid(text.Bytes) ? text : default;
+    static Utf8 Valid(Utf8 text) => IsValid(text) ? text : default;
 
     public static void Put(long value) { Word(""); Formatted(value); }
     public static void Put(ulong value) { Word(""); Formatted(value); }
@@ -105,7 +112,7 @@ static class Out
     public static void PutReal(double value)
     {
         Word(double.IsNaN(value) ? "nan" : "x");
-        if (!double.IsNaN(value)) Formatted(BitConverter.DoubleToUInt64Bits(value), "x");
+        if (!double.IsNaN(value)) Formatted(unchecked((ulong)BitConverter.DoubleToInt64Bits(value)), "x");
     }
 
     public static void Put(Curve curve)
@@ -116,7 +123,7 @@ static class Out
         for (int step = -1; step < 12; step++) PutReal(curve.At(step * 0.28125));
     }
 
-    static readonly string[] Verdicts = Enum.GetNames<Verdict>();
+    static readonly string[] Verdicts = Enum.GetNames(typeof(Verdict));
     static readonly State Variables = new State();
 
     public static void Put(Condition condition) { Put(condition.Source); Word(Verdicts[(int)condition.Evaluate(Variables)]); }
@@ -333,7 +340,7 @@ static class Driver
         }
         for (int length = 199; length >= 0; length--)
         {
-            packs[0] = packs[0][..length];
+            packs[0] = packs[0].AsSpan(0, length).ToArray();
             Write($"cut {length} {DigestOf(packs)}\n");
         }
     }

@@ -26,7 +26,8 @@ int main(int count, char** arguments) {
     const datac::HotfixResult opened =
         count > 5 ? store.open(nullptr, nullptr, answer) : store.open("v0", store_folder);
     datac::PatchedBuild<game::Data> running_match, next_match;
-    if (!opened.ok() || running_match.open(store, "fr")) return 1;
+    if (!opened.ok()) return 1;
+    if (const datac::Error error = running_match.open(store, "fr")) return puts(error.name), 1;
     print_data(running_match);
 
     const datac::HotfixResult update = store.update(live, strtoull(arguments[4], nullptr, 10), answer);

@@ -40,7 +40,7 @@ struct OwnFiles {
 }
 
 impl OwnFiles {
-    fn to_write(&mut self, name: &str) -> io::Result<PathBuf> {
+    fn writable(&mut self, name: &str) -> io::Result<PathBuf> {
         self.writes_left = self.writes_left.checked_sub(1).ok_or(io::Error::other("the disk is full"))?;
         Ok(self.folder.join(name))
     }
@@ -55,11 +55,11 @@ impl Files for OwnFiles {
     }
 
     async fn replace(&mut self, name: &str, bytes: &[u8]) -> io::Result<()> {
-        fs::write(self.to_write(name)?, bytes)
+        fs::write(self.writable(name)?, bytes)
     }
 
     async fn remove(&mut self, name: &str) -> io::Result<()> {
-        fs::remove_file(self.to_write(name)?)
+        fs::remove_file(self.writable(name)?)
     }
 
     async fn list(&mut self) -> io::Result<Vec<String>> {

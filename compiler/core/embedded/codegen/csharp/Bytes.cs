@@ -3,14 +3,18 @@ namespace Datac.Detail
 {
     using System;
     using System.Buffers.Binary;
+    using System.Runtime.InteropServices;
 
     internal static class Bytes
     {
         public static bool Holds(this ReadOnlyMemory<byte> bytes, long at, long length) =>
             at >= 0 && length <= bytes.Length - at;
 
+        // Mono declares a span's own indexer in a way that the C# compiler cannot call.
+        public static byte At(this ReadOnlySpan<byte> bytes, int at) => MemoryMarshal.GetReference(bytes.Slice(at, 1));
+
         public static byte U8(this ReadOnlyMemory<byte> bytes, long at) =>
-            bytes.Holds(at, 1) ? bytes.Span[(int)at] : (byte)0;
+            bytes.Holds(at, 1) ? bytes.Span.At((int)at) : (byte)0;
 
         public static ushort U16(this ReadOnlyMemory<byte> bytes, long at) =>
             bytes.Holds(at, 2) ? BinaryPrimitives.ReadUInt16LittleEndian(bytes.Span.Slice((int)at)) : (ushort)0;

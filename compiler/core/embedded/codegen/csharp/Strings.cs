@@ -86,7 +86,7 @@ namespace Datac
                     ulong word = BinaryPrimitives.ReadUInt64LittleEndian(bytes) * M;
                     hash = (hash ^ ((word ^ (word >> 47)) * M)) * M;
                 }
-                for (int at = bytes.Length - 1; at >= 0; at--) tail = tail << 8 | bytes[at];
+                for (int at = bytes.Length - 1; at >= 0; at--) tail = tail << 8 | bytes.At(at);
                 if (!bytes.IsEmpty) hash = (hash ^ tail) * M;
                 hash = (hash ^ (hash >> 47)) * M;
                 return hash ^ (hash >> 47);
@@ -120,9 +120,9 @@ namespace Datac
             if (name.Length < start.Length) return false;
             for (int at = 0; at < start.Length; at++)
             {
-                if (Lower(name[at]) != Lower(start[at])) return false;
+                if (Lower(name.At(at)) != Lower(start.At(at))) return false;
             }
-            return name.Length == start.Length || name[start.Length] == '.';
+            return name.Length == start.Length || name.At(start.Length) == '.';
         }
 
         public override string ToString() => Name.ToString();

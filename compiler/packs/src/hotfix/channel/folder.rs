@@ -340,11 +340,22 @@ impl<'k> Draft<'k> {
 fn lock(folder: &Path) -> Result<File, Failure> {
     let (private, path) = (folder.join(PRIVATE), folder.join(PRIVATE).join("lock"));
     fs::create_dir_all(&private).map_err(Failure::io("create", &private))?;
-    let file = File::options().append(true).create(true).open(&path).map_err(Failure::io("create", &path))?;
+    // Windows locks no file that is open for appending alone.
+    let file = File::options()
+        .read(true)
+        .append(true)
+        .create(true)
+        .open(&path)
+        .map_err(Failure::io("create", &path))?;
     match file.try_lock() {
         Err(TryLockError::WouldBlock) => Err(busy(folder)),
-        // Some network drives have no locks.
-        Ok(()) | Err(TryLockError::Error(_)) => Ok(file),
+        Err(TryLockError::Error(error))
+            if cfg!(windows) && error.kind() != std::io::ErrorKind::Unsupported =>
+        {
+            Err(Failure::io("lock", &path)(error))
+        }
+        // Some network drives have no locks, which Unix has several errors for.
+        _ => Ok(file),
     }
 }
 

@@ -124,14 +124,17 @@ namespace Datac
         /// <summary>For <c>DataBuild.Open</c>. It blocks, so with files that answer later use <see cref="ReadAsync"/>.</summary>
         public ReadOnlyMemory<byte> Read(string name) => ReadAsync(name).GetAwaiter().GetResult();
 
-        /// <summary>A file's bytes, or none if it has not wholly arrived or cannot be patched.</summary>
+        /// <summary>A file's bytes, or none if it has not wholly arrived.</summary>
+        /// <exception cref="HotfixException">It is there, and cannot be patched.</exception>
         public async Task<ReadOnlyMemory<byte>> ReadAsync(string name)
         {
             using Native.Store reader = Native.datac_store_copy(Store);
             Native.datac_store_read(reader, Native.Text(name));
             await reader.Run(Files, null);
-            Native.datac_store_result(reader, out Native.Info info);
-            return Native.Copy(info.Bytes, info.Size);
+            var error = (HotfixError)Native.datac_store_result(reader, out Native.Info info);
+            return error is 0 or HotfixError.AbsentFile or HotfixError.ReadFailed or HotfixError.NotAPack or HotfixError.WrongSize or HotfixError.NotInSet
+                ? Native.Copy(info.Bytes, info.Size)
+                : throw new HotfixException(error, Marshal.PtrToStringUTF8(info.Message));
         }
     }
 
@@ -173,9 +176,7 @@ namespace Datac
         /// <summary>Fetches from the channel at this address. Its query, if it has one, goes with every request.</summary>
         public static HotfixServer Http(HttpClient client, string channel) => async request =>
         {
-            var address = new UriBuilder(channel);
-            address.Path = $"{address.Path.TrimEnd('/')}/{request.Name}";
-            using var get = new HttpRequestMessage(HttpMethod.Get, address.Uri);
+            using var get = new HttpRequestMessage(HttpMethod.Get, AddressOf(channel, request.Name));
             if (request.Validator != "") get.Headers.TryAddWithoutValidation("If-None-Match", request.Validator);
             using var patience = new System.Threading.CancellationTokenSource(client.Timeout);
             using HttpResponseMessage response = await client.SendAsync(get, HttpCompletionOption.ResponseHeadersRead, patience.Token);
@@ -184,6 +185,13 @@ namespace Datac
             using (patience.Token.Register(response.Dispose)) await response.Content.LoadIntoBufferAsync(request.MaxSize + 1);
             return HotfixAnswer.Http(200, await response.Content.ReadAsByteArrayAsync(), response.Headers.ETag?.ToString());
         };
+
+        internal static string AddressOf(string channel, string path)
+        {
+            string[] parts = channel.Split(new[] { '?' }, 2);
+            parts[0] = $"{parts[0].TrimEnd('/')}/{path}";
+            return string.Join("?", parts);
+        }
 
         private static async Task<HotfixVersion> Finish(Native.Store store, HotfixServer files, HotfixServer fetch)
         {

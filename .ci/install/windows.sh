@@ -1,0 +1,3 @@
+# shellcheck shell=bash
+# shellcheck source=/dev/null
+source packaging/windows-toolchain.sh
