@@ -34,6 +34,9 @@ class System:
             return dict(os.environ)
         return os.environ | {
             "PATH": f"{os.environ['WINDOWS_RUST']}/bin{os.pathsep}{os.environ['PATH']}",
+            "RUSTC": f"{os.environ['WINDOWS_RUST']}/bin/rustc",
+            # Another Rust's libraries may be named there.
+            "LD_LIBRARY_PATH": "",
             "RUSTC_BOOTSTRAP": "1",
             "CARGO_UNSTABLE_BUILD_STD": "std",
             "CARGO_TARGET_DIR": str(REPOSITORY / "target/windows"),

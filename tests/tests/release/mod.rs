@@ -18,7 +18,14 @@ fn released(ending: &str) -> Option<PathBuf> {
         let (python, _, folder) =
             (tool("python3")?, tool("maturin")?, Path::new(env!("CARGO_TARGET_TMPDIR")).join("release"));
         let _ = std::fs::remove_dir_all(&folder);
-        run(Command::new(python)
+        // Cargo sets these for a test, and a build script that sees them change runs again.
+        let mut command = Command::new(python);
+        for (name, _) in std::env::vars()
+            .filter(|(name, _)| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_"))
+        {
+            command.env_remove(name);
+        }
+        run(command
             .arg(repository().join("packaging/release.py"))
             .args(["--profile", "dev", "--out"])
             .arg(&folder));
