@@ -42,13 +42,13 @@ class System:
             "CARGO_TARGET_DIR": str(REPOSITORY / "target/windows"),
         }
 
-    def run(self, *command: str) -> str:
-        target = [] if self.is_host else ["--target", self.triple]
-        return output(*command, "--profile", self.profile, *target, environment=self.environment())
+    def run(self, program: str, command: str, *arguments: str) -> str:
+        options = ["--profile", self.profile, *([] if self.is_host else ["--target", self.triple])]
+        return output(program, command, *options, *arguments, environment=self.environment())
 
-    def build(self, *arguments: str) -> list[Path]:
+    def build(self, command: str, *arguments: str) -> list[Path]:
         """The files that Cargo makes of the last crate."""
-        lines = self.run("cargo", *arguments, "--locked", "--message-format", "json-render-diagnostics")
+        lines = self.run("cargo", command, "--locked", "--message-format=json-render-diagnostics", *arguments)
         made = [message for message in map(json.loads, lines.splitlines()) if "filenames" in message]
         return [Path(file) for file in made[-1]["filenames"] if not file.endswith((".pdb", ".dSYM", ".exp"))]
 
@@ -81,13 +81,17 @@ def third_party_licences(triple: str) -> str:
     return "\n".join(parts)
 
 
-def fill(root: Path, system: System, completions: dict[str, str]) -> Path:
+def fill(root: Path, system: System, version: str, completions: dict[str, str]) -> Path:
     """Lays out a system's archive, and gives its shared library."""
     program = system.build("build", "-p", "datac")
-    libraries = system.build("rustc", "-p", "datac-c", "--crate-type", "staticlib,cdylib")
+    # On macOS a game would look for the library at the path where it was built.
+    name = ["--", "-Clink-arg=-Wl,-install_name,@rpath/libdatac_c.dylib"] if "darwin" in system.triple else []
+    libraries = system.build("rustc", "-p", "datac-c", "--crate-type", "staticlib,cdylib", *name)
     copy(program + [file for file in libraries if file.suffix == ".dll"], root / "bin")
     copy([file for file in libraries if file.suffix != ".dll"], root / "lib")
     copy([REPOSITORY / "packaging/datacConfig.cmake"], root / "lib/cmake/datac")
+    versioned = (REPOSITORY / "packaging/datacConfigVersion.cmake").read_text().replace("@VERSION@", version)
+    (root / "lib/cmake/datac/datacConfigVersion.cmake").write_text(versioned)
     copy([REPOSITORY / "LICENSE", REPOSITORY / "README.md"], root)
     shutil.copytree(REPOSITORY / "runtime-loader/c/include", root / "include")
     shutil.copytree(REPOSITORY / "packaging/unity/Runtime/Hotfix", root / "csharp")
@@ -106,7 +110,7 @@ def release(staged: Path, scratch: Path, systems: list[System]) -> None:
     roots = {}
     for system in systems:
         root = scratch / f"datac-{version}-{system.triple}"
-        roots[system.triple] = (fill(root, system, completions), root / "THIRD-PARTY-LICENSES.txt")
+        roots[system.triple] = (fill(root, system, version, completions), root / "THIRD-PARTY-LICENSES.txt")
         kind = "zip" if "windows" in system.triple else "gztar"
         shutil.make_archive(str(staged / root.name), kind, scratch, root.name)
         system.run("maturin", "build", "--out", str(staged))

@@ -1,6 +1,9 @@
 //! What would break on another system is a diagnostic on this one, whichever this is.
 
-use datac_tests::Project;
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use datac_tests::{Project, files_under};
 
 fn project(settings: &str, source: &str) -> Project {
     Project::new(&format!("{settings}\ntables:\n  t: {{ source: '{source}', fields: {{ v: i32 }} }}\n"))
@@ -66,4 +69,34 @@ fn sarif_names_a_whole_path_by_a_file_uri() {
         .unwrap();
     let path = project.path("data/items.csv").display().to_string().replace('\\', "/");
     assert_eq!(uri, format!("file:///{}", path.trim_start_matches('/')));
+}
+
+#[test]
+fn a_translation_or_a_mount_in_the_wrong_case_is_reported() {
+    let settings = "locales: { source: en, all: [en, fr], files: 'Loc/{locale}.PO' }";
+    let found = project(settings, "data/items.csv").with("loc/fr.po", "").check();
+    assert_eq!((&found[0]["code"], &found[0]["help"]), (&"not-portable".into(), &"write `loc/fr.po`".into()));
+    let found =
+        project("assets: { mounts: { /Game: Content } }", "data/items.csv").with("content/a.png", "").check();
+    assert_eq!(found[0]["code"], if cfg!(target_os = "linux") { "missing-file" } else { "not-portable" });
+}
+
+#[test]
+fn a_drive_is_warned_of() {
+    let found =
+        project("out: 'D:/packs'", "data/items.csv").run(&["check", "--no-cache", "--format", "json"]).json();
+    assert_eq!(found["message"], "`D:` will not work on every system: only Windows has drives");
+}
+
+#[test]
+fn a_chunk_that_is_renamed_in_case_alone_keeps_its_pack() {
+    let project = project("chunks: { DLC: {} }", "data/items.csv");
+    project.build().edit("datac.yaml", "DLC", "dlc");
+    let listed = project.build().run(&["build", "--list"]).exits(0).stdout;
+    let names = |paths: Vec<PathBuf>| -> BTreeSet<String> {
+        paths.iter().map(|path| path.file_name().unwrap().display().to_string()).collect()
+    };
+    let built = names(files_under(&project.path("out/default")));
+    assert_eq!(built, ["base.pack", "dlc.pack", "manifest.json", "packs.set"].map(String::from).into());
+    assert_eq!(names(listed.lines().map(PathBuf::from).collect()), built);
 }

@@ -46,6 +46,19 @@ fn a_scanner_that_lets_go_holds_up_nothing() {
 }
 
 #[test]
+fn a_depfile_waits_for_a_scanner_too() {
+    let project =
+        Project::new("tables:\n  t: { source: '*.csv', fields: { v: i32 } }\n").with("t.csv", "v\n1\n");
+    project.build().write("notes.txt", "");
+    let scanner = hold(&project, "out/default/manifest.json", SHARE_READ);
+    std::thread::spawn(move || {
+        std::thread::sleep(Duration::from_millis(1200));
+        drop(scanner);
+    });
+    project.run(&["build", "--depfile", "data.d"]).exits(0);
+}
+
+#[test]
 fn a_workbook_that_is_open_in_excel_builds() {
     let project = Project::new("tables:\n  t: { source: '*.xlsx', fields: { v: i32 } }\n")
         .with("t.xlsx", crate::inputs::workbooks::xlsx(&["v", "7"], |_| {}))

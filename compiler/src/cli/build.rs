@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use datac_core::diagnostics::{self, Located};
-use datac_core::driver::{Finished, Mode, Request, Session, generated_paths};
+use datac_core::driver::{Finished, Mode, Request, Session, generated_paths, target_paths};
 use datac_host::failure::Failure;
 use datac_host::write::MANIFEST_FILE;
 use datac_schema::diagnostic::count_of;
@@ -60,7 +60,7 @@ pub(crate) struct BuildArgs {
     /// Build again whenever a file changes.
     #[arg(long)]
     watch: bool,
-    /// Read no data, and print the paths of the manifests and the generated code, for a build system.
+    /// Read no data, and print the path of each file that a build writes, for a build system.
     #[arg(long, conflicts_with_all = ["watch", "verify"])]
     list: bool,
 }
@@ -96,7 +96,8 @@ fn list(args: &CheckArgs) -> Result<(), Failure> {
     require_schema(&session)?;
     let (targets, out) = (session.targets(&args.target)?, session.out(args.out.as_deref()));
     let code = generated_paths(session.schema(), &targets, (&session.folder, &out));
-    let mut paths = manifests(&session, &targets, &out).into_iter().chain(code);
+    let built = targets.iter().flat_map(|&target| target_paths(session.schema(), target, &out));
+    let mut paths = built.chain(code);
     Ok(paths.try_for_each(|path| writeln!(io::stdout(), "{}", path.display()))?)
 }
 

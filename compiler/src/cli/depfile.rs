@@ -1,12 +1,11 @@
 //! `--depfile`: what a result depends on, in the syntax that make and ninja share.
 
-use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use datac_core::driver::Session;
 use datac_host::failure::Failure;
-use datac_host::write::{Output, replace_files};
+use datac_host::write::{Output, replace_files, touch};
 
 pub(super) fn write(session: &Session, depfile: &Path, results: &[PathBuf]) -> Result<(), Failure> {
     let paths = session.inputs();
@@ -20,8 +19,10 @@ pub(super) fn write(session: &Session, depfile: &Path, results: &[PathBuf]) -> R
         inputs.iter().filter(|input| !input.contains(['=', '%'])).map(|input| format!("\n\n{input}:")),
     );
     replace_files(&[Output::new(depfile.to_owned(), text + "\n")])?;
+    // A folder that is an input changes with each file that is written in it, such as the depfile. A result that
+    // stayed as it was would then be out of date for ever.
     let newest_folder = paths.iter().filter(|input| input.is_dir()).filter_map(|input| modified(input)).max();
-    results.iter().try_for_each(|result| outdate(result, newest_folder).map_err(Failure::io("write", result)))
+    results.iter().filter(|result| newest_folder > modified(result)).try_for_each(|result| touch(result))
 }
 
 fn modified(path: &Path) -> Option<SystemTime> {
@@ -35,13 +36,4 @@ fn escape(path: &Path) -> String {
     // Neither tool has an escape for these. make finds the file by the wildcard, and ninja builds each time.
     let path = path.replace([';', '|', '*', '\t', '\n', '\r'], "?").replace('\\', separator);
     path.replace('$', "$$").replace(' ', "\\ ").replace('#', "\\#").replace(':', colon)
-}
-
-/// A folder that is an input changes with each file that is written in it, such as the depfile. A result that
-/// stayed as it was would then be out of date for ever.
-fn outdate(result: &Path, newest_folder: Option<SystemTime>) -> std::io::Result<()> {
-    if newest_folder > modified(result) {
-        File::options().write(true).open(result)?.set_modified(SystemTime::now())?;
-    }
-    Ok(())
 }

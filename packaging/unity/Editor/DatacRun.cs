@@ -13,7 +13,7 @@ namespace Datac
 
     internal static class DatacRun
     {
-        private const string SettingsFile = "ProjectSettings/Datac.json", Output = "Assets/StreamingAssets/Data";
+        private const string SettingsFile = "ProjectSettings/Datac.json", Output = "Library/Datac", Shipped = "Assets/StreamingAssets/Data";
         private const string Advice = "\n" + SettingsFile + " names the \"program\", the \"project\" folder and the \"target\"";
         private const int MostShown = 200;
 
@@ -27,16 +27,33 @@ namespace Datac
                 string project = Path.GetFullPath(Path.Combine(unityProject, settings.Project ?? "."));
                 if (settings.Project == null && !File.Exists(Path.Combine(project, "datac.yaml"))) return true;
                 if (!Directory.Exists(project)) throw new IOException($"there is no folder {project}");
-                string program = settings.Program ?? "datac";
-                // All that lies there ships, so it gets one target and no cache.
-                string arguments = $"build datac.yaml --format json --no-cache --target \"{settings.Target ?? "default"}\" --out \"{Path.Combine(unityProject, Output)}\"";
-                return Run(Path.GetFileName(program) == program ? program : Path.Combine(unityProject, program), arguments, project, show);
+                string program = settings.Program ?? "datac", target = settings.Target ?? "default";
+                string arguments = $"build datac.yaml --format json --target \"{target}\" --out \"{Path.Combine(unityProject, Output)}\"";
+                if (!Run(Path.GetFileName(program) == program ? program : Path.Combine(unityProject, program), arguments, project, show)) return false;
+                // All of StreamingAssets ships, so the cache and generated code stay out of it.
+                Mirror(new DirectoryInfo(Path.Combine(unityProject, Output, target)), Directory.CreateDirectory(Path.Combine(unityProject, Shipped, target)));
+                return true;
             }
-            catch (Exception fault) when (fault is Win32Exception or IOException or SerializationException)
+            catch (Exception fault) when (fault is Win32Exception or IOException or UnauthorizedAccessException or SerializationException)
             {
                 show(Plain($"cannot run datac: {fault.Message}{Advice}"), true);
                 return false;
             }
+        }
+
+        private static void Mirror(DirectoryInfo built, DirectoryInfo shipped)
+        {
+            Dictionary<string, FileInfo> wanted = built.GetFiles()
+                .Where(file => file.Extension is ".pack" or ".set" || file.Name == "manifest.json").ToDictionary(file => file.Name);
+            foreach (FileInfo old in shipped.GetFiles())
+            {
+                if (!wanted.TryGetValue(old.Name, out FileInfo file))
+                {
+                    if (old.Extension == ".pack") old.Delete();
+                }
+                else if (file.LastWriteTimeUtc == old.LastWriteTimeUtc && file.Length == old.Length) wanted.Remove(old.Name);
+            }
+            foreach (FileInfo file in wanted.Values) file.CopyTo(Path.Combine(shipped.FullName, file.Name), true);
         }
 
         private static bool Run(string program, string arguments, string project, Action<string, bool> show)

@@ -1,7 +1,7 @@
 //! What datac reads and writes, as Unreal, make, ninja, GitHub, editors and YAML 1.1 readers have it.
 
 use std::io::Write;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use datac_tests::{Project, datac};
 use serde_json::json;
@@ -33,7 +33,7 @@ fn the_language_server_takes_half_a_surrogate_pair() {
 /// What a build tool prints, in a project whose sources are `*.csv`.
 #[cfg(unix)]
 fn run_in(project: &Project, tool: &std::path::Path) -> String {
-    let done = Command::new(tool).current_dir(project.path("")).output().unwrap();
+    let done = std::process::Command::new(tool).current_dir(project.path("")).output().unwrap();
     assert!(done.status.success(), "{done:?}");
     String::from_utf8(done.stdout).unwrap()
 }

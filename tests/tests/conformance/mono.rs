@@ -52,8 +52,11 @@ fn the_unity_package_builds_reads_and_takes_a_hotfix() {
         "ProjectSettings/Datac.json",
         serde_json::json!({ "program": datac().get_program().to_str() }).to_string(),
     );
+    studio.edit("datac.yaml", "gen/Data.cs", "out/Data.cs");
+    studio.write("Assets/StreamingAssets/Data/default/gone.pack", "");
     assert_eq!(run("play"), "playing: True\n");
-    assert!(!studio.path("Assets/StreamingAssets/Data/.cache").exists());
+    let shipped = files_under(&studio.path("Assets/StreamingAssets/Data"));
+    assert_eq!(shipped.len(), files_under(&studio.path("out/default")).len(), "{shipped:?}");
     for platform in ["folder", "apk"] {
         assert_eq!(run(platform), "30 fr Dunes\nversion 1: 35\n", "{platform}");
     }

@@ -43,6 +43,34 @@ fn an_edit_costs_one_rebuild_and_then_nothing() {
     rebuilds(&[data], "damage 35");
     place.edit("my game/data/weapons/more.csv", "9", "9.0");
     rebuilds(&[data], "damage 35");
+    std::fs::remove_file(place.path("build/frontier-data/pc/base.pack")).unwrap();
+    rebuilds(&[data], "damage 35");
     place.edit("my game/data/datac.yaml", "damage: i32", "damage: i32, range: f32?");
     rebuilds(&[data, code], "damage 35");
+}
+
+#[test]
+#[ignore = "slow: CI runs it"]
+fn two_targets_share_a_header_that_comes_back_when_it_is_deleted() {
+    let (Some(cmake), Some(place)) = (tool("cmake"), unpacked("linux-gnu.tar.gz")) else { return };
+    place.write("datac.yaml", "project: game\ncodegen: { cpp: gen/data.hpp }\ntargets: { a: {}, b: {} }\ntables:\n  t: { source: t.csv, fields: { v: i32 } }\n");
+    place.write("t.csv", "v\n1\n");
+    let lines = "cmake_minimum_required(VERSION 3.21)\nproject(game CXX)\nfind_package(datac 0.1 REQUIRED)\n\
+                 datac_add_data(a PROJECT . TARGET a)\ndatac_add_data(b PROJECT . TARGET b)\n";
+    place.write("CMakeLists.txt", lines);
+    for generator in ["Ninja", "Unix Makefiles"] {
+        let cmake =
+            |arguments: &[&str]| run(Command::new(&cmake).args(arguments).current_dir(place.path("")));
+        cmake(&[
+            "-G",
+            generator,
+            "-B",
+            generator,
+            &format!("-DCMAKE_PREFIX_PATH={}", place.path("datac").display()),
+        ]);
+        for _ in 0..2 {
+            cmake(&["--build", generator]);
+            std::fs::remove_file(place.path("gen/data.hpp")).expect(generator);
+        }
+    }
 }

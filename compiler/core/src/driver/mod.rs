@@ -12,6 +12,6 @@ mod session;
 
 pub use checks::check;
 pub use generated::generated_paths;
-pub use outputs::outputs;
+pub use outputs::{outputs, target_paths};
 pub use run::{Finished, Mode, Request};
 pub use session::{Compiled, Session};

@@ -1,13 +1,13 @@
 //! Makes every file of a build, in memory.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use datac_host::write::{MANIFEST_FILE, Output, manifest_of};
 use datac_loader::PackSet;
 use datac_loader::format::SET_FILE;
 use datac_schema::diagnostic::{Code, Diagnostic};
-use datac_schema::model::{ChunkId, TableId, TargetId};
+use datac_schema::model::{ChunkId, Schema, TableId, TargetId};
 
 use super::generated::generated_files;
 use crate::db::{Database, Db, map_queries};
@@ -67,6 +67,19 @@ pub fn outputs(
         diagnostics.extend(packs.and_then(|packs| over_budget(db, target, &packs)));
     }
     outputs
+}
+
+/// The files of a target's folder, which the schema alone decides.
+pub fn target_paths(schema: &Schema, target: TargetId, out: &Path) -> Vec<PathBuf> {
+    let target = &schema[target];
+    let packs = target.chunks.iter().map(|&chunk| &schema[chunk].name).flat_map(|chunk| {
+        let languages = target.locales.iter().map(move |locale| format!("{chunk}.{locale}.pack"));
+        languages.chain([format!("{chunk}.pack")])
+    });
+    packs
+        .chain([MANIFEST_FILE, SET_FILE].map(String::from))
+        .map(|name| out.join(&target.name).join(name))
+        .collect()
 }
 
 /// In an order that they can be mounted in: a chunk needs all that its needs do, so it has more needs.

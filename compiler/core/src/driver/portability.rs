@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::hash_map::Entry;
 
+use datac_host::files::Matches;
 use datac_schema::diagnostic::{Code, Diagnostic, Span, quote};
 use datac_schema::model::{SourceId, TargetId};
 use datac_schema::names::fault_on_windows;
@@ -10,7 +11,7 @@ use foldhash::HashMap;
 
 use super::generated::code_paths;
 use crate::db::Db;
-use crate::project::{files_of, project, schema};
+use crate::project::{files_of, project, schema, wrong_case};
 
 pub(super) fn check_portability(db: &dyn Db) -> Vec<Diagnostic> {
     let (schema, mut paths) = (schema(db), Vec::<(Cow<'_, str>, Span)>::new());
@@ -37,16 +38,19 @@ pub(super) fn check_portability(db: &dyn Db) -> Vec<Diagnostic> {
         shipped.filter_map(|chunk| Some((format!("{}.pack", chunk.name).into(), chunk.span.clone()?))),
     );
 
-    let (mut seen, mut diagnostics) = (HashMap::<String, &str>::default(), Vec::new());
+    let (mut seen, mut diagnostics) = (HashMap::<String, &str>::default(), wrong_cases(db));
     for (path, span) in &paths {
-        // Each folder on the way counts, but for a drive.
+        // Each folder on the way counts.
         let ends = path.match_indices('/').map(|slash| slash.0).chain([path.len()]);
-        for start in ends.map(|end| &path[..end]).filter(|start| !(start.len() == 2 && start.ends_with(':')))
-        {
+        for start in ends.map(|end| &path[..end]) {
             let fault = match seen.entry(start.to_lowercase()) {
                 Entry::Occupied(first) if *first.get() == start => None,
                 Entry::Occupied(first) => {
                     Some(format!("Windows and macOS take it for {}", quote(first.get())))
+                }
+                Entry::Vacant(free) if start.len() == 2 && start.ends_with(':') => {
+                    free.insert(start);
+                    Some("only Windows has drives".to_owned())
                 }
                 Entry::Vacant(free) => {
                     fault_on_windows(free.insert(start).rsplit('/').next().unwrap_or_default())
@@ -57,6 +61,29 @@ pub(super) fn check_portability(db: &dyn Db) -> Vec<Diagnostic> {
             diagnostics.extend(message.map(|message| {
                 Diagnostic::warning(Code::NotPortable, span.clone(), message).help("give it another name")
             }));
+        }
+    }
+    diagnostics
+}
+
+/// Of the paths that `find_files` does not look up.
+fn wrong_cases(db: &dyn Db) -> Vec<Diagnostic> {
+    let (schema, mut diagnostics) = (schema(db), Vec::new());
+    for mount in &schema.assets.mounts {
+        let real = db.expansion(&mount.pattern()).respelled.as_ref();
+        diagnostics
+            .extend(real.map(|real| wrong_case(&mount.folder, real.trim_end_matches("/**/*"), &mount.span)));
+    }
+    if let Some(locales) = &schema.locales {
+        for path in locales.translated().map(|locale| locales.file(locale)) {
+            // A translation may be absent, so on Linux nothing else would say why it was not found.
+            let real = match db.glob(&path) {
+                Matches::None(near) => {
+                    near.as_ref().filter(|near| near.to_lowercase() == path.to_lowercase())
+                }
+                _ => db.expansion(&path).respelled.as_ref(),
+            };
+            diagnostics.extend(real.map(|real| wrong_case(&path, real, &locales.span)));
         }
     }
     diagnostics

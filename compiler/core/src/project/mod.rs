@@ -115,13 +115,8 @@ pub(crate) fn find_files<'db>(
         diagnostics
             .push(warning.related(Span::start_of(path), "this file").help("rename it, or name it too"));
     }
-    if let Some(real) = &db.expansion(pattern).respelled {
-        let message = format!("{} is not found on Linux, where letter case matters", quote(pattern));
-        diagnostics.push(
-            Diagnostic::warning(Code::NotPortable, named_at.clone(), message)
-                .help(format!("write {}", quote(real))),
-        );
-    }
+    diagnostics
+        .extend(db.expansion(pattern).respelled.as_ref().map(|real| wrong_case(pattern, real, named_at)));
     diagnostics.push(match db.glob(pattern) {
         Matches::Files(files) => return files,
         Matches::None(near) => {
@@ -135,6 +130,11 @@ pub(crate) fn find_files<'db>(
         }
     });
     &[]
+}
+
+pub(crate) fn wrong_case(written: &str, real: &str, named_at: &Span) -> Diagnostic {
+    let message = format!("{} is not found on Linux, where letter case matters", quote(written));
+    Diagnostic::warning(Code::NotPortable, named_at.clone(), message).help(format!("write {}", quote(real)))
 }
 
 /// The sources that read each file.

@@ -69,7 +69,10 @@ pub(super) fn replace(
     stale: &[PathBuf],
     is_durable: bool,
 ) -> Result<Vec<PathBuf>, Failure> {
-    let is_current = parallel::map(jobs, outputs, Output::is_current);
+    // On Windows and macOS, a stale file whose name differs from an output's in case alone is that output.
+    let twin =
+        |output: &Output| stale.iter().find(|path| path.as_os_str().eq_ignore_ascii_case(&output.path));
+    let is_current = parallel::map(jobs, outputs, |output| twin(output).is_none() && output.is_current());
     let changed: Vec<&Output> = outputs
         .iter()
         .zip(is_current)
@@ -84,9 +87,20 @@ pub(super) fn replace(
     let paths =
         staged.iter().flat_map(|file| [file.path, &file.temporary]).chain(stale.iter().map(PathBuf::as_path));
     let _claims: Vec<Option<File>> = paths.map(claim).collect::<Result<_, _>>()?;
+    let mut stale_only: Vec<&PathBuf> = stale.iter().collect();
+    for (old, new) in changed.iter().filter_map(|output| Some((twin(output)?, &output.path))) {
+        fs::rename(old, new).map_err(Failure::io("rename", old))?;
+        stale_only.retain(|path| *path != old);
+    }
     staged.iter().try_for_each(Staged::commit)?;
-    stale.iter().try_for_each(|path| remove(path).map_err(Failure::io("remove", path)))?;
+    stale_only.iter().try_for_each(|path| remove(path).map_err(Failure::io("remove", path)))?;
     Ok(changed.into_iter().map(|output| output.path.clone()).collect())
+}
+
+/// Gives a file the time of now, and leaves its bytes.
+pub fn touch(path: &Path) -> Result<(), Failure> {
+    let file = system::patiently(|| File::options().write(true).open(path));
+    file.and_then(|file| file.set_modified(std::time::SystemTime::now())).map_err(Failure::io("write", path))
 }
 
 fn claim(path: &Path) -> Result<Option<File>, Failure> {

@@ -9,7 +9,7 @@ namespace Datac
 
     internal static class Native
     {
-#if (UNITY_IOS || UNITY_WEBGL || DATAC_STATIC) && !UNITY_EDITOR
+#if DATAC_STATIC && !UNITY_EDITOR
         private const string Library = "__Internal";
 #else
         private const string Library = "datac_c";
