@@ -70,7 +70,7 @@ pub fn fault_on_windows(name: &str) -> Option<String> {
         return Some("Windows drops a dot or a space from the end of a name".to_owned());
     }
     let mark = name.chars().find(|&character| character < ' ' || r#"<>:"|?*\"#.contains(character))?;
-    Some(format!("Windows allows no {} in a name", crate::diagnostic::quote(&mark.to_string())))
+    Some(format!("Windows allows no `{}` in a name", mark.escape_debug()))
 }
 
 /// `path`, written in the file `from`, as a path from the project's folder.
