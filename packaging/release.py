@@ -85,8 +85,8 @@ def fill(root: Path, system: System, version: str, completions: dict[str, str]) 
     """Lays out a system's archive, and gives its shared library."""
     program = system.build("build", "-p", "datac")
     # On macOS a game would look for the library at the path where it was built.
-    name = ["--", "-Clink-arg=-Wl,-install_name,@rpath/libdatac_c.dylib"] if "darwin" in system.triple else []
-    libraries = system.build("rustc", "-p", "datac-c", "--crate-type", "staticlib,cdylib", *name)
+    flag = ["--", "-Clink-arg=-Wl,-install_name,@rpath/libdatac_c.dylib"] if "darwin" in system.triple else []
+    libraries = system.build("rustc", "-p", "datac-c", "--crate-type", "staticlib,cdylib", *flag)
     copy(program + [file for file in libraries if file.suffix == ".dll"], root / "bin")
     copy([file for file in libraries if file.suffix != ".dll"], root / "lib")
     copy([REPOSITORY / "packaging/datacConfig.cmake"], root / "lib/cmake/datac")
