@@ -53,7 +53,7 @@ fn an_edit_costs_one_rebuild_and_then_nothing() {
 #[ignore = "slow: CI runs it"]
 fn two_targets_share_a_header_that_comes_back_when_it_is_deleted() {
     let (Some(cmake), Some(place)) = (tool("cmake"), unpacked("linux-gnu.tar.gz")) else { return };
-    place.write("datac.yaml", "project: game\ncodegen: { cpp: gen/data.hpp }\ntargets: { a: {}, b: {} }\ntables:\n  t: { source: t.csv, fields: { v: i32 } }\n");
+    place.write("datac.yaml", "datac: 1\nname: game\ncodegen: { cpp: gen/data.hpp }\ntargets: { a: {}, b: {} }\ntables:\n  t: { source: t.csv, fields: { v: i32 } }\n");
     place.write("t.csv", "v\n1\n");
     let lines = "cmake_minimum_required(VERSION 3.21)\nproject(game CXX)\nfind_package(datac 0.1 REQUIRED)\n\
                  datac_add_data(a PROJECT . TARGET a)\ndatac_add_data(b PROJECT . TARGET b)\n";
