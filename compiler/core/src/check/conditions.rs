@@ -81,11 +81,9 @@ impl<'db> Checker<'_, 'db> {
         if let Some(problem) = self.explainer.problem(link, self.linker.find(link, text), || text.to_owned())
         {
             self.fail(problem.code, value, part, problem.message, problem.help);
-            self.report
-                .diagnostics
-                .last_mut()
-                .into_iter()
-                .for_each(|found| found.severity = problem.severity);
+            if let Some(found) = self.report.diagnostics.last_mut() {
+                found.severity = problem.severity;
+            }
         }
     }
 

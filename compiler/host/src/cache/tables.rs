@@ -44,7 +44,8 @@ impl Cache {
         let bytes = match &mut stored.bytes {
             Bytes::Inline(bytes) => std::mem::take(bytes).into(),
             &mut Bytes::File(hash, stamp) => {
-                let (path, file) = (self.blob_path(hash), File::open(self.blob_path(hash)).ok()?);
+                let path = self.blob_path(hash);
+                let file = File::open(&path).ok()?;
                 let now = Stamp::of_own_file(&path);
                 // SAFETY: the cache's files are replaced by rename and never written into.
                 let map = unsafe { memmap2::MmapOptions::new().populate().map(&file) }.ok()?;
