@@ -15,6 +15,7 @@ variables:
   paragon: { type: i32, min: 0, max: 100 }
   renegade: { type: i32, min: 0, max: 100 }
   has_ledger: bool
+  coins: { type: i32, min: 0, max: 99, start: 6, clamp: true } # with a `start`, it is the story's own
 
 # Each chunk is a pack of its own. The base game and the harbour install first.
 chunks:

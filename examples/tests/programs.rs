@@ -28,7 +28,17 @@ fn an_option_opens_once_its_condition_holds() {
     let (first_visit, second_visit) = talk.split_once("I saw it dark.").unwrap();
     assert!(!first_visit.contains("Trust me") && second_visit.contains("3. Trust me"), "{talk}");
     assert!(talk.contains("Type a number from 1 to 4."), "{talk}");
-    assert!(talk.ends_with("Player { paragon: 70, renegade: 0, has_ledger: true }\n"), "{talk}");
+    assert!(
+        talk.ends_with("{\"has_ledger\": Bool(true), \"paragon\": Int(70), \"renegade\": Int(0)}\n"),
+        "{talk}"
+    );
+}
+
+#[test]
+fn a_quest_runs_over_several_conversations() {
+    let talk = run(env!("CARGO_BIN_EXE_talk"), &["Lighthouse", "Market", "Lighthouse", "Market"], "1\n2\n");
+    assert!(talk.contains("Lighthouse Keeper: Oil!") && talk.contains("`light lighthouse`"), "{talk}");
+    assert!(talk.contains("You have 6 coins.") && talk.contains("You have 1 coin."), "{talk}");
 }
 
 #[test]

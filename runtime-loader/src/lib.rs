@@ -45,6 +45,7 @@ mod mapped;
 mod pack;
 pub mod schema;
 mod set;
+pub mod story;
 mod table;
 pub mod typed;
 mod types;

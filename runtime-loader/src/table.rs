@@ -161,7 +161,7 @@ impl<'a> IntoIterator for Table<'a> {
 #[derive(Clone, Copy)]
 pub(crate) struct Part<'a> {
     table: Table<'a>,
-    mount: &'a Mount<'a>,
+    pub(crate) mount: &'a Mount<'a>,
     pub(crate) entry: Archived<'a>,
     data: &'a [u8],
     stride: usize,

@@ -53,6 +53,9 @@ codes! {
     UnknownAsset "unknown-asset"
     UnknownVariable "unknown-variable"
     InheritanceCycle "inheritance-cycle"
+    ComputeCycle "compute-cycle"
+    ComputeFailed "compute-failed"
+    ComputedMismatch "computed-mismatch"
     EmptyTable "empty-table"
     RowCount "row-count"
     UnusedRow "unused-row"
@@ -63,6 +66,8 @@ codes! {
     GraphUnreachable "graph-unreachable"
     GraphNotClosed "graph-not-closed"
     GraphDeadEnd "graph-dead-end"
+    Softlock "softlock"
+    GoalLost "goal-lost"
     UnshippedReference "unshipped-reference"
     OverBudget "over-budget"
     MissingTranslation "missing-translation"
@@ -93,6 +98,24 @@ codes! {
     MissingPlural "missing-plural"
     WrongLanguage "wrong-language"
     NotPortable "not-portable"
+    NothingToChange "nothing-to-change"
+    DeadLine "dead-line"
+    UnsetVariable "unset-variable"
+    VariableRange "variable-range"
+    Unproved "unproved"
+}
+
+impl Code {
+    /// Those that a waiver names as it does a rule.
+    pub const WAIVABLE: [Self; 7] = [
+        Self::UnusedRow,
+        Self::Softlock,
+        Self::GoalLost,
+        Self::DeadLine,
+        Self::UnsetVariable,
+        Self::VariableRange,
+        Self::Unproved,
+    ];
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]

@@ -255,6 +255,7 @@ impl Layout {
                 LinkTarget::Tag { .. } => "tag".to_owned(),
                 LinkTarget::Asset { .. } => "asset".to_owned(),
             },
+            Type::Path => schema.type_name(&Type::String),
             _ => schema.type_name(ty),
         }
     }

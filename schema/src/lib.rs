@@ -18,6 +18,7 @@ pub mod syntax;
 
 pub mod layout;
 pub mod literal;
+pub mod path;
 
 pub mod expr;
 

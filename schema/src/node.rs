@@ -58,6 +58,22 @@ impl Nodes {
         NodeId(self.0.len() as u32 - 1)
     }
 
+    /// Two mappings as one, by member and at every depth. Of any other two values, `over` wins.
+    pub(crate) fn overlay(&mut self, under: NodeId, over: NodeId) -> NodeId {
+        let (NodeValue::Map(mut entries), NodeValue::Map(more)) =
+            (self[under].value.clone(), self[over].value.clone())
+        else {
+            return over;
+        };
+        for (key, value) in more {
+            match entries.iter().position(|entry| self[entry.0].text() == self[key].text()) {
+                Some(at) => entries[at].1 = self.overlay(entries[at].1, value),
+                None => entries.push((key, value)),
+            }
+        }
+        self.add(Node { value: NodeValue::Map(entries), ..self[under].clone() })
+    }
+
     /// A copy of the tree with some nodes replaced.
     pub(crate) fn substitute(&mut self, id: NodeId, replace: &impl Fn(&Node) -> Option<NodeId>) -> NodeId {
         if let Some(replacement) = replace(&self[id]) {

@@ -9,6 +9,7 @@ params:
   min_tier_match_count: 7500
   required_subject_types: [Operator, Faction, Civilization]
   required_matrices: [operator-vs-operator, faction-vs-faction, civ-vs-civ]
+  check_values: false
 
 single: true
 fields:
@@ -119,3 +120,32 @@ rules:
     check: self.matchup_matrices.exists(matrix, string(matrix.id) == id)
     message: the matchup matrix `{id}` is missing
     help: Add it, or change `required_matrices` under `with`.
+
+when:
+  check_values:
+    structs:
+      Change:
+        fields:
+          target: { type: path }
+        rules:
+          change-changes-something:
+            check: self.before != self.after
+            message: "`{self.target}` is {self.after} both before and after"
+            help: Correct one of the two numbers, or remove the change.
+    rules:
+      changes-chain:
+        for:
+          target: self.changes.map(change, change.target).distinct()
+          history: "[rows[0].changes.filter(change, change.target == target)]"
+          at: range(1, history.size())
+        check: history[at].before == history[at - 1].after
+        message: "this change to `{target}` starts from {history[at].before}, but the one before it ends at {history[at - 1].after}"
+        help: List a value's changes from the first to the last, and leave none out.
+      last-change-ships: # with no `self`, it is not held to a target's overrides
+        for:
+          target: rows[0].changes.map(change, change.target).distinct()
+          history: "[rows[0].changes.filter(change, change.target == target)]"
+          last: "[history[history.size() - 1]]"
+        check: last.after == last.target.value()
+        message: "the ledger leaves `{target}` at {last.after}, but it is {last.target.value()}"
+        help: Correct the value or the ledger, or add the change that is missing.

@@ -1,4 +1,4 @@
-# Start here: plain tables, limits on fields, references, and a first rule.
+# Start here: plain tables, limits on fields, references, a formula and a first rule.
 structs:
   Stance:
     doc: What each stance multiplies recoil by. Animation is tuned to these, so they are fixed.
@@ -19,6 +19,10 @@ tables:
       recoil_curve: ref<recoil_curves> # the key of a row that must exist
       damage_table: ref<damage_tables>
       fire_rate: { type: u16, min: 1, max: 1200, index: true, doc: Rounds a minute. }
+      dps: # no file holds it: the build works it out, and the game reads it like any other field
+        type: f32
+        compute: self.damage_table.body * self.fire_rate / 60.0
+        doc: Damage a second, to the body.
       zoom: { type: f32, min: 1, max: 8 }
       stance: Stance # from the columns stance.standing, stance.crouched and stance.prone
       fire_sound: { type: asset<Sound>, only: [client] }

@@ -58,6 +58,14 @@ tables:
         check: "!has(line.speaker) || has(line.vo)"
         message: "`{line.id}` has a speaker but no voice-over"
 
+  story: # a quest in Yarn. Try `datac play source-data story Market`
+    extends: std/story
+    source: ../data/city/lamp.yarn
+    chunk: harbor
+    fields: { steps.speaker: ref<npcs>? }
+    commands: { light: { place: ref<places> } }
+    goals: { light-the-lamp: lamp_is_lit }
+
   voice_lines:
     source: ../data/city/voice_lines.csv
     key: id

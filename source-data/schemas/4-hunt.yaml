@@ -1,4 +1,4 @@
-# The fens, a streamed world: monsters, alchemy, signs and loot.
+# The fens, a streamed world: monsters, alchemy, signs, loot, crafting and levels.
 enums:
   MonsterCategory:
     [beast, bogborn, carrion, construct, cursed, drowned, giant, serpent, spirit, swarm, thornkin, winged]
@@ -8,6 +8,9 @@ enums:
 structs:
   SignTier:
     fields: { stamina: u8, power: u16 }
+  Part:
+    positional: true # written as [pitch, 2]
+    fields: { ware: ref<wares>, count: { type: u8, default: 1, min: 1 } }
 
 tables:
   monsters:
@@ -60,3 +63,39 @@ tables:
     only: [server] # the server rolls the dice, so players cannot read the odds
     fields:
       entries.item: ref<items>?
+      worth:
+        type: f32
+        doc: What its drops sell for on average, through every nested table.
+        compute: >-
+          self.rolls * self.entries.map(entry,
+            entry.weight
+            * (entry.min_count + (has(entry.max_count) ? entry.max_count : entry.min_count)) / 2.0
+            * (has(entry.item) ? entry.item.sells_for : has(entry.table) ? entry.table.worth : 0.0)
+          ).sum() / self.entries.map(entry, entry.weight).sum()
+
+  wares:
+    source: ../data/hunt/wares.yaml
+    key: id
+    chunk: fens
+    fields:
+      id: string
+      sells_for: u32
+      parts: list<Part>
+      fee: { type: u32, default: 0, doc: What the smith asks to join the parts. }
+      cost:
+        type: u32
+        doc: What it takes to make one from raw wares, whose cost is given.
+        compute: self.fee + self.parts.map(part, part.count * part.ware.cost).sum()
+        overridable: true
+    rules:
+      no-profit-from-crafting:
+        check: self.sells_for <= self.cost
+        message: "`{self.id}` sells for {self.sells_for} and costs {self.cost} to make, so players can mint money"
+
+  hunter_levels:
+    source: { generate: { level: "range(1, 31)" } } # a row for each number from 1 to 30
+    key: level
+    chunk: fens
+    fields:
+      level: u8
+      xp: { type: u32, compute: "round(100 * pow(self.level, 1.5))", doc: What it takes to leave the level. }

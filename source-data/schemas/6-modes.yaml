@@ -105,7 +105,7 @@ tables:
   items:
     source: { path: ../data/modes/items.yaml, at: items }
     key: id
-    fields: { id: string, kind: ItemKind, fragments: list<Fragment> }
+    fields: { id: string, kind: ItemKind, sells_for: u16, fragments: list<Fragment> }
     rules:
       fragment-repeats:
         for: { kind: tables.fragment_kinds }

@@ -30,6 +30,7 @@ tables:
 
   balance_ledger:
     extends: std/ledger
+    with: { check_values: true } # each change names a real value, and ends at what ships
     source: ../data/live/balance_ledger.json
     chunk: studio
     fields:

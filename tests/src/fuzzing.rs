@@ -9,6 +9,10 @@ use datac_core::driver::Session;
 use datac_core::rows::{Segment, Slot, State};
 use datac_core::typing::{file_rows, file_rows_the_long_way};
 use datac_host::files::{Entry, FileSystem, Stamp};
+use datac_host::write::Output;
+use datac_loader::story::{Event, Game, Saliency, Story, StoryError};
+use datac_loader::{Variable, Variables};
+use datac_packs::builds::OpenBuild;
 use datac_read::At;
 use datac_read::tape::{Kind, Value};
 use datac_read::{self as read, Item};
@@ -54,6 +58,10 @@ fn compile(options: &str, settings: &str, data: &[u8]) {
 
 pub fn compile_with(fields: &str, options: &str, settings: &str, data: &[u8]) {
     let table = format!("{{source: {{path: t.csv, {options}}}, key: k, fields: {fields}, {settings}}}");
+    compile_table(&table, data);
+}
+
+fn compile_table(table: &str, data: &[u8]) -> Vec<Output> {
     let files = TwoFiles([format!("{TYPES}tables:\n  t: {table}\n").into(), data.to_vec()]);
     let session =
         Session { database: Database::new(Arc::new(files), "datac.yaml", 1), folder: PathBuf::new() };
@@ -68,6 +76,35 @@ pub fn compile_with(fields: &str, options: &str, settings: &str, data: &[u8]) {
     };
     assert!(has_errors || !rows.any(has_failure), "a value failed, and nothing was said");
     assert!(*file_rows(db, path.clone()) == file_rows_the_long_way(db, &path), "a shortcut differs");
+    compiled.outputs
+}
+
+/// A script is read, proved, and if it builds, played for a while.
+pub fn yarn(data: &[u8]) {
+    struct Forgetful;
+    impl Variables for Forgetful {
+        fn get(&self, _: &str, _: Option<Variable<'_>>) -> Option<Variable<'_>> {
+            None
+        }
+    }
+    impl Game for Forgetful {
+        fn set(&mut self, _: &str, _: Option<Variable<'_>>, _: Variable<'_>) {}
+    }
+    let outputs = compile_table("{extends: std/story, source: {path: t.csv, format: yarn}}", data);
+    let Ok(build) = OpenBuild::from_outputs(Path::new("out/default"), &outputs) else { return };
+    let database = build.database(None).expect("it was just built");
+    let table = database.table("t").expect("it was just built");
+    for title in table.rows().filter_map(|row| row.key().parts().next()?.as_str()) {
+        let (story, mut buffer) = (Story::new(table), [0; 256]);
+        let mut play = story.start(title, Saliency::Best, 0).expect("it is a node");
+        for turn in 0..20 {
+            match story.next(&mut play, &mut Forgetful, &mut buffer) {
+                Ok(Event::Options { count, .. }) => _ = play.choose(Some(turn % count)),
+                Ok(_) => {}
+                Err(error) => return assert_ne!(error, StoryError::BadCode),
+            }
+        }
+    }
 }
 
 /// The first byte picks the source's options.

@@ -16,7 +16,7 @@ pub mod workload;
 pub use client::Client;
 pub use game::Game;
 pub use memory::Memory;
-pub use needs::{datac, repository, shared, tool};
+pub use needs::{datac, header, repository, shared, tool};
 pub use page::Page;
 pub use project::{Project, Run, files_under, validate_packs};
 pub use seeds::for_each_seed;

@@ -39,6 +39,11 @@ pub fn tool(name: &str) -> Option<PathBuf> {
     )
 }
 
+/// A library's header, where the system's packages put it.
+pub fn header(name: &str) -> Option<PathBuf> {
+    or_skip(Some(Path::new("/usr/include").join(name)).filter(|path| path.is_file()), name)
+}
+
 fn or_skip(found: Option<PathBuf>, what: &str) -> Option<PathBuf> {
     if found.is_none() {
         assert!(std::env::var_os("CI").is_none(), "{what} is missing, and CI skips nothing");

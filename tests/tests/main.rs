@@ -7,6 +7,7 @@ mod compiler;
 #[cfg(target_os = "linux")]
 mod conformance;
 mod diff;
+mod formulas;
 mod gates;
 mod golden_packs;
 mod hotfix;
@@ -23,6 +24,7 @@ mod release;
 mod report;
 mod round_trip;
 mod sample;
+mod stories;
 mod watch;
 #[cfg(windows)]
 mod windows;

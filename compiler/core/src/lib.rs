@@ -1,6 +1,7 @@
 //! The stages that turn a project into packs. Each module knows only those above it in this list.
 
 pub mod db;
+mod languages;
 
 pub mod project;
 
@@ -14,7 +15,11 @@ pub mod link;
 
 pub mod eval;
 
+pub mod compute;
+
 pub mod select;
+
+pub mod story;
 
 pub mod check;
 

@@ -1,6 +1,6 @@
 //! What the schema expects at the cursor in a table's file.
 
-use datac_schema::model::{Name, Schema, Source, StructId, TableId, Type, UnionId};
+use datac_schema::model::{EACH, Name, Schema, Source, StructId, TableId, Type, UnionId};
 use datac_schema::names::loose;
 
 use crate::cursor::{Cursor, CursorStep, Outline, Site};
@@ -41,7 +41,10 @@ pub(crate) fn declaration<'a>(view: &View<'a>, point: &Point) -> Option<(&'a Nam
     let word = cursor.word();
     expected(view, point, &cursor).into_iter().find_map(|expected| match expected {
         Expected::Member { fields, .. } => {
-            schema[fields?].field_reading(&word).map(|field| (&field.name, schema.type_name(&field.ty)))
+            let field = schema[fields?].field_reading(&word)?;
+            let formula =
+                field.expression().map_or(String::new(), |formula| format!(" = {}", formula.text.trim()));
+            Some((&field.name, schema.type_name(&field.ty) + &formula))
         }
         Expected::Value { ty: &(Type::Enum(id) | Type::Flags(id)), .. } => {
             Some((&schema[id].members[schema[id].find(&word)?].name, schema[id].name.text.clone()))
@@ -56,8 +59,9 @@ pub(crate) fn declaration<'a>(view: &View<'a>, point: &Point) -> Option<(&'a Nam
 fn in_source<'a, 'c>(schema: &'a Schema, source: &'a Source, cursor: &'c Cursor) -> Option<Expected<'a, 'c>> {
     let (table, mut steps) = (&schema[source.table], &cursor.steps[..]);
     for wanted in &source.options.at {
-        let CursorStep::Member { name, .. } = steps.split_off_first()? else { return None };
-        (loose(name) == loose(wanted)).then_some(())?;
+        let step = steps.split_off_first()?;
+        (wanted == EACH || matches!(step, CursorStep::Member { name, .. } if loose(name) == loose(wanted)))
+            .then_some(())?;
     }
     if let [CursorStep::Element, rest @ ..] = steps {
         steps = rest;
@@ -95,13 +99,18 @@ fn in_source<'a, 'c>(schema: &'a Schema, source: &'a Source, cursor: &'c Cursor)
     if table.inherit.as_ref().is_some_and(|inherit| loose(&inherit.parent) == loose(name)) {
         return Some(Expected::Key { table: source.table, is_parent: true });
     }
+    let walk = Walk { schema, site: cursor.site, table: source.table, row };
+    if table.inherit.iter().flat_map(|inherit| &inherit.changes).any(|change| loose(&change.1) == loose(name))
+    {
+        return walk.record(table.row, rest);
+    }
     let field = schema[table.row].field_reading(name)?;
     if source.is_override
         && matches!(table.key[..], [only] if std::ptr::eq(&schema[table.row].fields[only], field))
     {
         return Some(key);
     }
-    Walk { schema, site: cursor.site, table: source.table, row }.value(&field.ty, &field.via, rest)
+    walk.value(&field.ty, &field.via, rest)
 }
 
 struct Walk<'a, 'c> {
@@ -125,11 +134,10 @@ impl<'a, 'c> Walk<'a, 'c> {
             },
             // One value alone is a list of one.
             (Type::List(element), _) => self.value(element, via, steps),
-            (Type::Struct(id), []) => member(Some(*id), Vec::new(), None),
-            (Type::Struct(id), [CursorStep::Member { of, .. }]) if is_name => {
-                member(Some(*id), Vec::new(), Some(of))
+            (Type::Struct(id), []) if let Some(short) = self.schema[*id].short => {
+                self.value(&self.schema[*id].fields[short].ty, &[], &[])
             }
-            (Type::Struct(id), [CursorStep::Member { name, .. }, rest @ ..]) => self.field(*id, name, rest),
+            (Type::Struct(id), _) => self.record(*id, steps),
             (Type::Union(id), []) => Some(Expected::Variant(*id)),
             (Type::Union(id), [CursorStep::Member { name, of }, rest @ ..]) => {
                 let union = &self.schema[*id];
@@ -153,6 +161,16 @@ impl<'a, 'c> Walk<'a, 'c> {
             (_, []) | (Type::Flags(_), [CursorStep::Element]) => {
                 Some(Expected::Value { ty, table: self.table, row: self.row })
             }
+            _ => None,
+        }
+    }
+
+    fn record(&self, id: StructId, steps: &'c [CursorStep]) -> Option<Expected<'a, 'c>> {
+        let member = |given| Some(Expected::Member { fields: Some(id), reserved: Vec::new(), given });
+        match steps {
+            [] => member(None),
+            [CursorStep::Member { of, .. }] if self.site == Site::Name => member(Some(of)),
+            [CursorStep::Member { name, .. }, rest @ ..] => self.field(id, name, rest),
             _ => None,
         }
     }

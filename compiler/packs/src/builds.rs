@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use datac_host::failure::Failure;
+use datac_host::write::Output;
 use datac_loader::format::SET_FILE;
 use datac_loader::hotfix::format::STATE_FILE;
 use datac_loader::hotfix::{SetAside, Store};
@@ -54,15 +55,36 @@ impl OpenBuild {
         set_path: &Path,
         path_of: impl Fn(PackEntry<'_>) -> PathBuf,
     ) -> Result<Self, Failure> {
+        Self::read(set_path, path_of, |path| std::fs::read(path))
+    }
+
+    /// A target's folder among files that have not been written.
+    pub fn from_outputs(folder: &Path, outputs: &[Output]) -> Result<Self, Failure> {
+        Self::read(
+            &folder.join(SET_FILE),
+            |entry| folder.join(entry.to_string()),
+            |path| {
+                let output =
+                    outputs.iter().find(|output| output.path == path).ok_or(std::io::ErrorKind::NotFound)?;
+                Ok(Vec::from_iter(output.pieces.iter().map(|piece| &piece[..])).concat())
+            },
+        )
+    }
+
+    fn read(
+        set_path: &Path,
+        path_of: impl Fn(PackEntry<'_>) -> PathBuf,
+        read: impl Fn(&Path) -> std::io::Result<Vec<u8>>,
+    ) -> Result<Self, Failure> {
         let at_fault = |path: &Path, error| Failure::Data(format!("{}: {error}", path.display()));
-        let set_bytes = std::fs::read(set_path).map_err(Failure::io("read", set_path))?;
+        let set_bytes = read(set_path).map_err(Failure::io("read", set_path))?;
         let set = PackSet::open(&set_bytes).and_then(|set| set.verify().map(|()| set));
         let set = set.map_err(|error| at_fault(set_path, error))?;
         let mut packs = Vec::new();
         for entry in set.packs() {
             let path = path_of(entry);
             let is_optional = entry.is_streamed() || entry.locale().is_some();
-            let bytes = match std::fs::read(&path) {
+            let bytes = match read(&path) {
                 Err(error) if is_optional && error.kind() == std::io::ErrorKind::NotFound => None,
                 read => Some(read.map_err(Failure::io("read", &path))?),
             };

@@ -32,6 +32,8 @@ pub enum Syntax {
     Yaml,
     Json,
     Cell,
+    /// Not as values at all.
+    Script,
 }
 
 /// How the reading of a text, or of a part of one, went.

@@ -6,6 +6,7 @@ use crate::Documents;
 use crate::csv::Delimiters;
 use crate::json::{Json, JsonLines};
 use crate::yaml::Yaml;
+use crate::yarn::Yarn;
 
 /// A format gives either values that nest, or a grid of cells whose header a table has to find.
 #[derive(Clone, Copy)]
@@ -21,6 +22,7 @@ impl Reader {
             Format::Yaml => Self::Documents(&Yaml),
             Format::Json => Self::Documents(&Json),
             Format::JsonLines => Self::Documents(&JsonLines),
+            Format::Yarn => Self::Documents(&Yarn),
             Format::Csv => Self::Delimited(Delimiters::COMMA_FIRST),
             Format::Tsv => Self::Delimited(Delimiters::TAB_FIRST),
             Format::Xlsx | Format::Xls | Format::Ods => Self::Workbook,

@@ -10,6 +10,7 @@ mod documents;
 
 pub mod csv;
 pub mod yaml;
+pub mod yarn;
 
 pub mod json;
 pub mod sparse;

@@ -64,12 +64,16 @@ pub(crate) fn run(args: &Args) -> Result<(), Failure> {
     Ok(out.flush()?)
 }
 
-/// A pack does not say what a source calls a field, such as `bIsUnique`. The project around the build does,
-/// or else the one around the current folder, where it reads the table from Unreal's files.
+/// The project around a build, or else the one around the current folder.
+pub(super) fn project_around(build: &Path) -> Result<Session, Failure> {
+    let build = build.canonicalize().map_err(Failure::io("open", build))?;
+    Session::open(build.ancestors().find(|folder| folder.join(PROJECT_FILE).is_file()), None)
+}
+
+/// A pack does not say what a source calls a field, such as `bIsUnique`. The project does, where it reads
+/// the table from Unreal's files.
 fn engine_names(build: &Path, table: &str) -> Option<EngineNames> {
-    let build = build.canonicalize().ok()?;
-    let session =
-        Session::open(build.ancestors().find(|folder| folder.join(PROJECT_FILE).is_file()), None).ok()?;
+    let session = project_around(build).ok()?;
     let (schema, table) = (session.schema(), session.schema().table_named(table)?);
     rows(session.db(), Edition::plain(table)).segments.iter().find(|segment| segment.ignores_case)?;
     let structs = schema.nested_structs(schema[table].row, |_| true).into_iter().map(|id| &schema[id]);

@@ -39,7 +39,8 @@ pub(crate) fn run(args: Args) -> Result<(), Failure> {
     let _ = print(&findings, Format::Human, output.parent().unwrap_or(Path::new("")));
     if !passed_over.is_empty() {
         let names = list_of(passed_over.iter().map(|file| &**file), "and");
-        super::terminal().note(format!("passed over what is not CSV, JSON, YAML or a workbook: {names}"));
+        super::terminal()
+            .note(format!("passed over what is not CSV, JSON, YAML, Yarn or a workbook: {names}"));
     }
     if tables == 0 {
         return Err(Failure::Data(format!("no file under {} could be read as a table", args.dir.display())));

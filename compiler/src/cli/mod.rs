@@ -12,10 +12,12 @@ mod infer;
 mod init;
 mod loc;
 mod lsp;
+mod play;
 mod progress;
 mod refs;
 mod report;
 mod schema;
+mod sheet;
 mod timings;
 
 use std::io::{self, Write};
@@ -48,6 +50,8 @@ pub(crate) enum Command {
     Refs(refs::Args),
     /// Print the value of a rule expression over the project.
     Eval(eval::Args),
+    /// Play a conversation in the terminal.
+    Play(play::Args),
     /// Explain a diagnostic's code, or show a built-in template.
     Explain(explain::Args),
     /// Work with translations.
@@ -91,6 +95,7 @@ fn dispatch(command: Command) -> Result<(), Failure> {
         Command::Diff(args) => diff::run(args),
         Command::Refs(args) => refs::run(&args),
         Command::Eval(args) => eval::run(&args),
+        Command::Play(args) => play::run(&args),
         Command::Explain(args) => explain::run(&args),
         Command::Loc(args) => loc::run(args),
         Command::Report(args) => report::run(args),

@@ -4,10 +4,11 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use datac_core::check::referrers;
+use datac_core::compute::finished;
 use datac_core::db::Db;
 use datac_core::diagnostics::{Locations, short_place};
 use datac_core::driver::Session;
-use datac_core::link::{Referent, assets, linked};
+use datac_core::link::{Referent, assets};
 use datac_core::rows::{Edition, KeyBytes, row_key_text};
 use datac_core::tables::{aliases, keys};
 use datac_core::typing::Locator;
@@ -52,7 +53,7 @@ pub(super) fn run(args: &Args) -> Result<(), Failure> {
 
     let (mut locator, mut places) = (Locator::new(db), Locations::new(db));
     let mut line = |other: (TableId, u32), path: String, span| {
-        let row = linked(db, Edition::plain(other.0)).row(other.1);
+        let row = finished(db, Edition::plain(other.0)).row(other.1);
         let key = row_key_text(schema, other.0, row).unwrap_or_else(|| format!("row {}", other.1 + 1));
         format!(
             "  {} {key}  ({path})  {}",
@@ -62,7 +63,7 @@ pub(super) fn run(args: &Args) -> Result<(), Failure> {
     };
     let (mut incoming, mut outgoing) = (Vec::new(), Vec::new());
     for edition in referrers(db, table).into_iter().chain([Edition::plain(table)]) {
-        for (value, link, target) in linked(db, edition).links() {
+        for (value, link, target) in finished(db, edition).links() {
             let (Some(to), from) = (named_row(db, link, target), (edition.table, value.row_number())) else {
                 continue;
             };

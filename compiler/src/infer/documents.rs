@@ -1,5 +1,6 @@
 //! Reads a file of any format, and finds where its rows are.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -7,10 +8,11 @@ use datac_read::text::{decode, foreign_lines};
 use datac_read::{Documents, Item, ReadError, ReadResult, Reader};
 use datac_schema::diagnostic::{Code, Diagnostic};
 use datac_schema::model::Format;
+use datac_schema::names::is_note;
 
 use super::data::{Arrangement, Datum, Node, Origin, Sample};
 use super::grids;
-use super::words::{likeness, mean, member_names, scalar};
+use super::words::{PARENT, ends_with_any, likeness, mean, member_names, scalar};
 
 /// Members that describe a file rather than hold its data.
 const ABOUT_THE_FILE: [&str; 3] = ["$schema", "version", "comment"];
@@ -79,8 +81,50 @@ fn parts(file: &Arc<str>, (values, is_list): (Vec<Node>, bool)) -> Result<Vec<Sa
         [only] if !is_list => wrapped(file, only)
             .or_else(|| Some(vec![keyed(file, only)?]))
             .unwrap_or_else(|| vec![Sample::new(file, Arrangement::Single, values)]),
-        _ => vec![Sample::new(file, Arrangement::List, values)],
+        _ => vec![listed(file, None, values)],
     })
+}
+
+fn holds_rows(value: &Node) -> bool {
+    value.is_list() && !value.elements().is_empty() && value.elements().iter().all(Node::is_map)
+}
+
+/// A list of rows, or of the groups that they lie in.
+fn listed(file: &Arc<str>, at: Option<&str>, rows: Vec<Node>) -> Sample {
+    let (inner, rows) = grouped(&rows).map_or((None, rows), |(name, rows)| (Some(format!("*.{name}")), rows));
+    let at = Vec::from_iter(at.into_iter().chain(inner.as_deref())).join(".");
+    let options = Vec::from_iter((!at.is_empty()).then(|| ("at", scalar(&at))));
+    Sample { options, ..Sample::new(file, Arrangement::List, rows) }
+}
+
+/// `[{era: ancient, techs: [{name: ...}]}]`: groups with no name of their own, around rows that have one.
+/// Each row gets its group's other members.
+fn grouped(groups: &[Node]) -> Option<(Rc<str>, Vec<Node>)> {
+    const NAMES: [&str; 3] = ["id", "key", "name"];
+    let name = &groups.first()?.members().iter().find(|member| holds_rows(&member.1))?.0;
+    let mut rows = Vec::new();
+    for group in groups {
+        let (inner, own): (Vec<_>, Vec<_>) = group.members().iter().partition(|member| member.0 == *name);
+        let is_plain =
+            |member: &&(Rc<str>, Node)| !member.1.any(&Node::is_map) && !ends_with_any(&member.0, &NAMES);
+        let [(_, inner)] = inner[..] else { return None };
+        let has_dots = group.members().iter().any(|member| member.0.contains('.'));
+        (inner.is_list()
+            && inner.elements().iter().all(Node::is_map)
+            && own.iter().all(is_plain)
+            && !has_dots)
+            .then_some(())?;
+        let own = own.iter().filter(|member| !is_note(&member.0));
+        let own = Vec::from_iter(own.map(|(name, value)| (format!("{PARENT}{name}").into(), value.clone())));
+        rows.extend(
+            inner.elements().iter().map(|row| row.beside(Datum::Map([row.members(), &own].concat()))),
+        );
+    }
+    let tells_apart = |name: &&str| {
+        let mut seen = BTreeSet::new();
+        rows.iter().all(|row| row.member(name).and_then(Node::text).is_some_and(|key| seen.insert(key)))
+    };
+    NAMES.iter().any(tells_apart).then(|| (name.clone(), rows))
 }
 
 /// `{weapons: [...], armor: [...]}`: a table under each member.
@@ -89,12 +133,13 @@ fn wrapped(file: &Arc<str>, document: &Node) -> Option<Vec<Sample>> {
         |(name, value): &&(Rc<str>, Node)| ABOUT_THE_FILE.contains(&&**name) && value.text().is_some();
     let tables: Vec<_> = document.members().iter().filter(|member| !is_about(member)).collect();
     let part = |(name, value): &&(Rc<str>, Node)| {
-        let rows = value.elements();
-        let mut part = match value.is_list() && !rows.is_empty() && rows.iter().all(Node::is_map) {
-            true => Sample::new(file, Arrangement::List, rows.to_vec()),
-            false => keyed(file, value)?,
+        let mut part = match holds_rows(value) {
+            true => listed(file, Some(name), value.elements().to_vec()),
+            false => keyed(file, value).map(|part| Sample {
+                options: [vec![("at", scalar(name))], part.options].concat(),
+                ..part
+            })?,
         };
-        part.options.insert(0, ("at", scalar(name)));
         part.name = (tables.len() > 1).then(|| name.to_string());
         (!name.contains('.')).then_some(part)
     };

@@ -35,7 +35,12 @@ pub(super) enum Form<'a> {
     Scalar(Scalar<'a>),
     List(Box<Shape<'a>>),
     Map(Box<Shape<'a>>),
-    Struct(Vec<Field<'a>>),
+    Struct {
+        fields: Vec<Field<'a>>,
+        is_tuple: bool,
+        /// The position of the field that a plain value stands for.
+        short: Option<usize>,
+    },
     Union {
         tag: &'static str,
         variants: Vec<(&'a str, Vec<Field<'a>>)>,
@@ -93,7 +98,7 @@ impl<'a> Shape<'a> {
     /// The fields of its struct, or of all its variants.
     pub(super) fn inner_fields(&mut self) -> Vec<&mut Field<'a>> {
         match &mut self.innermost().form {
-            Form::Struct(fields) => fields.iter_mut().collect(),
+            Form::Struct { fields, .. } => fields.iter_mut().collect(),
             Form::Union { variants, .. } => variants.iter_mut().flat_map(|variant| &mut variant.1).collect(),
             _ => Vec::new(),
         }

@@ -14,6 +14,8 @@ mod references;
 mod render;
 mod scalars;
 mod shapes;
+mod shorthands;
+mod story;
 mod words;
 
 use std::path::Path;
@@ -49,12 +51,12 @@ pub(crate) fn project(data: &Path, output: &Path, encoding: Option<&str>) -> Res
         return Err(Failure::Usage(format!("{output} exists already; `--output` names another file")));
     }
     let (mut passed_over, folder) = (files_under(&dir)?, output.parent().unwrap_or(Path::new("")));
-    let found: Vec<_> =
+    let mut found: Vec<_> =
         passed_over.iter().filter_map(|file| Some((file.clone(), Format::of_path(file)?))).collect();
     passed_over.retain(|file| Format::of_path(file).is_none());
     if found.is_empty() {
         return Err(Failure::Usage(format!(
-            "there is no CSV, JSON, YAML or workbook file under {}",
+            "there is no CSV, JSON, YAML, Yarn or workbook file under {}",
             data.display()
         )));
     }
@@ -64,12 +66,20 @@ pub(crate) fn project(data: &Path, output: &Path, encoding: Option<&str>) -> Res
     let root =
         Root { files: &with_draft(folder, &file, ""), path: &path_between(folder, &dir)?, name: &name };
     let mut findings = Vec::new();
+    let scripts = Vec::from_iter(found.extract_if(.., |file| file.1 == Format::Yarn).map(|file| file.0));
     let groups = read_groups(&found, &root, encoding, &mut findings);
     let mut tables: Vec<Table<'_>> = groups.iter().map(|group| guess_table(group, &mut findings)).collect();
     references::find(&mut tables, &mut findings);
-    let Proof { rendered, session } = prove::prove(&name, &mut tables, (folder, &file), &mut findings)?;
+    let Proof { mut rendered, mut session } =
+        prove::prove(&name, &mut tables, (folder, &file), &mut findings)?;
+    if !scripts.is_empty() {
+        rendered.text += &story::table(&tables, root.path, &scripts);
+        session = prove::open(folder, &file, &rendered.text);
+        findings.extend(story::findings(&session, &scripts)?);
+    }
     let findings = diagnostics::locate(session.db(), findings);
-    let built = tables.iter().filter(|table| table.left_out.is_none()).count();
+    let built =
+        tables.iter().filter(|table| table.left_out.is_none()).count() + usize::from(!scripts.is_empty());
     Ok(Inferred {
         text: rendered.text,
         tables: built,

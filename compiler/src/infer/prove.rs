@@ -20,6 +20,14 @@ pub(super) fn with_draft(folder: &Path, name: &str, text: &str) -> Overlay {
     Overlay { disk: Disk::new(folder), unsaved: Arc::new(draft.into()) }
 }
 
+pub(super) fn open(folder: &Path, file: &str, text: &str) -> Session {
+    let jobs = std::thread::available_parallelism().map_or(1, usize::from);
+    Session {
+        database: Database::new(Arc::new(with_draft(folder, file, text)), file, jobs),
+        folder: folder.to_owned(),
+    }
+}
+
 pub(super) struct Proof {
     pub(super) rendered: Rendered,
     /// The project, open as it will be.
@@ -33,11 +41,9 @@ pub(super) fn prove(
     (folder, file): (&Path, &str),
     findings: &mut Vec<Diagnostic>,
 ) -> Result<Proof, Failure> {
-    let jobs = std::thread::available_parallelism().map_or(1, usize::from);
     loop {
         let rendered = render(project, tables);
-        let database = Database::new(Arc::new(with_draft(folder, file, &rendered.text)), file, jobs);
-        let session = Session { database, folder: folder.to_owned() };
+        let session = open(folder, file, &rendered.text);
         let diagnostics = session.compile(&session.targets(&[])?, &session.out(None)).diagnostics;
         let (errors, warnings): (Vec<_>, Vec<_>) =
             diagnostics.into_iter().partition(|found| found.diagnostic.is_error());

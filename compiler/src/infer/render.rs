@@ -7,7 +7,7 @@ use datac_schema::names::{authored_name, loose};
 use heck::ToUpperCamelCase;
 
 use super::draft::{Field, Form, Shape, Table};
-use super::words::{claim, scalar, words};
+use super::words::{PARENT, claim, scalar, words};
 
 const OPENING: &str = "\
 # Written by `datac infer` from the data as it stood. Comments mark the doubtful guesses.
@@ -118,8 +118,8 @@ impl Renderer<'_, '_> {
                 continue;
             };
             has_field = true;
-            let setting = match loose(authored_name(&field.from).unwrap_or(&field.from)) == loose(&field.name)
-            {
+            let is_own_name = loose(authored_name(&field.from).unwrap_or(&field.from)) == loose(&field.name);
+            let setting = match is_own_name && !field.from.starts_with(PARENT) {
                 true if ty.contains(',') => scalar(&ty),
                 true => ty,
                 false => format!("{{ type: {}, from: {} }}", scalar(&ty), scalar(&field.from)),
@@ -166,12 +166,20 @@ impl Renderer<'_, '_> {
                     }
                 }
             }
-            Form::Struct(fields) => self.structure(fields, &noun, owner),
+            Form::Struct { fields, is_tuple, short } => {
+                let mut settings = if *is_tuple { "    positional: true\n" } else { "" }.to_owned();
+                settings
+                    .extend(short.map(|position| format!("    short: {}\n", scalar(&fields[position].name))));
+                self.structure(&settings, fields, &noun, owner)
+            }
             Form::Union { tag, variants } => {
                 let mut body = format!("\n    tag: {}\n    variants:\n", scalar(tag));
                 for (name, fields) in variants {
-                    let ty =
-                        if fields.is_empty() { "{}".to_owned() } else { self.structure(fields, name, &noun) };
+                    let ty = if fields.is_empty() {
+                        "{}".to_owned()
+                    } else {
+                        self.structure("", fields, name, &noun)
+                    };
                     let _ = writeln!(body, "      {}: {ty}", scalar(name));
                 }
                 self.declare("unions", body.clone(), &body, [&noun, owner])
@@ -180,8 +188,8 @@ impl Renderer<'_, '_> {
         Some(if shape.is_optional { name + "?" } else { name })
     }
 
-    fn structure(&mut self, fields: &[Field<'_>], noun: &str, owner: &str) -> String {
-        let body = format!("\n{}", self.fields(fields, noun));
+    fn structure(&mut self, settings: &str, fields: &[Field<'_>], noun: &str, owner: &str) -> String {
+        let body = format!("\n{settings}{}", self.fields(fields, noun));
         self.declare("structs", body.clone(), &body, [noun, owner])
     }
 

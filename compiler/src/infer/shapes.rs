@@ -10,7 +10,7 @@ use foldhash::HashMap;
 use super::data::Node;
 use super::draft::{Field, Form, Scalar, Shape};
 use super::scalars::{self, Remarks, is_number};
-use super::words::{KIND_WORDS, ROW_NAMES, claim, identifier, likeness, mean, member_names};
+use super::words::{KIND_WORDS, PARENT, ROW_NAMES, claim, identifier, likeness, mean, member_names};
 
 pub(super) struct Guesser<'f> {
     pub(super) has_comma_decimals: bool,
@@ -18,10 +18,10 @@ pub(super) struct Guesser<'f> {
 }
 
 /// The values that some mappings have under one name, however it is spelled.
-type Member<'a> = (&'a str, Vec<&'a Node>);
+pub(super) type Member<'n, 'a> = (&'n str, Vec<&'a Node>);
 
-fn members<'a>(maps: &[&'a Node]) -> Vec<Member<'a>> {
-    let mut members: Vec<Member<'a>> = Vec::new();
+pub(super) fn members<'a>(maps: &[&'a Node]) -> Vec<Member<'a, 'a>> {
+    let mut members: Vec<Member<'a, 'a>> = Vec::new();
     let (mut by_spelling, mut by_name) = (HashMap::default(), HashMap::default());
     for (name, value) in maps.iter().flat_map(|map| map.members()) {
         let position = *by_spelling
@@ -36,12 +36,17 @@ fn members<'a>(maps: &[&'a Node]) -> Vec<Member<'a>> {
     members
 }
 
+/// Whether it is a mapping, a list, a number or other text.
+pub(super) fn sort(value: &Node) -> (bool, bool, Option<bool>) {
+    (value.is_map(), value.is_list(), value.text().map(is_number))
+}
+
 impl Guesser<'_> {
     /// The fields of a table. Columns headed by numbers make one curve.
     pub(super) fn row_fields<'a>(&mut self, rows: &[&'a Node], picked_by: Option<&str>) -> Vec<Field<'a>> {
         let mut members = members(rows);
         members.retain(|member| Some(member.0) != picked_by);
-        let is_point = |(name, values): &Member<'_>| {
+        let is_point = |(name, values): &Member<'_, '_>| {
             is_number(name)
                 && values.iter().all(|value| value.is_null() || value.text().is_some_and(is_number))
         };
@@ -57,11 +62,14 @@ impl Guesser<'_> {
         fields
     }
 
-    fn fields<'a>(&mut self, members: &[Member<'a>], maps: usize) -> Vec<Field<'a>> {
+    pub(super) fn fields<'a>(&mut self, members: &[Member<'_, 'a>], maps: usize) -> Vec<Field<'a>> {
         let mut taken = BTreeSet::new();
-        let mut field = |(from, values): &Member<'a>| {
+        let mut field = |(from, values): &Member<'_, 'a>| {
             let name = if *from == ROW_NAMES {
                 "row_name".to_owned()
+            } else if let Some(outer) = from.strip_prefix(PARENT) {
+                let is_taken = members.iter().any(|member| loose(member.0) == loose(outer));
+                identifier(if is_taken { from } else { outer }, "field")
             } else {
                 identifier(authored_name(from).unwrap_or(from), "field")
             };
@@ -86,11 +94,15 @@ impl Guesser<'_> {
     fn shape<'a>(&mut self, name: &str, values: &[&'a Node], notes: &mut Vec<String>) -> Shape<'a> {
         let given: Vec<&Node> = values.iter().copied().filter(|value| !value.is_null()).collect();
         let maps = given.iter().filter(|value| value.is_map()).count();
-        let form = if given.iter().any(|value| value.is_list()) {
+        let form = if let Some(tuples) = self.tuples(&given, notes) {
+            tuples
+        } else if given.iter().any(|value| value.is_list()) {
             let elements: Vec<&Node> = given.iter().flat_map(|value| value.elements()).collect();
             Form::List(Box::new(self.shape(name, &elements, notes)))
         } else if let Some(union) = self.union(&given) {
             union
+        } else if let Some(short) = self.short_form(&given, notes) {
+            short
         } else if given.iter().any(|value| value.tag.is_some()) || (1..given.len()).contains(&maps) {
             self.unchecked(&given, notes)
         } else if maps > 0 {
@@ -119,7 +131,6 @@ impl Guesser<'_> {
     fn mapping<'a>(&mut self, name: &str, maps: &[&'a Node], notes: &mut Vec<String>) -> Form<'a> {
         let members = members(maps);
         let values: Vec<&Node> = members.iter().flat_map(|member| member.1.iter().copied()).collect();
-        let sort = |value: &Node| (value.is_map(), value.is_list(), value.text().map(is_number));
         let is_uniform = values.windows(2).all(|pair| sort(pair[0]) == sort(pair[1]));
         let is_sparse = members.len() > 4
             && members.iter().all(|member| member.1.len() * 5 < maps.len() * 4)
@@ -132,7 +143,7 @@ impl Guesser<'_> {
         {
             Form::Map(Box::new(self.shape(name, &values, notes)))
         } else {
-            Form::Struct(self.fields(&members, maps.len()))
+            Form::Struct { fields: self.fields(&members, maps.len()), is_tuple: false, short: None }
         }
     }
 

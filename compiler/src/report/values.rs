@@ -4,8 +4,9 @@
 
 use std::collections::BTreeMap;
 
+use datac_core::compute::finished;
 use datac_core::db::Db;
-use datac_core::link::{Linked, LinkedSlot, Referent, linked};
+use datac_core::link::{Linked, LinkedSlot, Referent};
 use datac_core::rows::{Edition, row_key_text, show};
 use datac_loader::Curve;
 use datac_schema::model::{Field, Plain, Schema, TableId, Type};
@@ -31,7 +32,7 @@ pub(super) fn is_number(ty: &Type) -> bool {
 impl<'db> ValueReader<'db> {
     pub(super) fn new(db: &'db dyn Db) -> Self {
         let schema = datac_core::project::schema(db);
-        let tables = TableId::all(schema).map(|table| linked(db, Edition::plain(table))).collect();
+        let tables = TableId::all(schema).map(|table| finished(db, Edition::plain(table))).collect();
         Self { db, schema, tables }
     }
 

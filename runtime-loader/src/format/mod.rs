@@ -7,6 +7,7 @@ pub mod archive;
 mod hash;
 mod key_index;
 pub mod opcode;
+pub mod story;
 
 pub(crate) use hash::hash_parts;
 pub use hash::{key_hash, murmur64a, name_id};
@@ -46,6 +47,12 @@ pub const SECTION_GAMEPLAY_HASH: u32 = 2;
 /// A section of `packs.set`: a `u32` of what the readers that came with this build can do.
 pub const SECTION_READERS: u32 = 3;
 pub const READERS_FOLLOW_ALIASES: u32 = 1;
+/// A part's section: the code that plays its rows.
+pub const SECTION_STORY: u32 = 4;
+/// A section of a story's part, or of a language pack's: each number's plural categories.
+pub const SECTION_PLURALS: u32 = 5;
+/// A section of a story's part, for tools: its variables, as JSON.
+pub const SECTION_STORY_VARIABLES: u32 = 6;
 
 pub const TABLE_IS_SINGLE: u32 = 1;
 pub const FIELD_HAS_DEFAULT: u32 = 1;

@@ -48,7 +48,7 @@ impl<'a> Text<'a> {
         Some(utf8(self.engine_key)).filter(|key| !key.is_empty())
     }
 
-    fn translation(self) -> Option<&'a [u8]> {
+    pub(crate) fn translation(self) -> Option<&'a [u8]> {
         let (id, translations) = (self.id()?, self.language.parts().get(0)?);
         let data = translations.bytes(part::DATA);
         let (mut low, mut high) = (0, translations.usize(part::ROW_COUNT).min(data.len() / TRANSLATION_SIZE));

@@ -37,8 +37,13 @@ pub fn compile_condition_without(
     withheld: &Withheld,
 ) -> Result<Condition, Vec<ExprError>> {
     let scope = Scope { is_condition: true, ..Scope::default() };
-    let expression =
-        compile(schema, &scope, (text, &Span::start_of(&"".into())), 0..text.len(), Some(Ty::Bool))?;
+    let expression = compile(
+        schema,
+        &scope,
+        (text, &Span::start_of(&"".into())),
+        0..text.len(),
+        super::Wanted::Exactly(Ty::Bool),
+    )?;
     let mut emitter = Emitter { schema, withheld, code: Vec::new(), keys: Vec::new() };
     emitter.emit(&expression.root, 0).map_err(|error| vec![error])?;
     let (mut names, mut pending) = (Vec::new(), vec![&expression.root]);

@@ -1,4 +1,4 @@
-//! Expressions in CEL's syntax, for rules and conditions: parsed, then typed against the schema.
+//! Expressions in CEL's syntax, for rules, formulas and conditions: parsed, then typed against the schema.
 
 mod check;
 pub mod condition;
@@ -9,7 +9,7 @@ mod parser;
 use std::ops::Range;
 
 pub use crate::model::expressions::*;
-pub use check::{Scope, compile};
+pub use check::{Scope, Wanted, compile};
 
 use crate::diagnostic::{Code, Diagnostic, Span};
 

@@ -10,6 +10,7 @@ pub(super) fn optimize(expr: &mut Expr, caches: &mut usize) {
         && let [collection, test, ..] = expr.operands.as_slice()
         && collection.locals == 0
         && !bound.has_two_locals
+        && bound.kind != LoopKind::SortBy
         && (bound.kind != LoopKind::Map || expr.operands.len() == 3)
         && let Some((key, wanted)) = equality(test, 1 << bound.local, bound.kind == LoopKind::All)
     {

@@ -1,6 +1,7 @@
 //! Exact decimal numbers, with no float on the way.
 
 use super::LiteralError;
+use crate::model::Exact;
 
 /// `digits` × 10^`exponent`, with no zero at either end of the digits.
 pub(super) struct Decimal {
@@ -106,4 +107,14 @@ fn parse_unusual_integer(text: &str) -> Result<i128, LiteralError> {
 pub fn parse_fixed(text: &str) -> Result<i64, LiteralError> {
     let bits = Decimal::parse(text).ok_or(LiteralError::Malformed)?.scaled(1 << 32)?;
     bits.try_into().map_err(|_| LiteralError::OutOfRange)
+}
+
+pub fn parse_exact(text: &str) -> Result<Exact, LiteralError> {
+    let Some(Decimal { negative, digits, exponent }) = Decimal::parse(text) else {
+        return parse_integer(text).map(Exact::whole);
+    };
+    let add = |number: i128, &digit: &u8| number.checked_mul(10)?.checked_add(digit.into());
+    let parts = digits.iter().try_fold(0, add).zip(i32::try_from(exponent).ok());
+    let (magnitude, exponent) = parts.ok_or(LiteralError::OutOfRange)?;
+    Ok(Exact { mantissa: if negative { -magnitude } else { magnitude }, exponent })
 }

@@ -1,12 +1,16 @@
 //! Reads a value of a plain type from text, as the 64 bits that the compiler keeps it in.
 
 mod decimal;
+mod limits;
 mod regional;
 mod time;
+mod units;
 
-pub use decimal::{parse_fixed, parse_integer};
+pub use decimal::{parse_exact, parse_fixed, parse_integer};
 pub use regional::{WrittenDate, number_with};
 pub use time::{MICROS_PER_DAY, MICROS_PER_MINUTE, date_from_parts};
+pub(crate) use units::is_in_number;
+pub use units::{has_unit, quantity};
 
 use datac_loader::{Date, DateTime, Duration, Fixed, Time};
 

@@ -40,7 +40,9 @@ impl Expression {
                 continue;
             }
             let is_fraction = match expr.kind {
-                ExprKind::Call(Function::ToFloat | Function::ToFixed) => true,
+                ExprKind::Call(Function::ToFloat | Function::ToFixed | Function::Round | Function::Ceil) => {
+                    true
+                }
                 ExprKind::Binary(operator) => is_fraction && operator.is_arithmetic(),
                 ExprKind::Negate | ExprKind::Cached(_) | ExprKind::Call(Function::Abs) => is_fraction,
                 _ => false,
@@ -81,6 +83,44 @@ pub struct Expr {
     pub range: Range<usize>,
     /// A bit for each local that it reads and does not bind.
     pub locals: u32,
+    pub local_field: Option<LocalField>,
+}
+
+/// Says that an expression is a field of a local record, as most operands are, and spares the search for it.
+#[derive(Clone, Copy, Debug)]
+pub struct LocalField {
+    pub local: u8,
+    pub of: StructId,
+    pub position: u32,
+    pub held: Held,
+}
+
+/// How a slot's bits hold a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Held {
+    Bool,
+    /// Also a `fixed`, a time, a duration, an instant or an enum's member.
+    Signed,
+    Unsigned,
+    Float,
+    Text,
+    /// A list or a map.
+    Collection,
+}
+
+impl Held {
+    pub fn of(ty: &Type) -> Option<Self> {
+        Some(match ty.present() {
+            Type::Plain(Plain::Bool) => Self::Bool,
+            Type::Plain(Plain::Int(super::Int::U64)) => Self::Unsigned,
+            Type::Plain(Plain::F32 | Plain::F64) => Self::Float,
+            Type::Plain(Plain::Date) => return None,
+            Type::Plain(_) | Type::Enum(_) => Self::Signed,
+            Type::String => Self::Text,
+            Type::List(_) | Type::Map(..) => Self::Collection,
+            _ => return None,
+        })
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -140,6 +180,8 @@ pub enum LoopKind {
     Map,
     /// The first element that passes, or null.
     Find,
+    /// The elements in order of the body's value. Equal ones keep their order.
+    SortBy,
 }
 
 #[derive(Clone, Debug)]
@@ -159,6 +201,23 @@ pub enum Function {
     Min,
     Max,
     Abs,
+    Pow,
+    Sqrt,
+    Exp,
+    /// Natural, or with a second operand to that base.
+    Log,
+    /// To an integer, or with a second operand to that many decimals.
+    Round,
+    Floor,
+    Ceil,
+    Clamp,
+    Lerp,
+    Range,
+    Average,
+    Median,
+    Sort,
+    /// What a `path` names, as a value of the expression's type.
+    Value,
     Distinct,
     Flatten,
     Keys,
@@ -232,8 +291,9 @@ impl Operator {
         }
     }
 
+    #[inline]
     pub fn is_arithmetic(self) -> bool {
-        self.precedence() > 2
+        matches!(self, Self::Add | Self::Subtract | Self::Multiply | Self::Divide | Self::Remainder)
     }
 
     /// Whether a comparison holds, given how its sides are ordered.
@@ -272,6 +332,8 @@ pub enum Ty {
     Enum(EnumId),
     List(Box<Ty>),
     Map(Box<Ty>, Box<Ty>),
+    /// A map with fixed names and values of several types, which `datac eval` prints.
+    Record(Vec<(Arc<str>, Ty)>),
     Struct(StructId),
     Union(UnionId),
     /// A reference or a `local`.
@@ -280,6 +342,7 @@ pub enum Ty {
     Curve,
     Condition,
     Variable,
+    Path,
     Json,
     /// A field's type has a mistake that has been reported.
     Invalid,
@@ -316,6 +379,7 @@ impl Ty {
             Type::Curve(_) => Self::Curve,
             Type::Condition => Self::Condition,
             Type::Variable => Self::Variable,
+            Type::Path => Self::Path,
             Type::Invalid => Self::Invalid,
         }
     }
@@ -328,8 +392,20 @@ impl Ty {
         matches!(self, Self::Int | Self::Float | Self::F32 | Self::Fixed)
     }
 
+    #[inline]
+    pub fn is_float(&self) -> bool {
+        matches!(self, Self::Float | Self::F32)
+    }
+
+    /// Whether its values are held as integers.
+    #[inline]
+    pub fn is_integral(&self) -> bool {
+        use Ty::{Date, DateTime, Duration, Enum, Fixed, Int, Time};
+        matches!(self, Int | Fixed | Time | Duration | Date | DateTime | Enum(_))
+    }
+
     pub fn is_string(&self) -> bool {
-        matches!(self, Self::String | Self::Literal(_) | Self::Tag(_) | Self::Variable)
+        matches!(self, Self::String | Self::Literal(_) | Self::Tag(_) | Self::Variable | Self::Path)
     }
 
     /// The field type that a string literal is read as, to become a value of this type.
@@ -362,6 +438,8 @@ impl Ty {
             Self::Curve => "a curve",
             Self::Condition => "a condition",
             Self::Variable => "a variable",
+            Self::Path => "a path",
+            Self::Record(_) => "a record",
             Self::Json => "JSON",
             Self::Enum(id) => return format!("a `{}`", schema[*id].name),
             Self::Union(id) => return format!("a `{}`", schema[*id].name),
@@ -383,7 +461,13 @@ impl Expr {
             ExprKind::Loop(bound) => read & ((1 << bound.local) - 1),
             _ => read,
         };
-        Self { kind, operands, ty, range, locals }
+        Self { kind, operands, ty, range, locals, local_field: None }
+    }
+
+    /// Itself and every expression inside it.
+    pub fn descendants(&self) -> impl Iterator<Item = &Self> {
+        let mut pending = vec![self];
+        std::iter::from_fn(move || pending.pop().inspect(|expr| pending.extend(expr.operands.iter().rev())))
     }
 
     pub(crate) fn is_empty_list(&self) -> bool {

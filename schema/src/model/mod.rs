@@ -1,18 +1,24 @@
 //! A project with every name resolved.
 
 mod checks;
+mod exact;
 pub(crate) mod expressions;
+mod formulas;
 mod name_index;
 mod plain;
 mod registries;
 mod shipping;
+mod stories;
 mod tables;
 mod types;
 
 pub use checks::*;
+pub use exact::*;
+pub use formulas::*;
 pub use plain::*;
 pub use registries::*;
 pub use shipping::*;
+pub use stories::*;
 pub use tables::*;
 pub use types::*;
 
@@ -81,6 +87,7 @@ pub struct Schema {
     pub tables: Vec<Table>,
     pub(crate) tables_by_name: std::collections::HashMap<String, TableId>,
     pub sources: Vec<Source>,
+    pub formula_groups: Vec<FormulaGroup>,
     pub rules: Vec<Rule>,
     pub graphs: Vec<Graph>,
     pub waivers: Vec<Waiver>,
@@ -89,6 +96,8 @@ pub struct Schema {
     pub tags: Tags,
     pub assets: Assets,
     pub variables: Vec<Field>,
+    /// One for each variable.
+    pub ownership: Vec<Ownership>,
     /// `base` is first.
     pub chunks: Vec<Chunk>,
     pub locales: Option<Locales>,

@@ -63,6 +63,8 @@ pub enum MessageSyntax {
     Fmt,
     Icu,
     Unreal,
+    /// That of a story's lines, whatever the project's is.
+    Yarn,
     /// It has none.
     Plain,
 }

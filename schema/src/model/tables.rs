@@ -22,8 +22,12 @@ pub struct Table {
     pub max_rows: Option<usize>,
     pub unknown: Unknown,
     pub inherit: Option<Inherit>,
+    /// Its position among the schema's groups, if it has formulas.
+    pub(crate) formula_group: Option<usize>,
     /// Picks the rows that something must refer to.
     pub referenced: Option<Expression>,
+    /// Its rows are played.
+    pub story: Option<super::Story>,
     pub rules: Vec<Rule>,
     pub graphs: Vec<Graph>,
     pub chunk: TableChunk,
@@ -36,8 +40,9 @@ pub struct Table {
 impl Table {
     /// The members that need no field, in the rows of a source with these options.
     pub fn reserved_members<'a>(&'a self, options: &'a SourceOptions) -> impl Iterator<Item = &'a str> {
-        let inherit =
-            self.inherit.iter().flat_map(|inherit| inherit.is_abstract.iter().chain([&inherit.parent]));
+        let inherit = self.inherit.iter().flat_map(|inherit| {
+            inherit.is_abstract.iter().chain([&inherit.parent]).chain(inherit.changes.iter().map(|it| &it.1))
+        });
         options.filter.iter().map(|entry| &entry.0).chain(inherit).map(String::as_str)
     }
 }
@@ -56,6 +61,23 @@ impl Schema {
 pub struct Inherit {
     pub parent: String,
     pub is_abstract: Option<String>,
+    /// The member for each kind of change that rows may make, in the order that they apply.
+    pub changes: Vec<(Change, String)>,
+}
+
+/// What a row does to a value that it inherits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Change {
+    Add,
+    Multiply,
+    Append,
+    Remove,
+}
+
+impl Change {
+    pub fn is_for_numbers(self) -> bool {
+        matches!(self, Self::Add | Self::Multiply)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,18 +94,20 @@ pub enum Format {
     Json,
     JsonLines,
     Yaml,
+    Yarn,
     Xlsx,
     Xls,
     Ods,
 }
 
 impl Format {
-    pub const NAMES: [(Self, &str); 8] = [
+    pub const NAMES: [(Self, &str); 9] = [
         (Self::Csv, "csv"),
         (Self::Tsv, "tsv"),
         (Self::Json, "json"),
         (Self::JsonLines, "jsonl"),
         (Self::Yaml, "yaml"),
+        (Self::Yarn, "yarn"),
         (Self::Xlsx, "xlsx"),
         (Self::Xls, "xls"),
         (Self::Ods, "ods"),
@@ -112,8 +136,12 @@ pub enum DateOrder {
 #[derive(Clone, Debug)]
 pub struct Source {
     pub table: TableId,
-    /// A path or a glob, from the project's folder.
+    /// A path or a glob, from the project's folder. Empty if the rows are generated.
     pub path: String,
+    /// Fields by name, each with a list. There is a row for every combination.
+    pub generate: Vec<(String, Expression)>,
+    /// Those lists are meant to read what some of the table's targets do not get.
+    pub reveals: bool,
     pub span: Span,
     /// Its rows give a target's values for some fields of rows that the table already has.
     pub is_override: bool,
@@ -128,6 +156,9 @@ impl SourceOptions {
         self.format.or_else(|| Format::of_path(file))
     }
 }
+
+/// In a source's `at`: each element of a list, or value of a map.
+pub const EACH: &str = "*";
 
 /// How a file is read. What is not given is detected.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -3,8 +3,9 @@
 use datac_loader::Interpolation;
 use regex::Regex;
 
+use super::expressions::Expression;
 use super::name_index::{Choices, NameIndex};
-use super::{EnumId, LinkId, Name, Plain, Rule, Schema, StructId, TableId, UnionId};
+use super::{EnumId, Exact, LinkId, Name, Plain, Rule, Schema, StructId, TableId, UnionId};
 use crate::diagnostic::{Code, Span};
 use crate::names::{authored_name, is_note, loose};
 use crate::node::NodeId;
@@ -30,18 +31,21 @@ pub enum Type {
     Curve(Interpolation),
     Condition,
     Variable,
+    /// Names one value of one row. A pack holds it as a string.
+    Path,
     /// A type with a mistake that has been reported. Its values are passed over.
     Invalid,
 }
 
 impl Type {
-    pub const WORDS: [(Self, &str); 6] = [
+    pub const WORDS: [(Self, &str); 7] = [
         (Self::String, "string"),
         (Self::Text, "text"),
         (Self::Json, "json"),
         (Self::Curve(Interpolation::Linear), "curve"),
         (Self::Condition, "condition"),
         (Self::Variable, "variable"),
+        (Self::Path, "path"),
     ];
 
     /// The type without its `?`.
@@ -53,6 +57,12 @@ impl Type {
     #[inline]
     pub fn is_optional(&self) -> bool {
         matches!(self, Self::Optional(_))
+    }
+
+    /// Whether its values are kept as they are written.
+    #[inline]
+    pub fn is_textual(&self) -> bool {
+        matches!(self, Self::String | Self::Text | Self::Json | Self::Condition | Self::Variable | Self::Path)
     }
 
     /// What is inside all its lists, map values and `?`.
@@ -205,6 +215,11 @@ pub struct Struct {
     pub name: Name,
     pub fields: Vec<Field>,
     pub unknown: Option<Unknown>,
+    /// A list may give its fields in order.
+    pub positional: bool,
+    pub separator: Option<char>,
+    /// The position of the field that a plain value stands for.
+    pub short: Option<usize>,
     pub rules: Vec<Rule>,
     /// The table whose rows it describes.
     pub row_of: Option<TableId>,
@@ -245,6 +260,16 @@ impl Field {
         if let Type::Link(link) = **key { Some(link) } else { None }
     }
 
+    pub fn expression(&self) -> Option<&Expression> {
+        self.formula.as_ref()?.expression.as_ref()
+    }
+
+    /// Whether a source's value for it is only compared with the formula's.
+    #[inline]
+    pub fn is_always_computed(&self) -> bool {
+        self.formula.as_ref().is_some_and(|formula| !formula.overridable)
+    }
+
     /// The names that a source may give it. None, if it is not read from a member.
     pub fn source_names(&self) -> &[String] {
         if let FieldSource::Names(names) = &self.from { names } else { &[] }
@@ -256,7 +281,12 @@ pub struct Field {
     pub name: Name,
     pub ty: Type,
     pub default: Option<NodeId>,
+    pub formula: Option<Box<Formula>>,
     pub from: FieldSource,
+    /// Read where a row has no member for the field.
+    pub from_parent: Option<ParentMember>,
+    pub units: Vec<Unit>,
+    pub separator: Option<char>,
     /// The members to read through to reach the value.
     pub via: Vec<String>,
     pub limits: Option<Box<Limits>>,
@@ -270,6 +300,26 @@ pub struct Field {
     pub only: Vec<String>,
     pub allow: Vec<Code>,
 }
+
+#[derive(Clone, Debug)]
+pub struct Formula {
+    /// `None` if it has a mistake that has been reported.
+    pub expression: Option<Expression>,
+    pub overridable: bool,
+    /// It is meant to read what some of the field's targets do not get.
+    pub reveals: bool,
+}
+
+/// A member of an object that a row lies in.
+#[derive(Clone, Debug)]
+pub struct ParentMember {
+    /// 1 for the nearest object.
+    pub levels: usize,
+    pub path: Vec<String>,
+}
+
+/// A unit's name, and what one of it is worth.
+pub type Unit = (String, Exact);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum FieldSource {

@@ -102,7 +102,9 @@ impl Resolver<'_> {
             max_rows: None,
             unknown: Unknown::Warn,
             inherit: None,
+            formula_group: None,
             referenced: None,
+            story: None,
             rules: Vec::new(),
             graphs: Vec::new(),
             chunk: TableChunk::Fixed(ChunkId::BASE),
@@ -167,10 +169,16 @@ impl Resolver<'_> {
         let name = self.name(entry, syntax.doc, syntax.was);
         let id = self.add_struct(rename(self, name), origin);
         self.schema[id].unknown = self.unknown_policy(syntax.unknown);
-        for field in self.entries(syntax.fields) {
-            let draft = self.field_draft(&field, origin);
+        let fields = self.entries(syntax.fields);
+        for field in &fields {
+            let draft = self.field_draft(field, origin);
             self.structs[id.index()].fields.push(draft);
         }
+        let names = Vec::from_iter(fields.into_iter().map(|field| field.name));
+        self.schema[id].short = syntax.short.and_then(|setting| self.lookup(setting.0, "field", &names));
+        self.schema[id].separator = syntax.separator.and_then(|setting| self.mark(setting.0));
+        self.schema[id].positional =
+            self.flag(syntax.positional) == Some(true) || self.schema[id].separator.is_some();
         let layered = |entry| match origin.in_template {
             true => Layered { template: Some(entry), own: None },
             false => Layered { template: None, own: Some(entry) },
@@ -184,6 +192,9 @@ impl Resolver<'_> {
             name,
             fields: Vec::new(),
             unknown: None,
+            positional: false,
+            separator: None,
+            short: None,
             rules: Vec::new(),
             row_of: None,
             readers: Default::default(),
@@ -213,7 +224,7 @@ impl Resolver<'_> {
     }
 
     fn add_type(&mut self, entry: &Entry, ty: Type, origin: Origin) {
-        if super::types::is_builtin(&entry.name) {
+        if super::types::is_reserved(&entry.name) {
             return self.refuse(entry.key, format!("`{}` is the name of a built-in type", entry.name));
         }
         let names = match origin.table {

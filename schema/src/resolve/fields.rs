@@ -5,9 +5,10 @@ use regex::Regex;
 
 use super::declare::FieldDraft;
 use super::reading::Entry;
+use super::shapes::PARENT;
 use super::{Origin, Resolver};
 use crate::diagnostic::{Code, Diagnostic, pattern_error, quote};
-use crate::model::{Constant, Field, FieldSource, Limits, LinkTarget, Plain, StructId, Type};
+use crate::model::{Constant, Field, FieldSource, Limits, LinkTarget, Plain, StructId, Type, Unit};
 use crate::node::NodeId;
 use crate::suggest::hint;
 use crate::syntax::{self, Setting};
@@ -24,7 +25,8 @@ impl Resolver<'_> {
     pub(super) fn variables(&mut self, project: &syntax::Project) {
         for entry in self.entries(project.variables) {
             let draft = self.field_draft(&entry, Origin::default());
-            let mut variable = self.field(&draft, false);
+            let syntax = syntax::Field { start: None, game: None, clamp: None, ..draft.syntax };
+            let mut variable = self.field(&FieldDraft { syntax, ..draft.clone() }, false);
             let value = if let Type::Map(_, value) = &variable.ty { value } else { &variable.ty };
             let is_allowed = match value {
                 Type::Plain(plain) => {
@@ -46,17 +48,22 @@ impl Resolver<'_> {
                 );
                 variable.ty = Type::Invalid;
             }
+            if variable.formula.take().is_some() {
+                self.refuse(entry.key, "the game gives a variable its value, so it cannot have a formula");
+            }
+            let ownership = self.ownership(&variable, &draft.syntax);
+            self.schema.ownership.push(ownership);
             self.schema.variables.push(variable);
         }
     }
 
     /// A field with any mistake gets the invalid type, so that its values add no more reports.
-    fn field(&mut self, draft: &FieldDraft, is_row: bool) -> Field {
+    pub(super) fn field(&mut self, draft: &FieldDraft, is_row: bool) -> Field {
         let (field, is_clean) = self.cleanly(|resolver| resolver.field_as_written(draft, is_row));
         if is_clean && draft.is_clean {
             field
         } else {
-            Field { ty: Type::Invalid, default: None, limits: None, ..field }
+            Field { ty: Type::Invalid, default: None, formula: None, limits: None, ..field }
         }
     }
 
@@ -69,6 +76,12 @@ impl Resolver<'_> {
         );
         if syntax.r#type.is_none() && draft.is_clean {
             self.missing(draft.key, &format!("the field `{name}`"), "type");
+        }
+        for node in [syntax.start.map(|it| it.0), syntax.game.map(|it| it.0), syntax.clamp.map(|it| it.0)]
+            .into_iter()
+            .flatten()
+        {
+            self.refuse(node, "this is for one of the project's `variables`");
         }
         let mut ty = syntax.r#type.map_or(Type::Invalid, |setting| self.type_of(setting.0, draft.origin));
         self.interpolation(&mut ty, syntax);
@@ -84,8 +97,8 @@ impl Resolver<'_> {
         let indexed = syntax.index.filter(|_| index).map(|setting| setting.0);
         let is_local = |ty: &Type| matches!(ty, Type::Link(link) if matches!(self.schema[*link].to, LinkTarget::Local { .. }));
         let is_single = |ty: &Type| {
-            matches!(ty, Type::Plain(_) | Type::String | Type::Enum(_) | Type::Variable | Type::Link(_))
-                && !is_local(ty)
+            matches!(ty, Type::Plain(_) | Type::String | Type::Enum(_) | Type::Variable | Type::Path)
+                || matches!(ty, Type::Link(_)) && !is_local(ty)
         };
         let (can_index, can_be_unique) =
             (is_single(ty.present()), is_single(ty.leaf()) || *ty.leaf() == Type::Text);
@@ -106,27 +119,32 @@ impl Resolver<'_> {
         if let Some(node) = indexed.filter(|_| !is_row) {
             self.refuse(node, "only a table's own fields can have an `index`");
         }
+        let (units, from_parent) = (self.units(&ty, syntax), self.parent_member(syntax, is_row));
         Field {
+            formula: self.formula(&ty, syntax),
+            separator: self.separator(&ty, syntax),
+            from_parent,
             allow: self.lints(syntax.allow),
             from: self.field_source(&name, &ty, syntax),
             via: self
                 .text(syntax.via)
                 .map(|path| path.split('.').map(str::to_owned).collect())
                 .unwrap_or_default(),
-            limits: self.limits(&ty, syntax),
+            limits: self.limits(&ty, &units, syntax),
             default: syntax.default.map(|setting| setting.0),
             key: self.text(syntax.key),
             unique_by: self.strings(syntax.unique_by),
             only: self.strings(syntax.only),
             name,
             ty,
+            units,
             unique,
             index,
         }
     }
 
     /// Reports an option that is set on a type that it does not apply to, and gives it back otherwise.
-    fn require(
+    pub(super) fn require(
         &mut self,
         setting: Option<NodeId>,
         ty: &Type,
@@ -218,14 +236,16 @@ impl Resolver<'_> {
                     }
                 }
             }
-            (Some(_), [_, ..]) => FieldSource::Names(names),
+            (Some(_), [_, ..]) => {
+                FieldSource::Names(names.into_iter().filter(|name| !name.starts_with(PARENT)).collect())
+            }
             _ => FieldSource::Names(
                 std::iter::once(&name.text).chain(name.was.iter().rev()).cloned().collect(),
             ),
         }
     }
 
-    fn limits(&mut self, ty: &Type, syntax: &syntax::Field) -> Option<Box<Limits>> {
+    fn limits(&mut self, ty: &Type, units: &[Unit], syntax: &syntax::Field) -> Option<Box<Limits>> {
         let leaf = ty.leaf();
         let plain = match leaf {
             Type::Plain(plain) if *plain != Plain::Bool => Some(*plain),
@@ -233,10 +253,17 @@ impl Resolver<'_> {
             _ => None,
         };
         // A reference's key is not known yet, so `validate_types` sees that it is a string.
-        let is_string = matches!(leaf, Type::String | Type::Text | Type::Variable | Type::Link(_));
+        let is_string =
+            matches!(leaf, Type::String | Type::Text | Type::Variable | Type::Path | Type::Link(_));
         let has_length = matches!(
             ty.present(),
-            Type::List(_) | Type::Map(..) | Type::Flags(_) | Type::Curve(_) | Type::String | Type::Text
+            Type::List(_)
+                | Type::Map(..)
+                | Type::Flags(_)
+                | Type::Curve(_)
+                | Type::String
+                | Type::Text
+                | Type::Path
         );
         let [min, max] = [(syntax.min, "min"), (syntax.max, "max")].map(|(setting, option)| {
             let node = self.require(
@@ -246,7 +273,7 @@ impl Resolver<'_> {
                 option,
                 "numbers, times and dates; `min_len` and `max_len` limit a length",
             );
-            self.plain(node?, plain?)
+            self.measured(node?, plain?, units)
         });
         let [min_len, max_len] =
             [(syntax.min_len, "min_len"), (syntax.max_len, "max_len")].map(|(setting, option)| {
@@ -287,7 +314,7 @@ impl Resolver<'_> {
         is_set.then(|| Box::new(Limits { min, max, constant, pattern, min_len, max_len }))
     }
 
-    fn constant(&mut self, node: NodeId, ty: &Type) -> Option<Constant> {
+    pub(super) fn constant(&mut self, node: NodeId, ty: &Type) -> Option<Constant> {
         match ty {
             Type::Plain(plain) => self.plain(node, *plain).map(Constant::Bits),
             Type::Enum(id) => {

@@ -165,8 +165,14 @@ impl Resolver<'_> {
         } else {
             let text = self.string(node)?;
             let fits = |table: &TableId| {
-                compile(&self.schema, &self.row_scope(*table), (&text, &self.span(node)), 0..text.len(), None)
-                    .is_ok()
+                compile(
+                    &self.schema,
+                    &self.row_scope(*table),
+                    (&text, &self.span(node)),
+                    0..text.len(),
+                    crate::expr::Wanted::Anything,
+                )
+                .is_ok()
             };
             let fitting: Vec<TableId> = tables.iter().copied().filter(fits).collect();
             let fitting = if fitting.is_empty() { tables.get(..1)?.to_vec() } else { fitting };

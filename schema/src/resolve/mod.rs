@@ -3,13 +3,16 @@
 mod declare;
 mod enums;
 mod fields;
+mod formulas;
 mod graphs;
 mod keys;
 mod reading;
 mod registries;
 mod rules;
+mod shapes;
 mod shipping;
 mod sources;
+mod stories;
 mod tables;
 mod templates;
 mod types;
@@ -19,7 +22,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use crate::diagnostic::{Code, Diagnostic, Span};
-use crate::model::{Schema, TableId, Type};
+use crate::model::{Schema, SourceId, TableId, Type};
 use crate::names::{is_file_name, relative_to};
 use crate::node::{NodeId, Nodes};
 use crate::syntax::{self, Setting};
@@ -46,6 +49,7 @@ pub fn resolve(project_file: &Arc<str>, files: &dyn ProjectFiles) -> (Schema, Ve
         structs: Vec::new(),
         unions: Vec::new(),
         tables: Vec::new(),
+        generators: Vec::new(),
     };
     resolver.project(project_file);
     (resolver.schema, resolver.diagnostics)
@@ -77,6 +81,7 @@ struct Resolver<'a> {
     structs: Vec<declare::StructDraft>,
     unions: Vec<declare::UnionDraft>,
     tables: Vec<declare::TableDraft>,
+    generators: Vec<(SourceId, Vec<reading::Entry>)>,
 }
 
 impl Resolver<'_> {
@@ -97,12 +102,14 @@ impl Resolver<'_> {
         self.resolve_tables();
         self.resolve_fields();
         self.variables(&project);
+        self.resolve_stories();
         self.resolve_keys();
         self.validate_types();
         self.registries(&project);
         self.locales(&project);
         self.targets(&project, &self.span(root));
         self.codegen(&project);
+        self.resolve_formulas();
         self.resolve_checks(&parts);
     }
 

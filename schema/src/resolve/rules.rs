@@ -4,14 +4,14 @@ use super::declare::Layered;
 use super::reading::{Entry, owned};
 use super::{Origin, Resolver};
 use crate::diagnostic::{Code, Severity};
-use crate::expr::{Expression, Needs, Scope, Ty, compile};
+use crate::expr::{Expression, Needs, Scope, Ty, Wanted, compile};
 use crate::model::{MessagePart, Rule, StructId, TableId, Type, Waiver};
 use crate::node::{Node, NodeId, NodeValue};
 use crate::syntax::{self, Setting};
 
 impl Resolver<'_> {
     pub(super) fn resolve_checks(&mut self, parts: &[syntax::Project]) {
-        let mut names = vec![Code::UnusedRow.name().to_owned()];
+        let mut names = Vec::from_iter(Code::WAIVABLE.map(|code| code.name().to_owned()));
         for table in TableId::all(&self.schema) {
             self.table_checks(table, &mut names);
         }
@@ -72,6 +72,10 @@ impl Resolver<'_> {
         let scope = self.row_scope(table);
         self.schema[table].rules = self.rules(&rules, &scope, names);
         self.schema[table].graphs = self.graphs(&graphs, Some(table), names);
+        let entry = draft.own.entry.and_then(|entry| self.predicate(entry.0, &scope));
+        if let Some(story) = &mut self.schema[table].story {
+            story.entry = entry;
+        }
         if let Some(Setting(node, ..)) = draft.merged().referenced {
             self.schema[table].referenced = self.predicate(node, &scope);
             if self.schema[table].key.is_empty() && self.schema[table].referenced.is_some() {
@@ -106,7 +110,7 @@ impl Resolver<'_> {
             Some(picks_all) => picks_all.then_some("true")?,
             None => &text,
         };
-        self.expression(node, text, 0..text.len(), scope, Some(Ty::Bool))
+        self.expression(node, text, 0..text.len(), scope, Wanted::Exactly(Ty::Bool))
     }
 
     pub(super) fn expression(
@@ -115,7 +119,7 @@ impl Resolver<'_> {
         text: &str,
         within: std::ops::Range<usize>,
         scope: &Scope,
-        wanted: Option<Ty>,
+        wanted: Wanted,
     ) -> Option<Expression> {
         let span = self.span(node);
         let errors = match compile(&self.schema, scope, (text, &span), within, wanted) {
@@ -183,7 +187,11 @@ impl Resolver<'_> {
         let mut needs = Needs::default();
         let mut loops = Vec::new();
         for entry in self.entries(syntax.r#for) {
-            let (list, element) = self.loop_list(entry.value, &scope)?;
+            let (list, element) = self.list(entry.value, &scope, "for")?;
+            if scope.locals.len() == 8 {
+                self.refuse(entry.value, "a rule has at most 8 names in `for`");
+                return None;
+            }
             // With no element, there is nothing to check and no type to check the rule against.
             if list.root.is_empty_list() {
                 return None;
@@ -195,7 +203,7 @@ impl Resolver<'_> {
         }
         let check = self
             .string(check)
-            .and_then(|text| self.expression(check, &text, 0..text.len(), &scope, Some(Ty::Bool)));
+            .and_then(|text| self.expression(check, &text, 0..text.len(), &scope, Wanted::Exactly(Ty::Bool)));
         check.iter().for_each(|check| needs.add(&check.needs));
         let message = syntax
             .message
@@ -221,25 +229,21 @@ impl Resolver<'_> {
         level.and_then(|setting| self.word(setting.0, &words)).unwrap_or(Severity::Error)
     }
 
-    /// What a `for` runs over, with the type of its elements: an expression, or a list written out.
-    fn loop_list(&mut self, node: NodeId, scope: &Scope) -> Option<(Expression, Ty)> {
+    /// What a `for` or a `generate` runs over, with the type of its elements: an expression, or a list written out.
+    pub(super) fn list(&mut self, node: NodeId, scope: &Scope, setting: &str) -> Option<(Expression, Ty)> {
         let list = if matches!(self.node(node).value, NodeValue::List(_) | NodeValue::Map(_)) {
             let scope = Scope { params: vec![("list".to_owned(), node)], ..scope.clone() };
-            self.expression(node, "params.list", 0.."params.list".len(), &scope, None)?
+            self.expression(node, "params.list", 0.."params.list".len(), &scope, Wanted::Anything)?
         } else {
             let text = self.string(node)?;
-            self.expression(node, &text, 0..text.len(), scope, None)?
+            self.expression(node, &text, 0..text.len(), scope, Wanted::Anything)?
         };
         match list.root.ty.clone() {
-            Ty::List(element) | Ty::Map(element, _) if scope.locals.len() < 8 => Some((list, *element)),
-            Ty::List(_) | Ty::Map(..) => {
-                self.refuse(node, "a rule has at most 8 names in `for`");
-                None
-            }
+            Ty::List(element) | Ty::Map(element, _) => Some((list, *element)),
             other => {
                 self.refuse(
                     node,
-                    format!("`for` needs a list, but this is {}", other.describe(&self.schema)),
+                    format!("`{setting}` needs a list, but this is {}", other.describe(&self.schema)),
                 );
                 None
             }
@@ -277,7 +281,7 @@ impl Resolver<'_> {
                 return None;
             };
             scope.first_cache = needs.caches;
-            let value = self.expression(node, &text, open + 1..close, scope, None)?;
+            let value = self.expression(node, &text, open + 1..close, scope, Wanted::Anything)?;
             needs.add(&value.needs);
             parts.push(MessagePart::Value(Box::new(value)));
             at = close + 1;

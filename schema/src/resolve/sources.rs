@@ -18,6 +18,9 @@ impl Resolver<'_> {
     fn source(&mut self, table: TableId, node: NodeId, is_override: bool) -> Option<SourceId> {
         let short = |node| syntax::Source { path: Some(Setting::new(node)), ..Default::default() };
         let syntax: syntax::Source = self.short_or_long(node, "a source", short)?;
+        if let Some(generate) = syntax.generate {
+            return self.generated_source(table, node, (generate.0, syntax), is_override);
+        }
         let Some(path) = syntax.path else {
             self.missing(node, "the source", "path");
             return None;
@@ -30,9 +33,63 @@ impl Resolver<'_> {
         }
         let chunk = syntax.chunk.and_then(|setting| self.chunk(setting.0));
         let (allow, span) = (self.lints(syntax.allow), self.span(path.0));
-        let source = Source { table, path: self.path(path.0)?, span, is_override, chunk, options, allow };
+        let (path, generate) = (self.path(path.0)?, Vec::new());
+        if let Some(reveals) = syntax.reveals {
+            self.refuse(reveals.0, "this is for a source that has `generate`");
+        }
+        Some(self.add_source(Source {
+            table,
+            path,
+            generate,
+            reveals: false,
+            span,
+            is_override,
+            chunk,
+            options,
+            allow,
+        }))
+    }
+
+    fn add_source(&mut self, source: Source) -> SourceId {
         self.schema.sources.push(source);
-        Some(SourceId::from_index(self.schema.sources.len() - 1))
+        SourceId::from_index(self.schema.sources.len() - 1)
+    }
+
+    /// Its lists are compiled with the formulas, once every type is known.
+    fn generated_source(
+        &mut self,
+        table: TableId,
+        node: NodeId,
+        (lists, syntax): (NodeId, syntax::Source),
+        is_override: bool,
+    ) -> Option<SourceId> {
+        for entry in self.entries_of(node) {
+            if !matches!(entry.name.as_str(), "generate" | "chunk" | "reveals") {
+                self.refuse(entry.key, format!("`{}` is for a source with files", entry.name));
+            }
+        }
+        let entries = self.entries_of(lists);
+        if is_override || entries.is_empty() {
+            let why = if is_override { "an override cannot generate rows" } else { "this names no field" };
+            self.refuse(lists, why);
+            return None;
+        }
+        let chunk = syntax.chunk.and_then(|setting| self.chunk(setting.0));
+        let (span, (path, generate, options, allow)) = (self.span(lists), Default::default());
+        let reveals = self.flag(syntax.reveals) == Some(true);
+        let source = self.add_source(Source {
+            table,
+            path,
+            generate,
+            reveals,
+            span,
+            is_override,
+            chunk,
+            options,
+            allow,
+        });
+        self.generators.push((source, entries));
+        Some(source)
     }
 
     fn source_options(&mut self, syntax: &syntax::Source) -> SourceOptions {
@@ -114,7 +171,7 @@ impl Resolver<'_> {
     }
 
     /// One ASCII character that separates values.
-    fn mark(&mut self, node: NodeId) -> Option<char> {
+    pub(super) fn mark(&mut self, node: NodeId) -> Option<char> {
         match self.string(node)?.as_bytes() {
             b"tab" | b"\\t" => Some('\t'),
             &[mark] if !mark.is_ascii_alphanumeric() && !matches!(mark, b'"' | b'\n' | b'\r') => {

@@ -2,7 +2,8 @@
 
 use super::reading::owned;
 use super::{Origin, Resolver};
-use crate::model::{Inherit, TableChunk, TableId};
+use crate::model::{Change, Inherit, TableChunk, TableId};
+use crate::names::are_alike;
 use crate::node::NodeId;
 use crate::syntax;
 
@@ -101,7 +102,18 @@ impl Resolver<'_> {
     fn inherit(&mut self, node: NodeId) -> Option<Inherit> {
         let syntax: syntax::Inherit = self.mapping(node, "`inherit`")?;
         let parent = self.text(syntax.parent).unwrap_or_else(|| "parent".to_owned());
-        Some(Inherit { parent, is_abstract: self.text(syntax.r#abstract) })
+        let kinds = [Change::Add, Change::Multiply, Change::Append, Change::Remove];
+        let settings = kinds.into_iter().zip([syntax.add, syntax.multiply, syntax.append, syntax.remove]);
+        let mut inherit = Inherit { parent, is_abstract: self.text(syntax.r#abstract), changes: Vec::new() };
+        for (change, node) in settings.filter_map(|(change, setting)| Some((change, setting?.0))) {
+            let name = self.string(node)?;
+            let mut taken = inherit.changes.iter().map(|it| &it.1).chain(&inherit.is_abstract);
+            if taken.any(|other| are_alike(other, &name)) || are_alike(&inherit.parent, &name) {
+                self.refuse(node, format!("`inherit` names the member `{name}` twice"));
+            }
+            inherit.changes.push((change, name));
+        }
+        Some(inherit)
     }
 
     fn table_chunk(&mut self, id: TableId, node: NodeId) -> Option<TableChunk> {

@@ -14,6 +14,9 @@ use crate::templates;
 impl Resolver<'_> {
     /// The table's template, which is empty if it extends none. `None` if it cannot be read.
     pub(super) fn template(&mut self, table: TableId, own: &syntax::Table) -> Option<syntax::Table> {
+        if let Some(when) = own.when {
+            self.refuse(when.0, "`when` is for a template");
+        }
         let Some(extends) = own.extends else {
             if let Some(with) = own.with {
                 self.refuse(with.0, "`with` needs `extends`");
@@ -23,7 +26,7 @@ impl Resolver<'_> {
             return Some(syntax::Table::default());
         };
         let path = self.template_path(extends)?;
-        let root = self.files.load(&path, &mut self.schema.nodes, &mut self.diagnostics)?;
+        let mut root = self.files.load(&path, &mut self.schema.nodes, &mut self.diagnostics)?;
         let (declared, is_clean) =
             self.cleanly(|resolver| resolver.mapping::<syntax::Table>(root, "a template"));
         let declared = declared.filter(|declared| is_clean && self.is_known_version(declared.datac))?;
@@ -45,6 +48,12 @@ impl Resolver<'_> {
                     false => self.node(entry.value).clone(),
                 };
                 params[position].1 = self.schema.nodes.add(value);
+            }
+        }
+        for entry in self.entries(declared.when) {
+            let value = self.lookup(entry.key, "parameter", &names).map(|at| Setting::new(params[at].1));
+            if self.flag(value) == Some(true) {
+                root = self.schema.nodes.overlay(root, entry.value);
             }
         }
         let root = self.schema.nodes.substitute(root, &|node| {

@@ -28,8 +28,9 @@ fn builtin_names() -> impl Iterator<Item = &'static str> {
     Plain::ALL.map(|entry| entry.1).into_iter().chain(Type::WORDS.map(|entry| entry.1)).chain(GENERIC)
 }
 
-pub(super) fn is_builtin(name: &str) -> bool {
-    builtin_names().any(|builtin| builtin == name)
+/// `path` is newer than some projects that have a type of that name, and theirs wins.
+pub(super) fn is_reserved(name: &str) -> bool {
+    name != "path" && builtin_names().any(|builtin| builtin == name)
 }
 
 /// A type's text and its place.
@@ -134,7 +135,7 @@ impl Resolver<'_> {
     fn simple_type(&mut self, name: &TypeName<'_>, written: &Written<'_>) -> Option<Type> {
         let plain = Plain::ALL.iter().find(|entry| entry.1 == name.name).map(|entry| Type::Plain(entry.0));
         let word = || Type::WORDS.into_iter().find(|entry| entry.1 == name.name).map(|entry| entry.0);
-        if let Some(ty) = plain.or_else(word).or_else(|| self.type_named(name.name, written.origin)) {
+        if let Some(ty) = self.type_named(name.name, written.origin).or(plain).or_else(word) {
             return (ty != Type::Invalid).then_some(ty);
         }
         let space = written.origin.table.map(|table| &self.spaces[table.index()]);

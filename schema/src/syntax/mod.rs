@@ -112,6 +112,12 @@ mappings! {
     Struct {
         /// Its fields.
         fields: Named<FieldSyntax>,
+        /// A list may give its fields in order, as in `["toast", 1]`.
+        positional: bool,
+        /// One value may give its fields in order, with this between them, as in `1,2,3`.
+        separator: String,
+        /// The field that a plain value stands for.
+        short: String,
         /// What an undeclared member gets: `warn`, `error` or `ignore`. By default, as its table says.
         unknown: String,
         /// Rules that hold for every value of it.
@@ -142,6 +148,16 @@ mappings! {
         doc: String,
         /// The value where a source gives none.
         default: Any,
+        /// A formula that gives the value, such as `self.damage * self.rate`.
+        compute: String,
+        /// A value in a source wins over the formula's.
+        overridable: bool,
+        /// The formula is meant to read what some of the field's targets do not get.
+        reveals: bool,
+        /// On a number: what each unit is worth, as in `{ g: 1, kg: 1000 }`.
+        units: Named<f64>,
+        /// What parts a list's elements, or a map's keys and values, in one value.
+        separator: String,
         /// The least value; on a list, for each element.
         min: Any,
         /// The greatest value; on a list, for each element.
@@ -162,7 +178,7 @@ mappings! {
         key: String,
         /// On a list of structs or unions: the members that may not repeat.
         unique_by: Many<String>,
-        /// The source's names for the field, or `$stem`, `$dir`, `$path` or `$numbered`.
+        /// The source's names for the field, or `$stem`, `$dir`, `$path`, `$numbered` or `$parent.name`.
         from: Many<String>,
         /// The value is an object: read this member of it.
         via: String,
@@ -174,6 +190,12 @@ mappings! {
         was: Many<String>,
         /// The groups that it ships to.
         only: Many<String>,
+        /// On a variable: its value in a new game. The story then owns it, and it is proved.
+        start: Any,
+        /// On a variable: the game writes it too.
+        game: bool,
+        /// On a variable: what a story gives it is kept within `min` and `max`.
+        clamp: bool,
         /// Codes of warnings to turn off for this field.
         allow: Many<String>,
     }
@@ -198,7 +220,7 @@ mappings! {
         max_rows: u32,
         /// What an undeclared column or member gets: `warn`, `error` or `ignore`.
         unknown: String,
-        /// The members that name a row's parents and mark abstract rows.
+        /// The members that name a row's parents, mark abstract rows and change what is inherited.
         inherit: Inherit,
         /// A template to start from: `std/...`, or a file.
         extends: String,
@@ -206,6 +228,8 @@ mappings! {
         with: Named<Any>,
         /// In a template: its thresholds and lists, with their defaults.
         params: Named<Any>,
+        /// In a template: more settings for each of its `params` that is true.
+        when: Named<Any>,
         /// Enums for this table alone. They replace the template's by name.
         enums: Named<EnumSyntax>,
         /// Structs for this table alone.
@@ -214,6 +238,14 @@ mappings! {
         unions: Named<Union>,
         /// `true`, or an expression that picks the rows that something must refer to.
         referenced: Either<bool, String>,
+        /// In a story: an expression that picks the nodes that a conversation may start at.
+        entry: Either<bool, String>,
+        /// In a story: the game's commands, each with its arguments.
+        commands: Named<Named<FieldSyntax>>,
+        /// In a story: the game's functions.
+        functions: Named<Function>,
+        /// In a story: conditions that a player must always be able to make true.
+        goals: Named<String>,
         /// Rules over the rows. `off` drops one of the template's.
         rules: Named<RuleSyntax>,
         /// Graphs over the rows, or inside each row.
@@ -230,12 +262,30 @@ mappings! {
         datac: u32,
     }
 
+    /// One of the game's functions.
+    Function {
+        /// Its arguments, in order.
+        args: Named<FieldSyntax>,
+        /// The type of its result. One with none is only for `<<call>>`.
+        returns: FieldSyntax,
+        /// What it does.
+        doc: String,
+    }
+
     /// How rows inherit.
     Inherit {
         /// The member that names a row's parents. By default, `parent`.
         parent: String,
-        /// The member that marks a row as a template.
+        /// The member that marks a row as a template, or holds a template's key.
         r#abstract: String,
+        /// The member with numbers to add to those that the row inherits.
+        add: String,
+        /// The member with factors for the numbers that the row inherits.
+        multiply: String,
+        /// The member with more for the lists, maps and flags that the row inherits.
+        append: String,
+        /// The member with what to take out of the lists, maps and flags that the row inherits.
+        remove: String,
     }
 
     /// A chunk that each row names.
@@ -248,9 +298,13 @@ mappings! {
     Source {
         /// A path or a glob.
         path: String,
-        /// `csv`, `tsv`, `json`, `jsonl`, `yaml`, `xlsx`, `xls` or `ods`. By default, from the extension.
+        /// In place of a file: fields, each with a list of values. There is a row for every combination.
+        generate: Named<Either<String, Vec<Any>>>,
+        /// With `generate`: the lists are meant to read what some of the table's targets do not get.
+        reveals: bool,
+        /// `csv`, `tsv`, `json`, `jsonl`, `yaml`, `yarn`, `xlsx`, `xls` or `ods`. By default, from the extension.
         format: String,
-        /// The dotted path that the rows are under.
+        /// The dotted path that the rows are under. `*` is each element of a list or value of a map.
         at: String,
         /// Only rows with these values.
         r#where: Named<Many<Any>>,

@@ -5,6 +5,7 @@ pickups:
 items:
   - id: pistol
     kind: weapon
+    sells_for: 120
     fragments:
       - { type: icon, texture: /Game/UI/T_Icons }
       - { type: equippable, equipment: holstered_tern }
@@ -13,6 +14,7 @@ items:
       - { type: stat, name: draw_seconds, value: 0.35 }
   - id: bandage
     kind: health
+    sells_for: 8
     fragments:
       - { type: heal, amount: 35 }
 

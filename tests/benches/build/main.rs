@@ -1,12 +1,13 @@
 //! Times `datac build` beside its peers, in pairs, and prints medians and their ratios.
 //!
-//! `cargo bench -p datac-tests --bench build [-- cold|large|rules|targets|real|shapes|baseline] [ROWS]`
+//! `cargo bench -p datac-tests --bench build [-- cold|large|rules|targets|real|shapes|stories|baseline] [ROWS]`
 
 mod baseline;
 mod builder;
 mod measure;
 mod projects;
 mod shapes;
+mod stories;
 
 use std::fs;
 use std::path::PathBuf;
@@ -26,13 +27,14 @@ fn main() {
     let (sizes, wanted): (Vec<_>, Vec<_>) = arguments.partition(|argument| argument.parse::<usize>().is_ok());
     let projects = Projects::new(sizes.first().and_then(|rows| rows.parse().ok()).unwrap_or(ROWS));
     let datac = Builder::current();
-    let parts: [(&str, &dyn Fn()); 7] = [
+    let parts: [(&str, &dyn Fn()); 8] = [
         ("cold", &|| beside_peers(&datac, &projects)),
         ("large", &|| large(&datac, &projects)),
         ("rules", &|| rules(&projects)),
         ("targets", &|| targets(&datac, &projects)),
         ("real", &|| real_projects(&datac)),
         ("shapes", &shapes::run),
+        ("stories", &|| stories::run(&datac)),
         ("baseline", &|| baseline::run(&projects)),
     ];
     let names = parts.map(|(name, _)| name);
@@ -115,20 +117,34 @@ fn large(datac: &Builder, projects: &Projects) {
     }
 }
 
-/// The CPU time of the rules, as `--timings` gives it.
+/// The CPU time of rules and formulas, as `--timings` gives it. On one thread, none of it is waiting.
 fn rules(projects: &Projects) {
     let (project, rows) = (projects.small(), projects.small.rows);
     let simple = "a: self.level >= 1, b: self.price >= 0 && self.stack > 0, c: self.crit <= 1.0, d: size(self.effects) <= 4, e: \"self.icon.endsWith('.png')\"";
     let lookup = "a: \"tables.items.exists(i, i.name == self.name)\"";
-    for (name, rules) in
-        [("five simple rules", simple), (&format!("a rule that looks a row up among {rows}"), lookup)]
-    {
-        project.write("rules.yaml", format!("{}    rules: {{ {rules} }}\n", project.text("csv.yaml")));
+    let formulas = "      lot: { type: i64, compute: self.price * self.stack }
+      load: { type: f32, compute: self.weight * (1.0 + self.crit) }
+      worth: { type: i64, compute: round(self.lot * 0.4) + self.level }
+";
+    for (name, formulas, rules) in [
+        ("five simple rules", "", simple),
+        ("three arithmetic formulas and five simple rules", formulas, simple),
+        (&format!("a rule that looks a row up among {rows}"), "", lookup),
+    ] {
+        project
+            .write("rules.yaml", format!("{}{formulas}    rules: {{ {rules} }}\n", project.text("csv.yaml")));
         let micros_a_row = |_| {
-            let timings = project.run(&["check", "rules.yaml", "--no-cache", "--timings"]).exits(0).stderr;
-            let millis =
-                timings.lines().find_map(|line| line.strip_suffix(" ms  rules")?.trim().parse::<f64>().ok());
-            millis.expect("the rules ran") * 1000.0 / rows as f64
+            let timings = project
+                .run(&["check", "rules.yaml", "--no-cache", "--jobs", "1", "--timings"])
+                .exits(0)
+                .stderr;
+            let millis = |stage: &str| {
+                let millis =
+                    timings.lines().find_map(|line| line.strip_suffix(stage)?.trim().parse::<f64>().ok());
+                millis.expect("the stage ran")
+            };
+            (millis(" ms  rules") + if formulas.is_empty() { 0.0 } else { millis(" ms  compute") }) * 1000.0
+                / rows as f64
         };
         println!("{name:<56} {:>9.2} µs a row", median((0..RUNS).map(micros_a_row).collect()));
     }

@@ -12,11 +12,12 @@ type Shape = (&'static str, &'static [&'static str], i32, usize, fn(usize) -> Pr
 
 const BUILD: &[&str] = &["build", "--no-cache", "--jobs", "1"];
 
-const SHAPES: [Shape; 10] = [
+const SHAPES: [Shape; 11] = [
     ("enum values in another case", BUILD, 0, 2000, |size| members(size, "MEMBER")),
     ("misspelt enum values", BUILD, 1, 1000, |size| members(size, "membr")),
     ("rules that get a row by key", BUILD, 0, 10_000, lookups),
     ("rows in one chain of parents", BUILD, 0, 5000, chain),
+    ("rows in one chain of formulas", BUILD, 0, 100_000, formulas),
     ("tables in a ring", BUILD, 0, 300, ring),
     ("columns", BUILD, 0, 400, wide),
     ("columns, for infer", &["infer", "data", "--output", "out/datac.yaml"], 0, 200, wide),
@@ -59,6 +60,14 @@ fn chain(size: usize) -> Project {
     Project::new("tables:\n  t: {source: t.csv, key: id, inherit: {}, fields: {id: i32, v: i32}}\n").with(
         "t.csv",
         format!("id,parent,v\n0,,1\n{}", lines(size, |number| format!("{},{number},", number + 1))),
+    )
+}
+
+fn formulas(size: usize) -> Project {
+    let fields = "{id: i32, next: ref<t>?, v: {type: i32, compute: 'has(self.next) ? self.next.v + 1 : 0'}}";
+    Project::new(&format!("tables:\n  t: {{source: t.csv, key: id, fields: {fields}}}\n")).with(
+        "t.csv",
+        format!("id,next\n{}{size},\n", lines(size, |number| format!("{number},{}", number + 1))),
     )
 }
 

@@ -5,8 +5,10 @@
 mod formats;
 mod peers;
 mod rows;
+mod story;
 
 pub use formats::Format;
+pub use story::story;
 
 use crate::Project;
 use rows::{RARITIES, Table};

@@ -52,7 +52,8 @@ fn rust() {
 
 #[test]
 fn cpp() {
-    let (project, Some(compiler)) = (project(), tool("g++")) else { return };
+    let (Some(compiler), Some(_)) = (tool("g++"), datac_tests::header("cereal/cereal.hpp")) else { return };
+    let project = project();
     let mut command = toolchains::cpp(&compiler, &project.path("gen"), "-fexceptions -frtti");
     let program = [toolchains::link(&mut command, &driver("ids.cpp"), project.path("game"))];
     check(&project, |build| run_in(&project, &program, build));

@@ -204,3 +204,8 @@ data/release/manifest.yaml:
   hotfixes are out in 30 minutes: { old: 20m, new: 31m, fails: out-of-range }
   patches cover all ten platforms: { old: ", android]", new: "]", fails: patches-for-every-platform }
   patches take five steps: { old: "version_graph, ", new: "", fails: patches-take-every-step }
+
+data/hunt/wares.yaml:
+  crafting makes no profit: { old: "sells_for: 110", new: "sells_for: 151", fails: no-profit-from-crafting }
+  nor does it three steps from a cheaper raw ware:
+    { old: "cost: 12,", new: "cost: 5,", fails: no-profit-from-crafting, at: "id: fen_blade" }

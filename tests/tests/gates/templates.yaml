@@ -57,6 +57,8 @@ data/hunt/monsters.csv:
   the unlock state is 0 at least: { old: "charge,100", new: "charge,-1", fails: out-of-range }
 
 data/live/balance_ledger.json:
+  a change names a real value: { old: gadgets.fog_pot, new: gadgets.fog_pan, fails: unknown-reference }
+  a change ends at what ships: { old: '"after": 6', new: '"after": 999', fails: last-change-ships }
   the window is a week or more: { old: 'Days": 14', new: 'Days": 6', fails: out-of-range }
   the evidence has 10000 matches: { old: "12000", new: "9999", fails: out-of-range }
   the evidence has a dashboard: { old: dashboards/balance/season-1, new: "", fails: out-of-range }
@@ -91,7 +93,7 @@ data/strategy/technologies.csv:
 
 data/hunt/loot_tables.yaml:
   weights are above zero: { old: "weight: 3", new: "weight: 0", fails: weight-above-zero }
-  nested tables have no cycle: { old: "{ weight: 7 }", new: "{ table: lair_hoard, weight: 7 }", fails: graph-cycle }
+  nested tables have no cycle: { old: "{ weight: 7 }", new: "{ table: lair_hoard, weight: 7 }", fails: graph-cycle, also: [compute-cycle] }
   an entry is an item or a table: { old: "item: pistol,", new: "item: pistol, table: small_game,", fails: item-or-table }
   counts are in order: { old: "max_count: 2", new: "min_count: 3, max_count: 2", fails: counts-in-order }
 

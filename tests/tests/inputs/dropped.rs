@@ -246,11 +246,11 @@ fn an_unreal_key_keeps_its_spelling_under_an_override_and_is_equal_in_any_case()
 fn infer_says_what_it_leaves_out() {
     let project = Project::empty()
         .with("d/monsters.csv", "imp,3,fire\nbat,4,ice\nogre,9,fire\n")
-        .with("d/a.yarn", "title: A\n")
+        .with("d/a.ink", "Hello.\n")
         .with("d/t.json", r#"[{"id": "a", "//": "TODO nerf", "//1": "x", "//-1": "y"}, {"id": "b"}]"#);
     let said = project.run(&["infer", "d", "--output", "datac.yaml"]).exits(0).stderr;
     assert!(
-        ["monsters.csv:1:5", "looks like data", "`a.yarn`"].iter().all(|part| said.contains(part)),
+        ["monsters.csv:1:5", "looks like data", "`a.ink`"].iter().all(|part| said.contains(part)),
         "{said}"
     );
     assert_eq!(

@@ -31,7 +31,10 @@ tables:
     inherit: { parent: parent }
     fields: { id: string, kind: ref<kinds>, cost: u8 }
     rules: { fair: { check: self.cost <= self.kind.hp, level: warning } }
-  notes: { source: notes.json, fields: { text: string } }
+  notes: { source: notes.json, fields: { text: string, size: { type: u8, compute: size(self.text) } } }
+  levels:
+    source: { generate: { kind: tables.kinds } }
+    fields: { kind: ref<kinds>, hp: { type: u32, compute: self.kind.hp * 2 } }
 ";
 
 /// Each file with the forms that it may take. The first is how it starts, and an empty one removes it.
@@ -107,7 +110,7 @@ fn build(session: &Session) -> (String, Vec<Vec<u8>>) {
     (render(&compiled.diagnostics, Path::new("")), bytes.collect())
 }
 
-/// The files that are read and the tables that are linked and encoded after one edit.
+/// The files that are read and the tables that are linked, computed and encoded after one edit.
 fn work_after(path: &str, text: &str) -> Vec<String> {
     let files = starting_files();
     let mut session = open(&files);
@@ -122,7 +125,7 @@ fn work_after(path: &str, text: &str) -> Vec<String> {
         .timings
         .take()
         .into_iter()
-        .filter(|step| matches!(step.stage, Stage::Read | Stage::Link | Stage::Encode));
+        .filter(|step| matches!(step.stage, Stage::Read | Stage::Link | Stage::Compute | Stage::Encode));
     let work: std::collections::BTreeSet<_> = steps.map(|step| (step.stage, step.subject)).collect();
     work.into_iter().map(|(stage, subject)| format!("{stage:?} {subject}")).collect()
 }
@@ -135,7 +138,7 @@ fn one_changed_cell_reads_one_file_and_leaves_other_tables_alone() {
     );
     assert_eq!(
         work_after("kinds.csv", "id,hp,name\nrat,7,Rat\nbat,6,\n"),
-        ["Read kinds.csv", "Link kinds", "Encode kinds"]
+        ["Read kinds.csv", "Link kinds", "Compute levels", "Encode kinds", "Encode levels"]
     );
 }
 
@@ -146,9 +149,12 @@ fn a_changed_key_links_the_tables_that_refer_to_it() {
         "Read kinds.csv",
         "Link items",
         "Link kinds",
+        "Link levels",
         "Link units",
+        "Compute levels",
         "Encode items",
         "Encode kinds",
+        "Encode levels",
         "Encode units",
     ];
     assert_eq!(work, expected);

@@ -129,7 +129,7 @@ fn fuzz_seeds_pass() {
         return eprintln!("skipped: the fuzzers' seeds are not part of the packaged crate");
     }
     type Target = fn(&[u8]);
-    let targets: [(&str, Target); 7] = [
+    let targets: [(&str, Target); 8] = [
         ("cells", fuzzing::cells),
         ("csv", fuzzing::csv),
         ("expression", fuzzing::expression),
@@ -137,6 +137,7 @@ fn fuzz_seeds_pass() {
         ("pack", fuzzing::pack),
         ("unreal", fuzzing::unreal),
         ("yaml", |data| _ = fuzzing::yaml(data)),
+        ("yarn", fuzzing::yarn),
     ];
     for (name, target) in targets {
         files_under(seeds.join(name)).iter().for_each(|seed| target(&std::fs::read(seed).unwrap()));

@@ -108,7 +108,7 @@ fn the_project_file_offers_settings_types_and_tables() {
     let saved = editor.project.text("datac.yaml");
     for (old, new, expected) in [
         ("    source: items.csv\n", "    source: items.csv\n    ^\n", "single min_rows"),
-        ("at: prices,", "at: prices, ^,", "format where sheet"),
+        ("at: prices,", "at: prices, ^,", "format generate reveals where sheet"),
         ("at: prices,", "at: prices, format: ^,", "csv tsv json"),
         ("drops: list<Drop>", "drops: list<^>", "Rarity Drop Node"),
         ("drops: list<Drop>", "drops: list<ref<^", "items monsters prices recipes"),

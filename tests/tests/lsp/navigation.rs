@@ -85,3 +85,23 @@ fn references_are_found_in_every_format() {
     assert_eq!(find(false), uses);
     assert_eq!(find(true), [&uses[..2], &["items.csv:1:0"], &uses[2..]].concat());
 }
+
+#[test]
+fn hover_shows_computed_values_and_their_formulas() {
+    let fields = "{ id: string, hit: u8, next: ref<t>?, twice: { type: u8, compute: self.hit * 2 } }";
+    let project =
+        datac_tests::Project::new(&format!("tables:\n  t: {{ source: t.csv, key: id, fields: {fields} }}"));
+    let mut editor = Editor::new(project.with("t.csv", "id,hit,next,twice\naxe,4,bow,8\nbow,35,,\n"));
+    for (near, expected) in [
+        ("bow,3^5", "twice: 70  # = self.hit * 2"),
+        ("4,b^ow", "hit: 35\ntwice: 70  # = self.hit * 2"),
+        ("bow,^8", "twice: 8  # = self.hit * 2"),
+        ("tw^ice", "twice: u8 = self.hit * 2"),
+    ] {
+        let hover = editor.ask("hover", "t.csv", near, json!({})).unwrap();
+        assert!(
+            hover["contents"]["value"].as_str().is_some_and(|text| text.contains(expected)),
+            "{near}: {hover}"
+        );
+    }
+}

@@ -278,3 +278,54 @@ fn a_rename_that_would_do_harm_is_refused() {
         assert!(refusal.contains(reason), "{near} to {new}: {refusal}");
     }
 }
+
+#[test]
+fn a_key_is_renamed_in_paths_formulas_and_changes_to_what_is_inherited() {
+    let body = "tables:
+  t:
+    source: t.yaml
+    key: id
+    inherit: { append: with }
+    fields:
+      id: string
+      parts: list<ref<t>>
+      about: list<path>
+      is_axe: { type: bool, compute: \"self.id == 'axe'\" }
+";
+    let rows = "- { id: axe, about: [t.axe.is_axe, \"t['axe'].id\"] }\n- { id: kit, parent: axe, with: { parts: [axe] } }\n";
+    let new = renamed(Project::new(body).with("t.yaml", rows), "t.yaml", "t.a^xe.is", "adze");
+    let expected = |text: &str| text.replace("axe", "adze").replace("is_adze", "is_axe");
+    assert_eq!(new.text("t.yaml"), expected(rows));
+    assert!(new.text("datac.yaml").ends_with(&expected(body)));
+}
+
+#[test]
+fn nodes_and_the_keys_in_commands_are_renamed_in_scripts() {
+    const SCRIPT: &str = "title: Start\r\n---\r\nBea: The Gate, or a sword?\r\n<<if visited(\"Gate\")>>\r\n<<give sword>>\r\n<<endif>>\r\n\
+        <<jump Gate>>\r\n===\r\ntitle: Gate\r\n---\r\nHalt.\r\n===\r\n";
+    let project = || {
+        let tables = "tables:
+  story: { extends: std/story, source: a.yarn, commands: { give: { item: ref<items> } } }
+  items: { source: items.csv, key: id, fields: { id: string } }\n";
+        Project::new(tables).with("a.yarn", SCRIPT).with("items.csv", "id\nsword\n")
+    };
+    for near in ["title: G^ate", "jump G^ate", "\"Ga^te"] {
+        let expected = SCRIPT.replace("Gate", "Door").replace("The Door", "The Gate");
+        assert_eq!(renamed(project(), "a.yarn", near, "Door").text("a.yarn"), expected);
+    }
+    assert_eq!(
+        renamed(project(), "items.csv", "sw^ord", "axe").text("a.yarn"),
+        SCRIPT.replace("give sword", "give axe")
+    );
+    let mut editor = Editor::new(project());
+    assert!(
+        editor
+            .ask("rename", "a.yarn", "give sw^ord", json!({ "newName": "long sword" }))
+            .unwrap_err()
+            .contains("a.yarn:5:8")
+    );
+    let defined = editor.ask("definition", "a.yarn", "jump G^ate", json!({})).unwrap();
+    assert_eq!(defined[0]["range"]["start"], json!({ "line": 8, "character": 7 }));
+    editor.client.change("a.yarn", 6, [7, 11], "Gaet");
+    assert_eq!(editor.client.diagnostics("a.yarn", 1)[0]["code"], "unknown-reference");
+}

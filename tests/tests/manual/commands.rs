@@ -2,8 +2,20 @@
 
 use datac_tests::{Page, Project};
 
-const PAGES: [&str; 10] =
-    ["language", "rules", "templates", "sources", "shipping", "diff", "hotfixes", "cli", "infer", "editors"];
+const PAGES: [&str; 12] = [
+    "stories",
+    "language",
+    "rules",
+    "formulas",
+    "templates",
+    "sources",
+    "shipping",
+    "diff",
+    "hotfixes",
+    "cli",
+    "infer",
+    "editors",
+];
 
 fn spans(text: &str) -> impl Iterator<Item = &str> {
     text.split('`').skip(1).step_by(2)

@@ -48,6 +48,26 @@ fn language() {
         project.dump("items")[0]["effects"],
         json!([{ "type": "drop", "item": "potion", "weight": 1 }])
     );
+    assert_eq!(
+        project.dump("snakes")[1],
+        json!({ "id": "big_snake", "hp": 30, "flags": ["SWIMS", "VENOM"] })
+    );
+    page.assert_used(LANGUAGES);
+}
+
+#[test]
+fn formulas() {
+    let page = Page::read("formulas");
+    let project = page.project("formulas");
+    builds_cleanly(&project);
+    assert_eq!(project.dump("levels")[99], json!({ "level": 100, "xp": 100_000 }));
+    assert_eq!(project.dump("prices")[2], json!({ "weapon": "bow", "tier": 3, "gold": 900 }));
+    assert_eq!(project.dump("recipes")[0]["cost"], 7);
+    let expression = page.example("datac eval").split('"').nth(1).unwrap();
+    assert_eq!(
+        project.run(&["eval", expression, "--format", "csv"]).exits(0).stdout,
+        "id,dps,kills_in\r\nbow,25,4\r\n"
+    );
     page.assert_used(LANGUAGES);
 }
 
@@ -203,4 +223,16 @@ fn the_page_on_warnings_lists_each_and_turns_some_off() {
     for code in datac_schema::diagnostic::Code::LINTS {
         assert!(text.contains(&format!("| `{}` |", code.name())), "{code:?}");
     }
+}
+
+#[test]
+fn stories() {
+    let page = Page::read("stories");
+    let project = page.project("stories");
+    builds_cleanly(&project);
+    assert!(run_lines(&project, page.example("datac play"))[0].stdout.contains("Bea: Who goes there?"));
+    let played =
+        run_lines(&project, "datac play . story Gate --answer has_item=false --choose 1 --format json");
+    assert_eq!(played[0].stdout, page.example("\"event\""));
+    page.assert_used(LANGUAGES);
 }

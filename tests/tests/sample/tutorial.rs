@@ -12,7 +12,7 @@ fn blocks<const COUNT: usize>(language: &str) -> [&'static str; COUNT] {
 
 #[test]
 fn the_tutorial_works_as_written() {
-    let [rule, table, variables, conversation, way_out, drops, targets] = blocks("yaml");
+    let [rule, formula, table, variables, conversation, way_out, drops, targets] = blocks("yaml");
     let [misspelt, too_cheap, stuck] = blocks("text");
     let project = Project::empty();
     let append = |path, text| project.write(path, project.text(path) + text);
@@ -32,6 +32,12 @@ fn the_tutorial_works_as_written() {
     project.edit("data/items.csv", ",480,", ",48,");
     fails_with(too_cheap);
     project.edit("data/items.csv", ",48,", ",480,");
+
+    project.edit("datac.yaml", "      upgrade:", &format!("{formula}      upgrade:"));
+    assert_eq!(
+        project.dump("items").as_array().unwrap().iter().find(|item| item["id"] == "sword").unwrap()["sells_for"],
+        48
+    );
 
     project.edit("datac.yaml", "  monsters:", &format!("{table}  monsters:"));
     append("datac.yaml", variables);

@@ -1,25 +1,29 @@
-//! Checks each `condition` and `variable` against the project's variables.
+//! Checks the values whose text names other things: each `condition`, `variable` and `path`.
 
 use datac_schema::diagnostic::{Code, Diagnostic, quote};
 use datac_schema::expr::condition::compile_condition;
-use datac_schema::model::{TableId, Type};
+use datac_schema::model::Type;
+use datac_schema::path::Path;
 use datac_schema::suggest::hint;
 
 use super::Report;
-use super::links::Explainer;
-use crate::link::{Linked, LinkedSlot, Linker};
-use crate::rows::{KeyBytes, for_each_value};
+use super::links::{Explainer, Problem};
+use crate::compute::evaluator;
+use crate::eval::{Evaluator, View, WORK_LIMIT};
+use crate::link::{Linked, LinkedSlot, Referent};
+use crate::rows::{Edition, KeyBytes, for_each_value};
 
-pub(super) fn check<'db>(report: &mut Report<'db>, table: TableId, rows: &'db Linked) {
+pub(super) fn check<'db>(report: &mut Report<'db>, Edition { table, overrides }: Edition, rows: &'db Linked) {
     let schema = report.schema;
-    let has_any = schema.has_conditions(table);
-    let mut checker =
-        Checker { linker: Linker::new(report.db), explainer: Explainer::new(report.db), report };
+    let has_any = schema.has_type(table, |ty| matches!(ty, Type::Condition | Type::Variable | Type::Path));
+    let evaluator = evaluator(report.db, overrides.map_or(View::Sources, View::Overridden));
+    let mut checker = Checker { evaluator, explainer: Explainer::new(report.db), report };
     for row in rows.rows().take_while(|_| has_any) {
         for_each_value(schema, row, schema[table].row, &mut |value, ty, _| {
             match ty {
                 Type::Condition => checker.condition(value),
                 Type::Variable => checker.variable(value),
+                Type::Path => checker.path(value),
                 _ => {}
             }
             true
@@ -29,7 +33,7 @@ pub(super) fn check<'db>(report: &mut Report<'db>, table: TableId, rows: &'db Li
 
 struct Checker<'a, 'db> {
     report: &'a mut Report<'db>,
-    linker: Linker<'db>,
+    evaluator: Evaluator<'db>,
     explainer: Explainer<'db>,
 }
 
@@ -78,8 +82,30 @@ impl<'db> Checker<'_, 'db> {
         text: &str,
         part: std::ops::Range<usize>,
     ) {
-        if let Some(problem) = self.explainer.problem(link, self.linker.find(link, text), || text.to_owned())
-        {
+        let problem =
+            self.explainer.problem(link, self.evaluator.linker.find(link, text), || text.to_owned());
+        self.refuse(value, part, problem);
+    }
+
+    fn path(&mut self, value: LinkedSlot<'db>) {
+        let named = Path::parse(self.report.schema, value.as_typed().str()).and_then(|path| {
+            let target = self.evaluator.linker.row_of(&path);
+            if let Some(key) = &path.key {
+                let problem = self.explainer.row_problem(&[path.table], target, &key.text);
+                self.refuse(value, key.range.clone(), problem);
+            }
+            let Referent::Row(_, row) = target else { return Ok(()) };
+            self.evaluator.work_left = WORK_LIMIT;
+            // A value on the way that has a mistake is reported where it is.
+            self.evaluator.within(&path, row).map_or(Ok(()), |named| named.map(drop))
+        });
+        if let Err(error) = named {
+            self.fail(Code::UnknownReference, value, error.range, error.message, error.help);
+        }
+    }
+
+    fn refuse(&mut self, value: LinkedSlot<'db>, part: std::ops::Range<usize>, problem: Option<Problem>) {
+        if let Some(problem) = problem {
             self.fail(problem.code, value, part, problem.message, problem.help);
             if let Some(found) = self.report.diagnostics.last_mut() {
                 found.severity = problem.severity;

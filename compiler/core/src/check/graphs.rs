@@ -18,9 +18,11 @@ const SHOWN: usize = 24;
 
 /// `table` is the one that declares the graph, if any does.
 pub(super) fn check<'db>(report: &mut Report<'db>, graph: &'db Graph, table: Option<TableId>, view: View) {
-    let evaluators =
-        graph.expressions().map(|expression| (expression, Evaluator::new(report.db, view))).collect();
-    let reader = Evaluator::new(report.db, view);
+    let evaluators = graph
+        .expressions()
+        .map(|expression| (expression, crate::compute::evaluator(report.db, view)))
+        .collect();
+    let reader = crate::compute::evaluator(report.db, view);
     let mut builder = Builder {
         report,
         graph,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use datac_schema::diagnostic::{Code, Diagnostic, Severity, list_of, quote};
-use datac_schema::model::{LinkId, LinkTarget, Type};
+use datac_schema::model::{LinkId, LinkTarget, TableId, Type};
 use datac_schema::suggest::{Suggester, suggestion};
 use foldhash::HashMap;
 
@@ -73,7 +73,14 @@ pub(super) struct Problem {
 /// Says what is wrong with a link, and what may have been meant.
 pub(super) struct Explainer<'db> {
     db: &'db dyn Db,
-    suggesters: HashMap<LinkId, Suggester<'db>>,
+    suggesters: HashMap<Names, Suggester<'db>>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+enum Names {
+    Rows(Vec<TableId>),
+    Tags,
+    Assets,
 }
 
 impl<'db> Explainer<'db> {
@@ -96,40 +103,14 @@ impl<'db> Explainer<'db> {
             Some(Problem { code, severity: Severity::Error, message, help })
         });
         match (&schema[link].to, target) {
-            (LinkTarget::Rows { tables, .. }, Referent::Missing) => {
-                let is_abstract = tables.iter().any(|&table| {
-                    schema[table].inherit.is_some()
-                        && rows(db, Edition::plain(table)).abstract_keys.contains(&text)
-                });
-                let help = match is_abstract {
-                    true => {
-                        Some(format!("{quoted} is abstract: rows can inherit from it, but it does not ship"))
-                    }
-                    false => self.suggest(link, &text, || {
-                        tables.iter().flat_map(|&table| keys(db, table).names()).collect()
-                    }),
-                };
-                let tables = list_of(tables.iter().map(|&table| schema[table].name.text.as_str()), "or");
-                error(Code::UnknownReference, format!("no row {quoted} in {tables}"), help)
-            }
-            (LinkTarget::Rows { .. }, Referent::Row(table, row)) => {
-                let (keys, key) = (keys(db, table), KeyBytes::parse(schema, &schema[link].key, &text)?);
-                let is_earlier =
-                    keys.find(&key, true).is_none() && find_renamed(db, &[table], &key, true).is_some();
-                let (message, help) = is_earlier.then(|| renamed_row(&text, &keys.text(schema, row)))?;
-                Some(Problem {
-                    code: Code::RenamedRow,
-                    severity: Severity::Warning,
-                    message,
-                    help: Some(help),
-                })
-            }
+            (LinkTarget::Rows { tables, .. }, _) => self.row_problem(tables, target, &text),
             (LinkTarget::Local { list, .. }, Referent::Missing) => {
                 error(Code::UnknownReference, format!("no {quoted} among this row's `{list}`"), None)
             }
             (LinkTarget::Tag { .. }, Referent::Missing) => {
-                let help =
-                    self.suggest(link, &text, || tags(db).tags.iter().map(|tag| tag.name.as_str()).collect());
+                let help = self.suggest(Names::Tags, &text, || {
+                    tags(db).tags.iter().map(|tag| tag.name.as_str()).collect()
+                });
                 error(Code::UnknownTag, format!("the tag {quoted} is not registered"), help)
             }
             (LinkTarget::Tag { under }, Referent::Entry(entry)) => {
@@ -150,7 +131,7 @@ impl<'db> Explainer<'db> {
                 }
             }
             (LinkTarget::Asset { .. }, Referent::Missing) => {
-                let help = self.suggest(link, &text, || {
+                let help = self.suggest(Names::Assets, &text, || {
                     assets(db).assets.iter().map(|asset| asset.path.as_str()).collect()
                 });
                 error(Code::UnknownAsset, format!("there is no asset {quoted}"), help)
@@ -171,7 +152,42 @@ impl<'db> Explainer<'db> {
         }
     }
 
-    fn suggest(&mut self, link: LinkId, text: &str, names: impl FnOnce() -> Vec<&'db str>) -> Option<String> {
-        self.suggesters.entry(link).or_insert_with(|| Suggester::new(names())).nearest(text).map(suggestion)
+    /// `target` is what the key `text` finds among these tables.
+    pub(super) fn row_problem(
+        &mut self,
+        tables: &[TableId],
+        target: Referent,
+        text: &str,
+    ) -> Option<Problem> {
+        let (db, schema, quoted) = (self.db, schema(self.db), quote(text));
+        if let Referent::Row(table, row) = target {
+            let (keys, key) = (keys(db, table), KeyBytes::parse(schema, &schema[table].key_parts, text)?);
+            let is_earlier =
+                keys.find(&key, true).is_none() && find_renamed(db, &[table], &key, true).is_some();
+            let (message, help) = is_earlier.then(|| renamed_row(text, &keys.text(schema, row)))?;
+            return Some(Problem {
+                code: Code::RenamedRow,
+                severity: Severity::Warning,
+                message,
+                help: Some(help),
+            });
+        }
+        (target == Referent::Missing).then_some(())?;
+        let is_abstract = tables.iter().any(|&table| {
+            schema[table].inherit.is_some() && rows(db, Edition::plain(table)).abstract_keys.contains(text)
+        });
+        let help = match is_abstract {
+            true => Some(format!("{quoted} is abstract: rows can inherit from it, but it does not ship")),
+            false => self.suggest(Names::Rows(tables.to_vec()), text, || {
+                tables.iter().flat_map(|&table| keys(db, table).names()).collect()
+            }),
+        };
+        let tables = list_of(tables.iter().map(|&table| schema[table].name.text.as_str()), "or");
+        let message = format!("no row {quoted} in {tables}");
+        Some(Problem { code: Code::UnknownReference, severity: Severity::Error, message, help })
+    }
+
+    fn suggest(&mut self, of: Names, text: &str, names: impl FnOnce() -> Vec<&'db str>) -> Option<String> {
+        self.suggesters.entry(of).or_insert_with(|| Suggester::new(names())).nearest(text).map(suggestion)
     }
 }

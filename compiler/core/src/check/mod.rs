@@ -8,9 +8,11 @@ mod invariants;
 mod links;
 mod orphans;
 mod policy;
+mod revealed;
 mod row_counts;
 mod rules;
 mod shipping;
+mod stories;
 mod strings;
 mod unshipped;
 mod waivers;
@@ -21,12 +23,13 @@ use datac_schema::model::TableId;
 pub use orphans::referrers;
 pub(crate) use policy::{check_policy, has_policy};
 pub(crate) use shipping::{check_shipping, is_divided};
+pub(crate) use stories::check_stories;
 pub(crate) use unshipped::check_unshipped_members;
 pub use waivers::waive;
 
+use crate::compute::{finished, mistakes};
 use crate::db::timings::{Stage, timed};
 use crate::db::{Db, apply, kept_query};
-use crate::link::linked;
 use crate::project::schema;
 use crate::rows::Edition;
 use crate::tables::{aliases, rows};
@@ -48,16 +51,17 @@ pub(crate) fn check_keys(db: &dyn Db, table: TableId) -> Vec<Diagnostic> {
 /// Everything else that is wrong with a table's own rows.
 #[apply(kept_query)]
 pub(crate) fn check_table(db: &dyn Db, edition: Edition) -> Vec<Diagnostic> {
-    let (schema, rows, table) = (schema(db), rows(db, edition), linked(db, edition));
+    let (schema, rows, table) = (schema(db), rows(db, edition), finished(db, edition));
     timed(db, Stage::Check, &schema[edition.table].name.text, || {
-        let mut report = Report { diagnostics: rows.diagnostics.clone(), ..Report::new(db) };
+        let mut report =
+            Report { diagnostics: [&rows.diagnostics, mistakes(db, edition)].concat(), ..Report::new(db) };
         if edition.overrides.is_none() {
             row_counts::check(&mut report, edition.table, table);
         }
         duplicates::check_values(&mut report, edition.table, table);
         strings::check(&mut report, edition.table, table);
         links::check(&mut report, table);
-        conditions::check(&mut report, edition.table, table);
+        conditions::check(&mut report, edition, table);
         report.diagnostics
     })
 }

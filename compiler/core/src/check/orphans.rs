@@ -8,9 +8,10 @@ use datac_schema::suggest::nearest;
 
 use super::Report;
 use super::rules::picks;
+use crate::compute::finished;
 use crate::db::{Db, apply, query};
-use crate::eval::{Evaluator, Val, View};
-use crate::link::{Referent, assets, linked};
+use crate::eval::{Val, View};
+use crate::link::{Referent, assets};
 use crate::project::{schema, sound_tables};
 use crate::rows::{Edition, row_key_text, show};
 
@@ -57,9 +58,9 @@ pub(super) fn check(report: &mut Report<'_>, table: TableId) {
     else {
         return;
     };
-    let rows = linked(db, Edition::plain(table));
+    let rows = finished(db, Edition::plain(table));
     let (mut is_named, mut slips) = (vec![false; rows.len], Vec::new());
-    for other in referrers(db, table).into_iter().map(|edition| linked(db, edition)) {
+    for other in referrers(db, table).into_iter().map(|edition| finished(db, edition)) {
         if other.incomplete {
             return;
         }
@@ -77,7 +78,7 @@ pub(super) fn check(report: &mut Report<'_>, table: TableId) {
         }
     }
     crate::tables::keys(db, table).duplicates.iter().for_each(|&(row, _)| is_named[row as usize] = true);
-    let mut evaluator = Evaluator::new(db, View::Sources);
+    let mut evaluator = crate::compute::evaluator(db, View::Sources);
     for (row, _) in rows.rows().zip(is_named).filter(|(_, is_named)| !is_named) {
         // A row that a misspelt reference was meant for is no second mistake.
         let Some(key) = row_key_text(schema, table, row)

@@ -8,11 +8,10 @@ use datac_schema::expr::{Expr, Expression};
 use datac_schema::model::{MessagePart, Rule, StructId, TableId, Type};
 
 use super::Report;
-use crate::eval::{
-    Evaluator, Fault, Outcome, Quick, Val, View, Visit, WORK_LIMIT, WORK_PER_ROW, element_types,
-};
+use crate::compute::evaluator;
+use crate::eval::{Evaluator, Fault, Outcome, Val, View, Visit, WORK_LIMIT, WORK_PER_ROW, element_types};
 use crate::link::LinkedSlot;
-use crate::rows::{for_each_value, row_key_text, show};
+use crate::rows::{for_each_record, row_key_text};
 
 const WORK_BEFORE_SAMPLING: usize = 1_000_000;
 
@@ -30,7 +29,7 @@ pub(super) fn check<'db>(report: &mut Report<'db>, rule: &'db Rule, subject: Sub
         Subject::Project => None,
         Subject::Rows(table) | Subject::Struct(table, _) => Some(table),
     };
-    let mut run = Run { evaluator: Evaluator::new(report.db, view), report, rule, table, this: None };
+    let mut run = Run { evaluator: evaluator(report.db, view), report, rule, table, this: None };
     let finished = match table.filter(|_| rule.needs.uses_self) {
         Some(table) => run.on_rows(table, subject),
         None => run.bind(0),
@@ -61,13 +60,15 @@ struct TooMuchWork;
 impl<'db> Run<'_, 'db> {
     fn on_rows(&mut self, table: TableId, subject: Subject) -> Result<(), TooMuchWork> {
         let (rows, mut is_sampled) = (self.evaluator.world.table(table), false);
-        for (row, number) in rows.rows().zip(0..) {
-            if self.evaluator.work_left < WORK_LIMIT - WORK_BEFORE_SAMPLING && !is_sampled {
-                is_sampled = true;
-                self.refuse_the_hopeless(table, subject, number..rows.len as u32)?;
-            }
-            if self.evaluator.world.ships(table, number) {
-                self.on_row(table, subject, row)?;
+        for part in &rows.parts {
+            for (&index, number) in part.segment.block.rows.iter().zip(part.first_row..) {
+                if self.evaluator.work_left < WORK_LIMIT - WORK_BEFORE_SAMPLING && !is_sampled {
+                    is_sampled = true;
+                    self.refuse_the_hopeless(table, subject, number..rows.len as u32)?;
+                }
+                if self.evaluator.world.ships(table, number) {
+                    self.on_row(table, subject, LinkedSlot { owner: part, index })?;
+                }
             }
         }
         Ok(())
@@ -102,37 +103,38 @@ impl<'db> Run<'_, 'db> {
         if costs[costs.len() / 2] * rest.len() > MARGIN * WORK_LIMIT { Err(TooMuchWork) } else { Ok(()) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn on_row(&mut self, table: TableId, subject: Subject, row: LinkedSlot<'db>) -> Result<(), TooMuchWork> {
-        let (schema, mut values) = (self.report.schema, Vec::new());
+        let (schema, mut outcome) = (self.report.schema, Ok(()));
         let Subject::Struct(_, id) = subject else { return self.on_record(row, schema[table].row) };
-        for_each_value(schema, row, schema[table].row, &mut |value, ty, _| {
-            values.extend((value.record(schema, ty) == Some(id)).then_some(value));
-            matches!(ty.leaf(), Type::Struct(_) | Type::Union(_))
+        for_each_record(schema, (row, schema[table].row), id, |record| {
+            if outcome.is_ok() {
+                outcome = self.on_record(record, id);
+            }
         });
-        values.into_iter().try_for_each(|value| self.on_record(value, id))
+        outcome
     }
 
-    #[inline]
+    #[inline(always)]
     fn on_record(&mut self, record: LinkedSlot<'db>, id: StructId) -> Result<(), TooMuchWork> {
-        let quick = Quick(record, &self.report.schema[id].fields);
-        if self.rule.loops.is_empty() && quick.holds(&self.rule.check.root) == Some(true) {
-            return Ok(());
-        }
         (self.this, self.evaluator.locals[0]) = (Some(record), Val::Record(record, id));
         self.evaluator.work_left = (self.evaluator.work_left + WORK_PER_ROW).min(WORK_LIMIT);
         self.bind(0)
     }
 
     /// Runs the rule for each element of the `for` lists from this one on.
-    #[inline]
+    #[inline(always)]
     fn bind(&mut self, depth: usize) -> Result<(), TooMuchWork> {
-        let Some((_, list)) = self.rule.loops.get(depth) else {
-            return match self.evaluator.holds(&self.rule.check.root) {
+        match self.rule.loops.get(depth) {
+            Some((_, list)) => self.bind_each(list, depth),
+            None => match self.evaluator.holds(&self.rule.check.root) {
                 Ok(true) => Ok(()),
                 outcome => self.fail(&self.rule.check, outcome.err(), depth),
-            };
-        };
+            },
+        }
+    }
+
+    fn bind_each(&mut self, list: &'db Expression, depth: usize) -> Result<(), TooMuchWork> {
         let collection = self
             .evaluator
             .eval(&list.root)
@@ -160,7 +162,7 @@ impl<'db> Run<'_, 'db> {
         bound: usize,
     ) -> Result<(), TooMuchWork> {
         let message = match fault {
-            Some(Fault::Reported) => return Ok(()),
+            Some(Fault::Reported | Fault::Pending) => return Ok(()),
             Some(Fault::TooMuchWork) => return Err(TooMuchWork),
             Some(Fault::At(ref at)) => format!(
                 "the rule `{}` cannot be checked: {} {}",
@@ -186,7 +188,8 @@ impl<'db> Run<'_, 'db> {
             );
         }
         for (position, read) in reads.iter().enumerate() {
-            let (span, label) = (self.report.locator.span(read.place.written()), self.describe(read));
+            let label = self.evaluator.describe(&mut self.report.locator, read);
+            let span = self.report.locator.span(read.place.written());
             error = if position == 0 { error.label(label) } else { error.related(span, label) };
         }
         if error.span != self.rule.span {
@@ -209,36 +212,11 @@ impl<'db> Run<'_, 'db> {
 
     /// The values that decided the failure, those most to blame first.
     fn trace(&mut self, expr: &'db Expr, bound: usize) -> Vec<Visit<'db>> {
-        const MOST: usize = 6;
         if self.this.is_none() && bound == 0 {
             self.evaluator.forget();
         }
-        let work_left = std::mem::replace(&mut self.evaluator.work_left, WORK_LIMIT);
-        self.evaluator.reads = Some(Vec::new());
-        let _ = self.evaluator.eval(expr);
-        self.evaluator.work_left = work_left;
-        let read = self.evaluator.reads.take().unwrap_or_default();
-        let mut reads = [self.bound_places(bound), read].concat();
-        let is_elsewhere = |place: LinkedSlot<'_>| {
-            self.this.is_some_and(|this| {
-                !std::ptr::eq(this.owner, place.owner) || this.row_number() != place.row_number()
-            })
-        };
-        // A value that was passed through is worth showing if it leads to another row, or is all there is.
-        let has_better = reads.iter().any(|read| !read.is_passed_through && !is_elsewhere(read.place));
-        reads.retain(|read| {
-            !has_better
-                || !read.is_passed_through
-                || !matches!(
-                    read.ty.present(),
-                    Type::List(_) | Type::Map(..) | Type::Struct(_) | Type::Union(_)
-                )
-        });
-        reads.sort_by_key(|read| (is_elsewhere(read.place), read.is_passed_through, !read.place.has_value()));
-        let mut seen = foldhash::HashSet::default();
-        reads.retain(|read| seen.insert((std::ptr::from_ref(read.place.owner), read.place.index)));
-        reads.truncate(MOST);
-        reads
+        let bound = self.bound_places(bound);
+        self.evaluator.blame(expr, self.this, bound)
     }
 
     /// Where the elements that the rule's names stand for are written, innermost first.
@@ -274,18 +252,6 @@ impl<'db> Run<'_, 'db> {
                 .is_ok_and(|value| value.order(element).is_some_and(|ordering| ordering.is_eq()))
         };
         places.find(is_it).map(|place| Visit { place, ty, is_passed_through: false })
-    }
-
-    fn describe(&mut self, read: &Visit<'db>) -> String {
-        let path = self.report.locator.path(read.place.written());
-        let value = match read.ty.present() {
-            Type::List(_) | Type::Map(..) if read.place.has_value() => {
-                format!("has {}", datac_schema::diagnostic::count_of(read.place.len(), "element"))
-            }
-            _ if !read.place.has_value() => "is not given".to_owned(),
-            _ => format!("is {}", quote(&show(self.report.schema, read.place, read.ty))),
-        };
-        format!("{path} {value}")
     }
 
     /// The rule's own words. `None` if it has none, or they cannot be worked out.
@@ -330,7 +296,7 @@ pub(super) fn picks<'db>(
     (evaluator.locals[0], evaluator.work_left) = (this, (evaluator.work_left + WORK_PER_ROW).min(WORK_LIMIT));
     match evaluator.holds(&expression.root) {
         Ok(holds) => return Some(holds),
-        Err(Fault::Reported) => {}
+        Err(Fault::Reported | Fault::Pending) => {}
         Err(Fault::TooMuchWork) => report.add(Diagnostic::error(
             Code::Limit,
             expression.span.clone(),

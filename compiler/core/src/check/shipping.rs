@@ -1,17 +1,22 @@
 //! Proves that whatever a shipped value needs ships with it.
 
+use std::collections::BTreeSet;
+
 use datac_schema::diagnostic::{Code, Diagnostic, quote};
 use datac_schema::expr::condition::compile_condition;
 use datac_schema::layout::Declared;
-use datac_schema::model::{ChunkId, LinkId, LinkTarget, Schema, TargetId, Type, ships_to};
+use datac_schema::model::{ChunkId, LinkId, LinkTarget, Schema, TableId, TargetId, Type, ships_to};
+use datac_schema::path::Path;
 
-use crate::check::Report;
+use crate::check::{Report, revealed};
+use crate::compute::finished;
 use crate::db::timings::{Stage, timed};
 use crate::db::{Db, apply, kept_query};
-use crate::link::{LinkedSlot, Linker, Referent, Tags, assets, linked, tags};
+use crate::link::{LinkedSlot, Linker, Referent, Tags, assets, tags};
 use crate::project::schema;
 use crate::rows::{Edition, Step, children, show};
 use crate::select::for_target;
+use crate::story::{Use, script};
 use crate::tables::placement;
 
 /// Whether anything in the project can be absent while something else is there.
@@ -21,13 +26,14 @@ pub(crate) fn is_divided(schema: &Schema) -> bool {
         .chain(schema.assets.mounts.iter().map(|mount| &mount.only))
         .chain(schema.variables.iter().map(|variable| &variable.only))
         .chain(schema.tags.fields.iter().map(|&(table, position)| &schema.row_fields(table)[position].only));
-    schema.chunks.len() > 1 || restrictions.any(|only| !only.is_empty())
+    let has_paths = || TableId::all(schema).any(|table| schema.has_type(table, |ty| *ty == Type::Path));
+    schema.chunks.len() > 1 || has_paths() || restrictions.any(|only| !only.is_empty())
 }
 
 /// `targets` are those being built that get this edition of the table.
 #[apply(kept_query)]
 pub(crate) fn check_shipping(db: &dyn Db, edition: Edition, targets: Vec<TargetId>) -> Vec<Diagnostic> {
-    let (schema, rows, placement) = (schema(db), linked(db, edition), placement(db, edition.table));
+    let (schema, rows, placement) = (schema(db), finished(db, edition), placement(db, edition.table));
     let table = &schema[edition.table];
     timed(db, Stage::Check, &table.name.text, || {
         let gets = |chunk: ChunkId, target: &TargetId| {
@@ -40,9 +46,11 @@ pub(crate) fn check_shipping(db: &dyn Db, edition: Edition, targets: Vec<TargetI
             Walk { report: Report::new(db), linker: Linker::new(db), tags: None, chunk: ChunkId::BASE },
             Type::Struct(table.row),
         );
+        let mut getting = BTreeSet::new();
         for (row, number) in rows.rows().zip(0..) {
             if let Some(chunk) = placement.chunk(number).filter(|&chunk| schema[chunk].ship) {
                 walk.chunk = chunk;
+                getting.insert(chunk);
                 walk.value(row, &row_type, &by_chunk[chunk.index()]);
                 // A key is written out, whatever it refers to.
                 for &position in &table.key {
@@ -50,11 +58,39 @@ pub(crate) fn check_shipping(db: &dyn Db, edition: Edition, targets: Vec<TargetI
                     if let (Type::Link(link), true) = (ty, key.has_value())
                         && matches!(schema[*link].to, LinkTarget::Rows { soft: true, .. })
                     {
-                        walk.name(key, *link, key.target(), &show(schema, key, ty), &by_chunk[chunk.index()]);
+                        walk.name(
+                            key,
+                            Some(*link),
+                            key.target(),
+                            &show(schema, key, ty),
+                            &by_chunk[chunk.index()],
+                        );
                     }
                 }
             }
         }
+        let uses = table.is_script().then(|| &script(db, edition.overrides, None).uses);
+        for (place, used) in uses.into_iter().flatten().filter(|it| it.0.table == edition.table) {
+            let Some(chunk) = placement.chunk(place.row).filter(|&chunk| schema[chunk].ship) else {
+                continue;
+            };
+            let (value, targets) = (place.value(db, edition.overrides), &by_chunk[chunk.index()]);
+            match used {
+                Use::Variable(position) => walk.require_groups(
+                    value,
+                    &schema.variables[*position].name.text,
+                    &schema.variables[*position].only,
+                    targets,
+                ),
+                Use::Key { link, text, .. } => {
+                    let named = walk.linker.find(*link, text);
+                    walk.name(value, Some(*link), named, text, targets);
+                }
+                Use::Node { .. } => {}
+            }
+        }
+        let getting = getting.iter().flat_map(|chunk| &by_chunk[chunk.index()]).copied().collect();
+        revealed::check(&mut walk.report, edition.table, &getting);
         walk.report.diagnostics
     })
 }
@@ -89,15 +125,20 @@ impl<'db> Walk<'db> {
                 }
                 for key in condition.keys {
                     let named = self.linker.find(key.link, &key.text);
-                    self.name(value, key.link, named, &key.text, targets);
+                    self.name(value, Some(key.link), named, &key.text, targets);
                 }
             }
             Type::Variable if let Some((variable, key)) = schema.named_variable(value.str()) => {
                 self.require_groups(value, &variable.name.text, &variable.only, targets);
                 if let Some((link, key)) = variable.key_link().zip(key) {
                     let named = self.linker.find(link, key);
-                    self.name(value, link, named, key, targets);
+                    self.name(value, Some(link), named, key, targets);
                 }
+            }
+            Type::Path if let Ok(path) = Path::parse(schema, value.str()) => {
+                let named = self.linker.row_of(&path);
+                self.name(value, None, named, value.str(), targets);
+                path.groups.iter().for_each(|only| self.require_groups(value, value.str(), only, targets));
             }
             _ => children(schema, value, ty, |step, child, ty| match step {
                 Step::Field(field) if !field.only.is_empty() => {
@@ -118,17 +159,17 @@ impl<'db> Walk<'db> {
     fn name(
         &mut self,
         value: LinkedSlot<'db>,
-        link: LinkId,
+        link: Option<LinkId>,
         named: Referent,
         name: &str,
         targets: &[TargetId],
     ) {
         let (db, schema) = (self.report.db, self.report.schema);
-        let (chunk, only, targets) = match (named, &schema[link].to) {
+        let (chunk, only, targets) = match (named, link.map(|link| &schema[link].to)) {
             (Referent::Row(table, row), _) => {
                 (placement(db, table).chunk(row), &schema[table].only, targets.to_vec())
             }
-            (Referent::Entry(entry), LinkTarget::Tag { .. }) => {
+            (Referent::Entry(entry), Some(LinkTarget::Tag { .. })) => {
                 let tag = &self.tags.get_or_insert_with(|| tags(db)).tags[entry as usize];
                 let strangers =
                     targets.iter().copied().filter(|&target| !tag.is_known_to(schema, &schema[target]));
@@ -178,7 +219,7 @@ impl<'db> Walk<'db> {
                 (Some(asset.chunk), &asset.only, false)
             }
             (LinkTarget::Tag { .. }, named) => {
-                return self.name(value, link, named, value.key_part(0).str(), targets);
+                return self.name(value, Some(link), named, value.key_part(0).str(), targets);
             }
             _ => return,
         };

@@ -6,8 +6,8 @@ use datac_schema::diagnostic::{Code, Diagnostic};
 use datac_schema::layout::Declared;
 use datac_schema::model::{ChunkId, TableId, TargetId};
 
+use crate::compute::finished;
 use crate::db::{Db, apply, kept_query};
-use crate::link::linked;
 use crate::project::{schema, sound_tables};
 use crate::rows::Edition;
 use crate::select::{layout, uses};
@@ -44,7 +44,7 @@ pub(crate) fn check_unshipped_members(db: &dyn Db) -> Vec<Diagnostic> {
             Declared::Variant(id, position) => &schema[id].variants[position].name,
             _ => return None,
         };
-        let (chunk, row) = (&schema[chunk].name, linked(db, Edition::plain(table)).row(row));
+        let (chunk, row) = (&schema[chunk].name, finished(db, Edition::plain(table)).row(row));
         let message =
             format!("only rows that never ship use `{name}`, but its name is in packs and generated code");
         let warning = Diagnostic::warning(Code::UnshippedMember, name.span.clone(), message)

@@ -5,7 +5,7 @@ use datac_schema::model::Schema;
 use foldhash::HashMap;
 
 fn waivable_name(diagnostic: &Diagnostic) -> Option<&str> {
-    diagnostic.rule.as_deref().or((diagnostic.code == Code::UnusedRow).then(|| Code::UnusedRow.name()))
+    diagnostic.rule.as_deref().or(Code::WAIVABLE.contains(&diagnostic.code).then(|| diagnostic.code.name()))
 }
 
 /// A waiver may be needed by a target that was not checked, unless `has_every_target`.

@@ -25,7 +25,7 @@ pub(super) fn fallback(db: &dyn Db, target: TargetId, id: StructId, position: us
             let (bits, size) = stored_number(schema, number, value.bits());
             bytes.extend(&bits.to_le_bytes()[..size]);
         }
-        Type::String => push_string(&mut bytes, value.str()),
+        Type::String | Type::Path => push_string(&mut bytes, value.str()),
         Type::Text => push_text(&mut bytes, value),
         Type::Link(link) if matches!(schema[*link].to, LinkTarget::Tag { .. } | LinkTarget::Asset { .. }) => {
             let written = value.key_part(0).str();

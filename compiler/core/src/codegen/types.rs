@@ -190,7 +190,7 @@ impl<'a> Types<'a> {
         let boxed = |inner: &Type| self.of(inner, size_slots).map(Box::new);
         Some(match ty {
             Type::Plain(plain) => Ty::Plain(*plain),
-            Type::String | Type::Json | Type::Variable => Ty::String,
+            Type::String | Type::Json | Type::Variable | Type::Path => Ty::String,
             Type::Text => Ty::Text,
             Type::Curve(_) => Ty::Curve,
             Type::Condition => Ty::Condition,

@@ -109,7 +109,7 @@ pub(crate) trait Keep: Sized {
 }
 
 /// One that is small enough to lie in the cache's index.
-trait Small: Serialize + DeserializeOwned {}
+pub(crate) trait Small: Serialize + DeserializeOwned {}
 
 impl<T: Serialize + DeserializeOwned> Small for Vec<T> {}
 impl Small for String {}

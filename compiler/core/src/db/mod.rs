@@ -17,7 +17,7 @@ use datac_host::fingerprint::Fingerprint;
 use datac_host::parallel;
 use foldhash::HashMap;
 pub use inputs::Input;
-pub(crate) use kept::{Boundary, is_familiar, kept};
+pub(crate) use kept::{Boundary, Small, is_familiar, kept};
 pub(crate) use macro_rules_attribute::apply;
 pub(crate) use queries::{boundary_query, kept_query, memo, query};
 pub(crate) use reads::{Read, Traced, traced};

@@ -3,20 +3,22 @@
 use std::sync::Arc;
 
 use datac_schema::diagnostic::Diagnostic;
-use datac_schema::model::{Language, Schema, TableId, TargetId};
+use datac_schema::model::{Language, Schema, SourceId, TableId, TargetId};
 
 use super::portability::check_portability;
 use crate::check::{
-    check_keys, check_policy, check_shipping, check_table, check_unshipped_members, drop_allowed, has_policy,
-    is_divided, waive,
+    check_keys, check_policy, check_shipping, check_stories, check_table, check_unshipped_members,
+    drop_allowed, has_policy, is_divided, waive,
 };
 use crate::codegen::name_collisions;
+use crate::compute::check_generated;
 use crate::db::{Database, Db, Input, is_familiar, map_queries};
 use crate::link::{assets, tags};
 use crate::loc::check_translations;
 use crate::project::{files_of, project, schema, sound_tables};
 use crate::rows::Edition;
 use crate::select::layout;
+use crate::story::is_overridden;
 use crate::typing::{file_rows, plan};
 
 /// What is wrong with the project, in no particular order and perhaps more than once.
@@ -27,8 +29,21 @@ pub fn check(database: &Database, targets: &[TargetId]) -> Vec<Diagnostic> {
     let mut diagnostics = [&project(db).diagnostics[..], &plan(db).diagnostics].concat();
     read_sources(database, &editions);
     diagnostics.extend(tags(db).diagnostics.iter().chain(&assets(db).diagnostics).cloned());
+    let overriding = targets.iter().copied().filter(|&target| is_overridden(db, target)).map(Some);
+    let stories = Vec::from_iter(
+        [None].into_iter().chain(overriding).filter(|_| schema.stories().next().is_some()).map(Task::Stories),
+    );
     let run = |db: &dyn Db, task: &Task| task.run(db).clone();
-    diagnostics.extend(map_queries(database, &tasks(schema, &editions, targets), run).concat());
+    diagnostics.extend(
+        map_queries(database, &[&stories[..], &tasks(schema, &editions, targets)].concat(), run).concat(),
+    );
+    let verdicts = Vec::from_iter(stories.iter().filter_map(|task| {
+        if let Task::Stories(overrides) = task { Some(check_stories(db, *overrides)) } else { None }
+    }));
+    let is_overruled = |found: &mut Diagnostic| {
+        !verdicts.is_empty() && verdicts.iter().all(|verdicts| verdicts.overrules(found))
+    };
+    let overruled = Vec::from_iter(diagnostics.extract_if(.., is_overruled));
     // A text that could not be read would count as a translation that is not needed.
     if schema.locales.is_some() && !diagnostics.iter().any(|found| found.is_error() && found.rule.is_none()) {
         diagnostics.extend(run(db, &Task::Translations));
@@ -47,7 +62,10 @@ pub fn check(database: &Database, targets: &[TargetId]) -> Vec<Diagnostic> {
     }
     diagnostics.extend(check_portability(db));
     drop_allowed(db, &mut diagnostics);
+    // A waiver for one of these was needed once, so it is not called needless.
+    diagnostics.extend(overruled);
     waive(schema, &mut diagnostics, targets.len() == schema.targets.len());
+    diagnostics.retain_mut(|found| !is_overruled(found));
     diagnostics
 }
 
@@ -107,11 +125,14 @@ fn read_sources(database: &Database, editions: &[Edition]) {
 }
 
 /// A check that can run beside the others.
+#[derive(Clone)]
 enum Task {
     Table(Edition),
     Keys(TableId),
     Shipping(Edition, Vec<TargetId>),
     Policy(Option<TableId>, Option<TargetId>),
+    Generated(SourceId, TargetId),
+    Stories(Option<TargetId>),
     Translations,
 }
 
@@ -122,6 +143,8 @@ impl Task {
             Self::Keys(table) => check_keys(db, *table),
             Self::Shipping(edition, targets) => check_shipping(db, *edition, targets.clone()),
             Self::Policy(table, target) => check_policy(db, *table, *target),
+            Self::Generated(source, target) => check_generated(db, *source, *target),
+            Self::Stories(overrides) => &check_stories(db, *overrides).diagnostics,
             Self::Translations => check_translations(db),
         }
     }
@@ -136,6 +159,11 @@ fn tasks(schema: &Schema, editions: &[Edition], targets: &[TargetId]) -> Vec<Tas
             .copied()
             .filter(|&target| Edition::for_target(schema, edition.table, target) == edition);
         tasks.push(Task::Shipping(edition, getting.collect()));
+    }
+    for &target in targets.iter().filter(|&&target| editions.iter().any(|it| it.overrides == Some(target))) {
+        let generated = SourceId::all(schema)
+            .filter(|&id| !schema[id].generate.is_empty() && !schema[schema[id].table].broken);
+        tasks.extend(generated.map(|source| Task::Generated(source, target)));
     }
     let subjects: Vec<Option<TableId>> =
         sound_tables(schema).map(Some).chain([None]).filter(|&table| has_policy(schema, table)).collect();

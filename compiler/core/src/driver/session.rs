@@ -103,7 +103,13 @@ impl Session {
 
     /// Checks the project and, if it has no errors, makes its files in memory.
     pub fn compile(&self, targets: &[TargetId], out: &Path) -> Compiled {
+        self.compile_despite(&[], targets, out)
+    }
+
+    /// Leaves out the faults with these codes, which must be ones that spoil no value.
+    pub fn compile_despite(&self, excused: &[Code], targets: &[TargetId], out: &Path) -> Compiled {
         let (mut diagnostics, mut outputs) = (super::check(&self.database, targets), Vec::new());
+        diagnostics.retain(|found| !excused.contains(&found.code));
         if !diagnostics.iter().any(|diagnostic| diagnostic.is_error()) {
             outputs = super::outputs(&self.database, targets, &self.folder, out, &mut diagnostics);
         }

@@ -201,6 +201,7 @@ impl<'scope, 'db: 'scope> Encoder<'scope, 'db> {
                         .unwrap_or_default(),
                 );
             }
+            Type::Path => self.out.put_bytes(to, datac_schema::path::respelled(value.str()).into_bytes()),
             Type::Variable => self.out.put_bytes(to, stored_variable(self.schema, value.str())),
             // `value` writes these itself.
             Type::Plain(_) | Type::Enum(_) | Type::Flags(_) | Type::String | Type::Json | Type::Link(_) => {}

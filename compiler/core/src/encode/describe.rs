@@ -47,6 +47,7 @@ pub(super) fn kind_of(schema: &Schema, layout: &Layout, ty: &Type) -> Kind {
         Type::Curve(_) => Kind::Curve,
         Type::Condition => Kind::Condition,
         Type::Variable => Kind::Variable,
+        Type::Path => Kind::String,
         Type::Invalid => Kind::Unrecognized,
     }
 }

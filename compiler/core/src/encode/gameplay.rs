@@ -4,9 +4,10 @@ use datac_schema::expr::condition::compile_condition;
 use datac_schema::model::{ChunkId, LinkTarget, Schema, StructId, TableId, Type, ships_to};
 
 use super::data::{stored_number, stored_variable};
+use crate::compute::finished;
 use crate::db::timings::{Stage, timed};
 use crate::db::{Db, apply, kept_query};
-use crate::link::{LinkedSlot, Referent, linked};
+use crate::link::{LinkedSlot, Referent};
 use crate::project::{schema, sound_tables};
 use crate::rows::{Edition, children};
 use crate::tables::placement;
@@ -40,7 +41,7 @@ pub(crate) fn table_hash(db: &dyn Db, table: TableId) -> Option<[u8; 32]> {
     if schema.only_chunk(table).is_some_and(|chunk| !shared_chunks[chunk.index()]) {
         return None;
     }
-    let (rows, placement) = (linked(db, Edition::plain(table)), placement(db, table));
+    let (rows, placement) = (finished(db, Edition::plain(table)), placement(db, table));
     timed(db, Stage::Hash, &schema[table].name.text, || {
         let fields = StructId::all(schema).map(|id| shared_fields(schema, id)).collect::<Vec<_>>();
         let has_secrets = schema.targets.iter().any(|target| !target.hidden.is_empty());
@@ -115,7 +116,7 @@ impl<'db> Stream<'_, 'db> {
             Type::Plain(_) | Type::Enum(_) | Type::Flags(_) => {
                 self.number(stored_number(self.schema, ty, value.bits()).0)
             }
-            Type::String | Type::Json => self.string(value.bytes()),
+            Type::String | Type::Json | Type::Path => self.string(value.bytes()),
             _ => self.compound(value, ty),
         }
     }

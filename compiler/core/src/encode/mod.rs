@@ -7,6 +7,7 @@ mod indexes;
 mod pack;
 mod pool;
 mod runs;
+mod stories;
 mod strings;
 mod tag_files;
 mod texts;
@@ -17,6 +18,7 @@ pub(crate) use gameplay::{gameplay_hash, shared_tables, table_hash};
 pub use pack::PackFile;
 pub(crate) use pack::{data_pack, part_size, set_file};
 pub use pool::Pool;
+pub(crate) use stories::plural_section;
 pub(crate) use tag_files::{TAG_FILE_MARK, tag_file};
 pub use texts::escaped;
 pub(crate) use texts::{earlier_text_key, for_each_text, has_text, text_id};
@@ -30,12 +32,14 @@ use crate::select::{Slice, layout};
 #[apply(kept_query)]
 pub(crate) fn encode_slice(db: &dyn Db, slice: Slice) -> Option<Part> {
     let (schema, layout) = (schema(db), layout(db, slice.audience));
-    let table = crate::link::linked(db, slice.edition);
+    let table = crate::compute::finished(db, slice.edition);
     timed(db, Stage::Encode, &schema[slice.edition.table].name.text, || {
         let placement = crate::tables::placement(db, slice.edition.table);
         let rows: Vec<u32> =
             (0..table.len as u32).filter(|&row| placement.chunk(row) == Some(slice.chunk)).collect();
         let data = data::encode(db, slice, layout, table, &rows)?;
-        Some(indexes::with_indexes(db, slice.edition.table, layout, table, &rows, data))
+        let mut part = indexes::with_indexes(db, slice.edition.table, layout, table, &rows, data);
+        part.sections.extend(stories::sections(db, slice, table, &rows));
+        Some(part)
     })
 }

@@ -53,6 +53,7 @@ pub(crate) fn for_each_text<'a>(
         groups,
         target: edition.overrides.map(|target| schema[target].name.as_str()),
         key: String::new(),
+        is_script: table.is_script(),
         visit,
     };
     walk.push(table.name.first());
@@ -74,6 +75,7 @@ struct Walk<'w, 'a> {
     /// The target whose overrides the row has.
     target: Option<&'w str>,
     key: String,
+    is_script: bool,
     visit: &'w mut dyn FnMut(LinkedSlot<'a>, &str),
 }
 
@@ -88,7 +90,22 @@ impl<'a> Walk<'_, 'a> {
         for (position, field) in
             schema[id].fields.iter().enumerate().filter(|(_, field)| ships_to(&field.only, groups))
         {
-            self.value(field.name.first(), record.field(position), &field.ty, field.key.as_deref());
+            let named = |name| Some(record.field(schema[id].field_named(name)?)).filter(|it| it.has_value());
+            // A line's id is its key wherever it is moved to.
+            let is_line = self.is_script
+                && field.name.text == "text"
+                && field.ty == Type::Text
+                && record.field(position).has_value();
+            match is_line.then(|| named("id").or_else(|| named("shadows"))).flatten() {
+                Some(line) => {
+                    let outer = std::mem::replace(&mut self.key, format!("line:{}", line.str()));
+                    self.text(record.field(position));
+                    self.key = outer;
+                }
+                None => {
+                    self.value(field.name.first(), record.field(position), &field.ty, field.key.as_deref())
+                }
+            }
         }
     }
 

@@ -6,18 +6,28 @@ use datac_schema::literal;
 use datac_schema::model::{Field, Schema, Type};
 use foldhash::HashSet;
 
-use super::arithmetic::{checked, finite, negate};
+use super::arithmetic::of_integers;
+use super::maths::statistic;
 use super::{Evaluator, Fault, Outcome, Val, element_types, fault};
 use crate::link::{LinkedSlot, Linker, Referent, is_under};
-
-const FIXED_ONE: f64 = 4_294_967_296.0;
 
 pub(super) fn curve_bytes(curve: LinkedSlot<'_>) -> Vec<u8> {
     curve.pairs().flat_map(|(x, y)| [x.bits(), y.bits()]).flat_map(u64::to_le_bytes).collect()
 }
 
+/// `None` for a function that does not look for a part of a text.
+#[inline]
+pub(super) fn has_part(function: &Function, text: &str, part: &str) -> Option<bool> {
+    match function {
+        Function::StartsWith => Some(text.starts_with(part)),
+        Function::EndsWith => Some(text.ends_with(part)),
+        Function::Contains => Some(text.contains(part)),
+        _ => None,
+    }
+}
+
 impl<'a> Evaluator<'a> {
-    pub(super) fn new_string(&mut self, text: String) -> Outcome<Val<'a>> {
+    pub(crate) fn new_string(&mut self, text: String) -> Outcome<Val<'a>> {
         self.spend(1 + text.len() / 8).map(|()| Val::OwnedStr(text.into()))
     }
 
@@ -30,6 +40,9 @@ impl<'a> Evaluator<'a> {
                 Some(self.eval(operand)?)
             };
             return Ok(Val::Bool(!matches!(value, None | Some(Val::Null))));
+        }
+        if let Function::Range = function {
+            return self.range(expr);
         }
         let value = self.eval(operand)?;
         let second = expr
@@ -44,19 +57,9 @@ impl<'a> Evaluator<'a> {
         match (function, &value) {
             (Function::ToString, _) => self.show(&value, &operand.ty).and_then(|text| self.new_string(text)),
             // A conversion keeps null, so that an optional value can be compared with one of another type.
-            (
-                Function::KeyOf
-                | Function::ToFloat
-                | Function::ToF32
-                | Function::ToFixed
-                | Function::AsVariant(_)
-                | Function::AsTable(_),
-                Val::Null,
-            ) => Ok(Val::Null),
+            (Function::KeyOf | Function::AsVariant(_) | Function::AsTable(_), Val::Null) => Ok(Val::Null),
             (_, Val::Null) => fault(operand, "is null"),
             (Function::KeyOf, _) => self.key_of(value),
-            (_, &Val::Int(number)) => of_integer(expr, function, number),
-            (_, &Val::Float(number)) => of_float(expr, function, number),
             _ if let Some(text) = value.as_str() => self.of_string(expr, function, text, second),
             (Function::Tag | Function::AsVariant(_) | Function::AsTable(_), _) => {
                 Ok(match (function, self.follow(value)?) {
@@ -124,9 +127,8 @@ impl<'a> Evaluator<'a> {
                     .map(|position| Val::Int(position as i128))
                     .ok_or(Fault::Reported);
             }
-            Function::StartsWith => text.starts_with(other),
-            Function::EndsWith => text.ends_with(other),
-            Function::Contains => text.contains(other),
+            Function::Value => return self.value_at(expr, text),
+            _ if let Some(holds) = has_part(function, text, other) => holds,
             Function::Matches(pattern) => pattern.is_match(text),
             Function::IsUnder => is_under(text, other),
             Function::Satisfiable => {
@@ -140,7 +142,7 @@ impl<'a> Evaluator<'a> {
                 let text = self.show(second.as_ref().unwrap_or(&Val::Null), given)?;
                 let text =
                     serde_json::from_str::<String>(&text).ok().filter(|_| *given == Ty::Json).unwrap_or(text);
-                accepts(self.schema, &mut Linker::new(self.db), variable.0, value_type(variable)?, &text)
+                accepts(self.schema, &mut self.linker, variable.0, value_type(variable)?, &text)
             }
             _ => return fault(expr, "does not apply to a string"),
         }))
@@ -155,24 +157,22 @@ impl<'a> Evaluator<'a> {
     ) -> Outcome<Val<'a>> {
         let (operand, items) = (&expr.operands[0], self.items(collection)?);
         let needs_values =
-            matches!(function, Function::Sum | Function::Min | Function::Max | Function::Flatten);
+            !matches!(function, Function::Join | Function::Distinct | Function::Keys | Function::Values);
         if needs_values && items.iter().any(|item| matches!(item, Val::Null)) {
             return fault(operand, "has an element that is null");
         }
         let list: Vec<Val<'a>> = match function {
-            Function::Sum if matches!(expr.ty, Ty::Float | Ty::F32) => {
-                // Summed at full width and rounded once, so that weights of 0.1, 0.2 and 0.7 make 1.
-                let total: f64 = items
-                    .iter()
-                    .map(|item| if let Val::Float(number) = item { *number } else { 0.0 })
-                    .fold(0.0, |total, number| total + number);
-                return finite(expr, if expr.ty == Ty::F32 { (total as f32).into() } else { total });
+            Function::Sum | Function::Average | Function::Median if expr.ty.is_float() => {
+                return statistic(expr, function, &items).map(Val::Float);
             }
             Function::Sum => {
-                return items
-                    .iter()
-                    .try_fold(Val::Int(0), |total, item| self.arithmetic(expr, Operator::Add, &total, item));
+                let mut numbers =
+                    items.iter().map(|item| if let Val::Int(number) = item { *number } else { 0 });
+                return numbers
+                    .try_fold(0, |total, number| of_integers(expr, Operator::Add, total, number))
+                    .map(Val::Int);
             }
+            Function::Sort => return self.sorted(&items, &items),
             Function::Min | Function::Max => {
                 let wanted = if let Function::Min = function {
                     std::cmp::Ordering::Less
@@ -213,27 +213,6 @@ impl<'a> Evaluator<'a> {
             _ => items,
         };
         Ok(Val::List(list.into()))
-    }
-}
-
-fn of_integer<'a>(expr: &Expr, function: &Function, number: i128) -> Outcome<Val<'a>> {
-    let is_fixed = expr.operands[0].ty == Ty::Fixed;
-    match function {
-        Function::Abs if number < 0 => negate(expr, &Val::Int(number)),
-        Function::InUnits(micros) => Ok(Val::Float(number as f64 / *micros as f64)),
-        Function::ToFloat => Ok(Val::Float(number as f64 / if is_fixed { FIXED_ONE } else { 1.0 })),
-        Function::ToFixed => checked(expr, Some(number << 32), [0; 2]),
-        Function::ToInt if is_fixed => Ok(Val::Int(number / (1 << 32))),
-        _ => Ok(Val::Int(number)),
-    }
-}
-
-fn of_float<'a>(expr: &Expr, function: &Function, number: f64) -> Outcome<Val<'a>> {
-    match function {
-        Function::Abs => Ok(Val::Float(number.abs())),
-        Function::ToF32 => finite(expr, (number as f32).into()),
-        Function::ToInt => checked(expr, Some(number as i128), [0; 2]),
-        _ => Ok(Val::Float(number)),
     }
 }
 

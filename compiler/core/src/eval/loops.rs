@@ -24,7 +24,7 @@ pub(super) enum Remembered<'a> {
 #[derive(Default)]
 pub(super) struct Lookup {
     by_key: HashMap<Vec<u8>, Rc<Vec<usize>>>,
-    /// Elements whose key has no value. They are always tried, so that they fail as they would in a scan.
+    /// Elements whose key has no value. They are always tried, so that they fail or wait as in a scan.
     keyless: Vec<usize>,
 }
 
@@ -42,7 +42,9 @@ impl<'a> Evaluator<'a> {
             return known.clone();
         }
         let value = self.eval(expr);
-        *self.cache(cache) = Remembered::Value(value.clone());
+        if !matches!(value, Err(Fault::Pending)) {
+            *self.cache(cache) = Remembered::Value(value.clone());
+        }
         value
     }
 
@@ -82,10 +84,11 @@ impl<'a> Evaluator<'a> {
         collection: &Val<'a>,
         positions: impl Iterator<Item = usize>,
     ) -> Outcome<Val<'a>> {
-        let (mut kept, mut first_fault) = (Vec::new(), None);
+        let (mut kept, mut keys, mut first_fault) = (Vec::new(), Vec::new(), None);
         let (start, test) = (
             self.mark(),
-            (bound.kind != LoopKind::Map || expr.operands.len() == 3).then(|| &expr.operands[1]),
+            (!matches!(bound.kind, LoopKind::Map | LoopKind::SortBy) || expr.operands.len() == 3)
+                .then(|| &expr.operands[1]),
         );
         for position in positions {
             self.spend(1)?;
@@ -105,16 +108,29 @@ impl<'a> Evaluator<'a> {
                 }
                 (LoopKind::All | LoopKind::Exists, Ok(_) | Err(Fault::Reported | Fault::At(_)))
                 | (_, Ok(false)) => self.rewind(mark),
+                // It goes on, to ask for all that it needs at once.
+                (LoopKind::Filter | LoopKind::Map | LoopKind::ExistsOne, Err(Fault::Pending)) => {
+                    first_fault = Some(Fault::Pending)
+                }
                 (_, Err(fault)) => return Err(fault),
                 (LoopKind::Find, Ok(true)) => {
                     return Ok(self.locals[bound.local + usize::from(bound.has_two_locals)].clone());
                 }
                 (kind, Ok(true)) => {
                     self.spend(WORK_TO_KEEP)?;
-                    kept.push(match kind {
-                        LoopKind::Map => self.eval(&expr.operands[expr.operands.len() - 1])?,
-                        _ => self.locals[bound.local + usize::from(bound.has_two_locals)].clone(),
-                    });
+                    if kind != LoopKind::Map {
+                        kept.push(self.locals[bound.local + usize::from(bound.has_two_locals)].clone());
+                    }
+                    let body = &expr.operands[expr.operands.len() - 1];
+                    let outcome = match kind {
+                        LoopKind::Map => self.eval(body).map(|value| kept.push(value)),
+                        LoopKind::SortBy => self.present(body).map(|key| keys.push(key)),
+                        _ => Ok(()),
+                    };
+                    match outcome {
+                        Err(Fault::Pending) => first_fault = Some(Fault::Pending),
+                        outcome => outcome?,
+                    }
                 }
             }
         }
@@ -124,7 +140,16 @@ impl<'a> Evaluator<'a> {
             LoopKind::ExistsOne => Val::Bool(kept.len() == 1),
             LoopKind::Find => Val::Null,
             LoopKind::Filter | LoopKind::Map => Val::List(kept.into()),
+            LoopKind::SortBy => self.sorted(&kept, &keys)?,
         })
+    }
+
+    /// Items with equal keys keep their order.
+    pub(super) fn sorted(&mut self, items: &[Val<'a>], keys: &[Val<'a>]) -> Outcome<Val<'a>> {
+        self.spend(items.len() * items.len().max(1).ilog2() as usize)?;
+        let mut order = Vec::from_iter(0..items.len());
+        order.sort_by(|&a, &b| keys[a].order(&keys[b]).unwrap_or(std::cmp::Ordering::Equal));
+        Ok(Val::List(order.into_iter().map(|position| items[position].clone()).collect()))
     }
 
     #[inline]
@@ -154,7 +179,11 @@ impl<'a> Evaluator<'a> {
         collection: &Val<'a>,
         len: usize,
     ) -> Option<Rc<Vec<usize>>> {
-        let wanted = self.eval(&probe.wanted).and_then(|wanted| self.rough_identity(&wanted)).ok()?;
+        // The scan asks for what it turns out to need.
+        let awaited = self.awaited.len();
+        let wanted = self.eval(&probe.wanted).and_then(|wanted| self.rough_identity(&wanted));
+        self.awaited.truncate(awaited);
+        let wanted = wanted.ok()?;
         let lookup = match self.cache(probe.cache).clone() {
             Remembered::Lookup(lookup) => lookup,
             _ => {
@@ -173,6 +202,7 @@ impl<'a> Evaluator<'a> {
                     .push(position);
                 }
                 (self.reads, self.locals[local]) = (reads, outer);
+                self.awaited.truncate(awaited);
                 let lookup = Rc::new(lookup);
                 *self.cache(probe.cache) = Remembered::Lookup(lookup.clone());
                 lookup

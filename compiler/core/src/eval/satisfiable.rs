@@ -15,7 +15,7 @@ type Interval = (f64, f64);
 const ANYTHING: Interval = (f64::MIN, f64::MAX);
 
 /// `None` if the condition has a mistake.
-pub(super) fn is_satisfiable(schema: &Schema, text: &str) -> Option<bool> {
+pub(crate) fn is_satisfiable(schema: &Schema, text: &str) -> Option<bool> {
     let condition = compile_condition(schema, text).ok()?;
     let mut search =
         Search { schema, variables: Vec::new(), strings: Vec::new(), ranges: Vec::new(), split: None };

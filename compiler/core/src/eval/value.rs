@@ -10,7 +10,7 @@ use datac_schema::names::normal_form;
 
 use super::{Evaluator, Fault, Outcome};
 use crate::link::{LinkedSlot, Referent};
-use crate::rows::{State, children, row_key_text, show};
+use crate::rows::{State, row_key_text, show};
 
 #[derive(Clone)]
 pub enum Val<'a> {
@@ -34,7 +34,7 @@ pub enum Val<'a> {
 
 impl Val<'_> {
     #[inline]
-    pub(super) fn as_str(&self) -> Option<&str> {
+    pub(crate) fn as_str(&self) -> Option<&str> {
         match self {
             Self::Str(text) | Self::Name(text) => Some(text),
             Self::OwnedStr(text) => Some(text),
@@ -58,27 +58,12 @@ impl<'a> Evaluator<'a> {
     pub fn read(&self, place: LinkedSlot<'a>, ty: &'a Type) -> Outcome<Val<'a>> {
         match place.state() {
             State::Null => return Ok(Val::Null),
-            State::Failed | State::Absent => return Err(Fault::Reported),
+            State::Failed | State::Absent | State::Claimed => return Err(Fault::Reported),
             _ => {}
         }
-        let bits = place.bits();
         Ok(match ty.present() {
-            Type::Plain(Plain::Bool) => Val::Bool(bits != 0),
-            Type::Plain(Plain::Int(int)) => Val::Int(int.widen(bits)),
-            Type::Plain(Plain::F32 | Plain::F64) => Val::Float(f64::from_bits(bits)),
-            Type::Plain(Plain::Date) => Val::Int((bits as i64 * MICROS_PER_DAY).into()),
-            Type::Plain(_) | Type::Enum(_) => Val::Int((bits as i64).into()),
-            Type::String | Type::Text | Type::Json | Type::Condition | Type::Variable => {
-                Val::Str(place.str())
-            }
-            Type::Flags(id) => {
-                let members = self.schema[*id]
-                    .members
-                    .iter()
-                    .zip(0..)
-                    .filter(|(member, _)| bits >> member.value & 1 != 0);
-                Val::List(members.map(|(_, position)| Val::Int(position)).collect())
-            }
+            Type::Path => Val::OwnedStr(datac_schema::path::respelled(place.str()).into()),
+            textual if textual.is_textual() => Val::Str(place.str()),
             Type::Struct(id) => Val::Record(place, *id),
             ty @ Type::Link(link) => match (&self.schema[*link].to, place.target()) {
                 (_, Referent::Missing | Referent::Unknown) => return Err(Fault::Reported),
@@ -90,7 +75,25 @@ impl<'a> Evaluator<'a> {
                 }
                 _ => Val::Data(place, ty),
             },
-            other => Val::Data(place, other),
+            other => self.of_bits(place.bits(), other).unwrap_or(Val::Data(place, other)),
+        })
+    }
+
+    /// `None` for a type whose values are more than their slot's bits.
+    #[inline]
+    pub(crate) fn of_bits(&self, bits: u64, ty: &Type) -> Option<Val<'a>> {
+        Some(match ty.present() {
+            Type::Plain(Plain::Bool) => Val::Bool(bits != 0),
+            Type::Plain(Plain::Int(int)) => Val::Int(int.widen(bits)),
+            Type::Plain(Plain::F32 | Plain::F64) => Val::Float(f64::from_bits(bits)),
+            Type::Plain(Plain::Date) => Val::Int((bits as i64 * MICROS_PER_DAY).into()),
+            Type::Plain(_) | Type::Enum(_) => Val::Int((bits as i64).into()),
+            Type::Flags(id) => {
+                let members = self.schema[*id].members.iter().zip(0..);
+                let members = members.filter(|(member, _)| bits >> member.value & 1 != 0);
+                Val::List(members.map(|(_, position)| Val::Int(position)).collect())
+            }
+            _ => return None,
         })
     }
 
@@ -110,7 +113,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The key that a row has or a reference holds. Any other value is itself.
-    pub(super) fn key_of(&self, value: Val<'a>) -> Outcome<Val<'a>> {
+    pub(crate) fn key_of(&self, value: Val<'a>) -> Outcome<Val<'a>> {
         match value {
             Val::Data(place, Type::Link(link))
                 if self.schema[*link].key.len() == 1 && !matches!(place.target(), Referent::Row(..)) =>
@@ -173,7 +176,7 @@ impl<'a> Evaluator<'a> {
     }
 
     #[inline]
-    pub(super) fn equal(&mut self, left: &Val<'a>, right: &Val<'a>) -> Outcome<bool> {
+    pub(crate) fn equal(&mut self, left: &Val<'a>, right: &Val<'a>) -> Outcome<bool> {
         match (left, right) {
             (Val::Str(a), Val::Str(b)) if a == b => Ok(true),
             (Val::Name(name), other) | (other, Val::Name(name)) if let Some(other) = other.as_str() => {
@@ -222,15 +225,11 @@ impl<'a> Evaluator<'a> {
                 _ => put(6, show(self.schema, place, ty).as_bytes()),
             },
             Val::Record(place, id) => inside.extend(
-                self.schema[id]
-                    .fields
-                    .iter()
-                    .enumerate()
-                    .map(|(position, field)| self.read(place.field(position), &field.ty)),
+                (0..self.schema[id].fields.len()).map(|position| self.read_field(place, (id, position))),
             ),
-            Val::Data(place, ty @ Type::Union(_)) => {
+            Val::Data(place, Type::Union(union)) => {
                 put(7, &place.variant().to_le_bytes());
-                children(self.schema, place, ty, |_, child, ty| inside.push(self.read(child, ty)));
+                inside.push(Ok(Val::Record(place, place.variant_struct(self.schema, *union))));
             }
             Val::Data(place, Type::Curve(_)) => put(8, &super::functions::curve_bytes(place)),
             Val::Map(_) | Val::Data(_, Type::Map(..)) => {
@@ -281,6 +280,20 @@ impl<'a> Evaluator<'a> {
             (Val::Record(row, id), _) => {
                 let key = self.schema[*id].row_of.and_then(|table| row_key_text(self.schema, table, *row));
                 key.unwrap_or_else(|| self.schema[*id].name.text.clone())
+            }
+            (Val::Map(entries), Ty::Record(members)) => {
+                let show = |((_, value), (name, ty)): (&(Val<'a>, Val<'a>), _)| {
+                    Ok(format!("{name}: {}", self.show(value, ty)?))
+                };
+                format!(
+                    "[{}]",
+                    entries
+                        .iter()
+                        .zip(members.iter().map(|(name, ty)| (name, ty)))
+                        .map(show)
+                        .collect::<Outcome<Vec<_>>>()?
+                        .join(", ")
+                )
             }
             (_, Ty::List(_) | Ty::Map(..) | Ty::Point) => self.show_collection(value, ty)?,
             (Val::Data(place, ty), _) => show(self.schema, *place, ty),

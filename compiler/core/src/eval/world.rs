@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use datac_schema::model::{Schema, TableId, TargetId, ships_to};
 
 use crate::db::Db;
-use crate::link::{Linked, LinkedSlot, linked};
+use crate::link::{Linked, LinkedSlot};
 use crate::project::schema;
 use crate::rows::Edition;
 use crate::tables::placement;
@@ -19,22 +19,40 @@ pub enum View {
     Shipped(TargetId),
 }
 
+impl View {
+    pub(crate) fn target(self) -> Option<TargetId> {
+        if let Self::Overridden(target) | Self::Shipped(target) = self { Some(target) } else { None }
+    }
+
+    pub(crate) fn edition(self, schema: &Schema, table: TableId) -> Edition {
+        match self {
+            Self::Sources => Edition::plain(table),
+            Self::Overridden(target) | Self::Shipped(target) => Edition::for_target(schema, table, target),
+        }
+    }
+}
+
+/// Gives a table's rows: finished, or as far as they have been worked out.
+pub(crate) type Source<'db> = Box<dyn Fn(TableId) -> &'db Linked + 'db>;
+
 pub struct World<'db> {
     db: &'db dyn Db,
     schema: &'db Schema,
     view: View,
+    source: Source<'db>,
     /// Filled as they are used, so that a rule depends on no table that it does not read.
     tables: Vec<OnceCell<&'db Linked>>,
     shipped: Vec<OnceCell<Vec<u32>>>,
 }
 
 impl<'db> World<'db> {
-    pub fn new(db: &'db dyn Db, view: View) -> Self {
+    pub(super) fn new(db: &'db dyn Db, view: View, source: Source<'db>) -> Self {
         let schema = schema(db);
         Self {
             db,
             schema,
             view,
+            source,
             tables: vec![OnceCell::new(); schema.tables.len()],
             shipped: vec![OnceCell::new(); schema.tables.len()],
         }
@@ -42,18 +60,11 @@ impl<'db> World<'db> {
 
     #[inline]
     pub fn table(&self, table: TableId) -> &'db Linked {
-        self.tables[table.index()].get_or_init(|| {
-            let edition = match self.view {
-                View::Sources => Edition::plain(table),
-                View::Overridden(target) | View::Shipped(target) => {
-                    Edition::for_target(self.schema, table, target)
-                }
-            };
-            linked(self.db, edition)
-        })
+        self.tables[table.index()].get_or_init(|| (self.source)(table))
     }
 
     /// Whether the view's target, if it has one, ships the row.
+    #[inline]
     pub fn ships(&self, table: TableId, row: u32) -> bool {
         let (View::Overridden(target) | View::Shipped(target)) = self.view else { return true };
         let (target, chunk) = (&self.schema[target], placement(self.db, table).chunk(row));

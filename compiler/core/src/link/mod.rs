@@ -9,6 +9,7 @@ use std::sync::Arc;
 pub use asset_registry::{Assets, assets};
 use datac_read::unreal::asset_path;
 use datac_schema::model::{LinkId, LinkTarget, Schema, TableId, Type};
+use datac_schema::path::Path;
 use foldhash::HashMap;
 pub(crate) use spelling::registered_name;
 pub use tag_registry::{Home, Tags, is_under, tags};
@@ -41,16 +42,18 @@ pub struct Linked {
     pub incomplete: bool,
 }
 
-#[derive(PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub struct LinkedSegment {
     /// With each tag, asset and key as it is registered, in conditions too.
     pub segment: Segment,
     /// The same slots, spelled as the sources have them.
     pub as_typed: Arc<Block>,
     pub table: TableId,
+    /// Among the table's segments.
+    pub position: usize,
     pub first_row: u32,
     /// One for each of the block's links.
-    pub targets: Vec<Referent>,
+    pub targets: Arc<Vec<Referent>>,
 }
 
 pub type LinkedSlot<'a> = Slot<'a, LinkedSegment>;
@@ -86,7 +89,7 @@ impl<'a> LinkedSlot<'a> {
 
 impl LinkedSegment {
     pub fn links(&self) -> impl Iterator<Item = (LinkedSlot<'_>, LinkId, Referent)> {
-        let links = self.segment.block.links.iter().zip(&self.targets);
+        let links = self.segment.block.links.iter().zip(&*self.targets);
         links.map(|(link, &target)| (Slot { owner: self, index: link.slot }, link.link, target))
     }
 }
@@ -109,22 +112,14 @@ impl Linked {
     }
 }
 
+/// Computed fields have no values yet.
 #[apply(query)]
-pub fn linked(db: &dyn Db, edition: Edition) -> Linked {
+pub(crate) fn linked(db: &dyn Db, edition: Edition) -> Linked {
     let (schema, rows) = (schema(db), rows(db, edition));
     timed(db, Stage::Link, &schema[edition.table].name.text, || {
-        let mut linker = Linker::new(db);
-        let (mut parts, mut len) = (Vec::new(), 0);
+        let (mut linker, mut parts, mut len) = (Linker::new(db), Vec::new(), 0);
         for segment in &rows.segments {
-            let targets: Vec<Referent> =
-                segment.block.links.iter().map(|link| linker.link(edition.table, segment, link)).collect();
-            parts.push(LinkedSegment {
-                segment: linker.settled(edition.table, segment, &targets),
-                as_typed: segment.block.clone(),
-                table: edition.table,
-                first_row: len as u32,
-                targets,
-            });
+            parts.push(linker.segment(segment, parts.len(), len as u32));
             len += segment.rows().len();
         }
         Linked { parts, len, incomplete: rows.incomplete }
@@ -165,6 +160,28 @@ impl<'db> Linker<'db> {
             has_met_renamed: false,
             list: None,
         }
+    }
+
+    pub(crate) fn segment(
+        &mut self,
+        segment: &'db Segment,
+        position: usize,
+        first_row: u32,
+    ) -> LinkedSegment {
+        let table = self.schema[segment.source].table;
+        let targets = Vec::from_iter(segment.block.links.iter().map(|link| self.link(table, segment, link)));
+        let (as_typed, segment) = (segment.block.clone(), self.settled(table, segment, &targets));
+        LinkedSegment { segment, as_typed, table, position, first_row, targets: Arc::new(targets) }
+    }
+
+    /// The row that a path leads into.
+    pub fn row_of(&mut self, path: &Path) -> Referent {
+        let Some(key) = &path.key else { return Referent::Row(path.table, 0) };
+        let Some(key) = KeyBytes::parse(self.schema, &self.schema[path.table].key_parts, &key.text) else {
+            return if self.schema[path.table].broken { Referent::Unknown } else { Referent::Missing };
+        };
+        self.key = key;
+        self.row(&[path.table], false)
     }
 
     #[inline]

@@ -2,6 +2,7 @@
 
 use datac_schema::expr::condition::{KeyLiteral, compile_condition};
 use datac_schema::model::{LinkId, LinkTarget, TableId, Type};
+use datac_schema::path::{self, Path};
 
 use super::{Linker, Referent, assets, tags};
 use crate::db::Db;
@@ -44,7 +45,7 @@ impl<'db> Linker<'db> {
             }
         }
         let has_keys = schema.variables.iter().any(|variable| !variable.ty.links().is_empty());
-        if !has_keys || !schema.has_conditions(table) {
+        if !(has_keys && schema.has_conditions(table) || schema.has_type(table, |ty| *ty == Type::Path)) {
             return settled;
         }
         for row in segment.rows() {
@@ -52,6 +53,7 @@ impl<'db> Linker<'db> {
                 let text = match ty {
                     Type::Condition => self.condition(value.str()),
                     Type::Variable => self.variable(value.str()),
+                    Type::Path => self.path(value.str()),
                     _ => None,
                 };
                 settled.respell(value.index, text.as_deref());
@@ -77,6 +79,17 @@ impl<'db> Linker<'db> {
     fn variable(&mut self, text: &str) -> Option<String> {
         let (variable, key) = self.schema.named_variable(text)?;
         Some(format!("{}.{}", variable.name, self.spelling(variable.key_link()?, key?)?))
+    }
+
+    /// `None` unless something on the way has been renamed.
+    fn path(&mut self, text: &str) -> Option<String> {
+        let path = Path::parse(self.schema, text).ok()?;
+        let Referent::Row(table, row) = self.row_of(&path) else { return None };
+        let key = path.key.as_ref().map(|_| self.keys(table).text(self.schema, row));
+        let steps = path.steps.iter().map(|step| &step.text);
+        let names = [&self.schema[table].name.text].into_iter().chain(&key).chain(steps);
+        let written = path::split(text).ok()?;
+        names.clone().ne(written.iter().map(|step| &step.text)).then(|| path::join(names.map(String::as_str)))
     }
 
     fn condition(&mut self, text: &str) -> Option<String> {

@@ -2,7 +2,6 @@
 
 mod contexts;
 mod extract;
-mod languages;
 mod messages;
 mod packs;
 mod po;
@@ -23,10 +22,10 @@ use serde::{Deserialize, Serialize};
 pub(crate) use status::check_translations;
 pub use status::coverage;
 
+use crate::compute::finished;
 use crate::db::timings::{Stage, timed};
 use crate::db::{Db, apply, kept_query, query};
 use crate::encode::{earlier_text_key, for_each_text, has_text};
-use crate::link::linked;
 use crate::project::{read_bytes, schema, sound_tables, text_from};
 use crate::rows::{Edition, row_key_text};
 use crate::tables::{aliases, placement};
@@ -42,13 +41,20 @@ pub struct Text {
     row: u32,
     /// From the row's own, which depends on where its file was cut for threads.
     slot: u32,
+    is_yarn: bool,
+}
+
+impl Text {
+    fn syntax(&self) -> Option<MessageSyntax> {
+        self.is_yarn.then_some(MessageSyntax::Yarn)
+    }
 }
 
 /// The texts in the fields that ship to an audience.
 #[apply(kept_query)]
 fn texts(db: &dyn Db, edition: Edition, audience: TargetId) -> Vec<Text> {
     let schema = schema(db);
-    let (rows, placement) = (linked(db, edition), placement(db, edition.table));
+    let (rows, placement) = (finished(db, edition), placement(db, edition.table));
     let (groups, aliases, mut texts) = (&schema[audience].groups, aliases(db, edition.table), Vec::new());
     for (place, row) in rows.rows().zip(0..) {
         let Some(chunk) = placement.chunk(row).filter(|&chunk| schema[chunk].ship) else { continue };
@@ -64,6 +70,7 @@ fn texts(db: &dyn Db, edition: Edition, audience: TargetId) -> Vec<Text> {
                 chunk: chunk.0,
                 row,
                 slot: text.index - place.index,
+                is_yarn: schema[edition.table].is_script(),
             });
         });
     }
@@ -147,8 +154,10 @@ impl Catalog {
         match positions.map(|&position| &self.entries[position]).find(|entry| !entry.translation.is_empty()) {
             None => Translation::Missing,
             Some(entry) if entry.is_fuzzy() || !entry.is_for(&text.source) => Translation::Stale(entry),
-            Some(entry) => messages::mismatch(&entry.source, &entry.translation, self.syntax_of(entry))
-                .map_or(Translation::Good(entry), |fault| Translation::Mismatched(entry, fault)),
+            Some(entry) => {
+                messages::mismatch(&entry.source, &entry.translation, text.syntax().or(self.syntax_of(entry)))
+                    .map_or(Translation::Good(entry), |fault| Translation::Mismatched(entry, fault))
+            }
         }
     }
 }

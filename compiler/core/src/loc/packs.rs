@@ -5,11 +5,11 @@ use std::borrow::Cow;
 
 use datac_loader::format::TRANSLATION_SIZE;
 use datac_schema::archive::{Part, Root as Archive};
-use datac_schema::model::{ChunkId, TargetId};
+use datac_schema::model::{ChunkId, TableId, TargetId};
 
 use super::{catalogs, texts, translate};
 use crate::db::{Db, apply, query};
-use crate::encode::{PackFile, Pool, has_text, text_id};
+use crate::encode::{PackFile, Pool, has_text, plural_section, text_id};
 use crate::project::schema;
 use crate::select::slices;
 
@@ -39,7 +39,9 @@ pub(crate) fn language_pack(
         data.extend((translation.len() as u32).to_le_bytes());
     }
     data.append(&mut pool.bytes);
-    let part = Part { row_count: translations.len() as u32, data: data.into(), ..Part::default() };
+    let words = translations.iter().filter(|_| TableId::all(schema).any(|table| schema[table].is_script()));
+    let sections = Vec::from_iter(plural_section(&locale, words.map(|translation| &*translation.1)));
+    let part = Part { row_count: translations.len() as u32, data: data.into(), sections, ..Part::default() };
     let (project, chunk) = (schema.name.clone().into(), schema[chunk].name.clone().into());
     PackFile::of_root(
         &Archive { project, chunk, locale: locale.into(), parts: vec![part], ..Archive::default() },

@@ -3,12 +3,12 @@
 use datac_schema::diagnostic::{Code, Diagnostic, Span, count_of, quote};
 use foldhash::HashMap;
 
-use super::languages::{Categories, are_different_languages};
 use super::messages::{Plural, plurals};
 use super::{Catalog, Text, Translation, all_texts, catalogs, translate};
+use crate::compute::finished;
 use crate::db::{Db, apply, kept_query};
 use crate::encode::text_id;
-use crate::link::linked;
+use crate::languages::{Categories, are_different_languages};
 use crate::project::schema;
 use crate::rows::Edition;
 use crate::typing::Locator;
@@ -17,7 +17,7 @@ use crate::typing::Locator;
 const SHOWN: usize = 5;
 
 fn span_of(db: &dyn Db, (edition, text): (Edition, &Text)) -> Span {
-    let row = linked(db, edition).row(text.row);
+    let row = finished(db, edition).row(text.row);
     Locator::new(db).span(row.at(row.index + text.slot).written())
 }
 
@@ -66,7 +66,7 @@ pub(crate) fn check_translations(db: &dyn Db) -> Vec<Diagnostic> {
     };
     let categories = Categories::of(&locales.source);
     for &text in &texts {
-        let own = plurals(&text.1.source, locales.syntax);
+        let own = plurals(&text.1.source, text.1.syntax().or(locales.syntax));
         diagnostics.extend(missing_plural(&locales.source, &categories, &own, &own, || span_of(db, text)));
     }
     for locale in locales.translated() {
@@ -86,8 +86,8 @@ pub(crate) fn check_translations(db: &dyn Db) -> Vec<Diagnostic> {
                     mismatched.push((own.span(entry), format!("this {fault}")))
                 }
                 Translation::Good(entry) => {
-                    let [ours, theirs] =
-                        [&entry.translation, &entry.source].map(|text| plurals(text, own.syntax_of(entry)));
+                    let [ours, theirs] = [&entry.translation, &entry.source]
+                        .map(|words| plurals(words, text.syntax().or(own.syntax_of(entry))));
                     diagnostics
                         .extend(missing_plural(locale, &categories, &ours, &theirs, || own.span(entry)));
                 }
@@ -149,8 +149,10 @@ fn missing_plural(
     span: impl FnOnce() -> Span,
 ) -> Option<Diagnostic> {
     choices.iter().chain(in_source).any(|choice| choice.cases.len() > 1).then_some(())?;
-    let missing =
-        choices.iter().map(|choice| categories.missing(choice)).find(|missing| !missing.is_empty())?;
+    let missing = choices
+        .iter()
+        .map(|choice| categories.missing(choice.is_ordinal, &choice.cases))
+        .find(|missing| !missing.is_empty())?;
     let cases: Vec<String> =
         missing.iter().map(|(category, number)| format!("`{category}` (as for {number})")).collect();
     let message = format!("a plural in `{locale}` needs a case for {}", cases.join(" and "));

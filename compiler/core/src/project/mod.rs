@@ -157,7 +157,8 @@ pub fn readers_of(db: &dyn Db, path: Arc<str>) -> Vec<SourceId> {
 }
 
 pub fn files_of(db: &dyn Db, source: SourceId) -> &[Arc<str>] {
-    if let Matches::Files(files) = db.glob(&schema(db)[source].path) { files } else { &[] }
+    let pattern = Some(&schema(db)[source].path).filter(|path| !path.is_empty());
+    if let Some(Matches::Files(files)) = pattern.map(|pattern| db.glob(pattern)) { files } else { &[] }
 }
 
 /// The tables that can be read.

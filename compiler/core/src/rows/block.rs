@@ -4,7 +4,7 @@
 //! |---|---|
 //! | a plain type, flags | the value |
 //! | an enum | the member's position |
-//! | a string, text, JSON, a condition or a variable | a range of `text` |
+//! | a string, text, JSON, a condition, a variable or a path | a range of `text` |
 //! | a list; a map or a curve | a range of slots; the same, in pairs |
 //! | a struct; a union | its first field's slot; the same, with the variant's position |
 //! | a link | a position in `links` |
@@ -13,12 +13,16 @@ use datac_schema::model::{LinkId, Schema, StructId, Type, UnionId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum State {
-    /// Not given, in a row that may still inherit it.
+    /// Not given, in a row that may still inherit it or for a field that a formula will fill.
     Absent,
     Null,
     /// It has been reported, and every later stage passes over it.
     Failed,
+    /// A source's number for a computed field, as text, as it has to agree only to the digits written.
+    Claimed,
     Given,
+    /// It comes from the field's formula.
+    Computed,
     /// It comes from the field's default.
     Default,
     /// Text that came from Unreal. The slot leads to three more: the text, its key, and whether it is
@@ -71,10 +75,18 @@ impl Block {
         self.bits.len() * SLOT_SIZE + self.text.len()
     }
 
+    pub(crate) fn slot_count(&self) -> usize {
+        self.bits.len()
+    }
+
     /// Gives a slot that holds text some other text.
     pub(crate) fn respell(&mut self, slot: u32, text: &str) {
         self.bits[slot as usize] = pair(self.text.len() as u32, text.len());
         self.text.push_str(text);
+    }
+
+    pub(crate) fn clear(&mut self, slot: u32) {
+        self.states[slot as usize] = State::Absent;
     }
 
     pub fn slots_of(&self, row: usize) -> std::ops::Range<u32> {
@@ -129,7 +141,7 @@ impl<'a, Owner: AsRef<Block>> Slot<'a, Owner> {
 
     #[inline]
     pub fn has_value(self) -> bool {
-        matches!(self.state(), State::Given | State::Default | State::EngineText)
+        matches!(self.state(), State::Given | State::Computed | State::Default | State::EngineText)
     }
 
     #[inline]

@@ -5,7 +5,8 @@ use std::iter::repeat_n;
 use datac_read::At;
 use datac_schema::model::{LinkId, Schema, Type};
 
-use super::{Block, LinkUse, Slot, State, pair};
+use super::key::slot_bits;
+use super::{Block, KeyBytes, LinkUse, Slot, State, pair};
 
 /// A slot's place is where it is written, or for a merged one where it was copied from.
 pub struct BlockBuilder<Place = At> {
@@ -26,6 +27,11 @@ pub struct Extent {
 impl<Place: Copy + Default> BlockBuilder<Place> {
     pub fn new(with_places: bool) -> Self {
         Self { block: Block::default(), places: with_places.then(Vec::new) }
+    }
+
+    /// To change a block, or add to it. It keeps no places.
+    pub(crate) fn over(block: Block) -> Self {
+        Self { block, places: None }
     }
 
     /// Makes room for what this much text is likely to hold, as growing copies and touches twice the memory.
@@ -127,6 +133,21 @@ impl<Place: Copy + Default> BlockBuilder<Place> {
         self.block.links.push(LinkUse { link, slot, key });
     }
 
+    /// Gives a link a key that is written as text, with `|` between its parts. False if it cannot be one.
+    pub(crate) fn set_key(&mut self, schema: &Schema, slot: u32, link: LinkId, text: &str) -> bool {
+        let types = &schema[link].key;
+        let Some(key) = KeyBytes::parse(schema, types, text) else { return false };
+        let first = self.reserve(types.len(), self.place_of(slot));
+        for ((slot, part), ty) in (first..).zip(KeyBytes::parts(&key.0, types)).zip(types) {
+            match part.as_str() {
+                Some(text) => self.set_text(slot, text),
+                None => self.set(slot, slot_bits(schema, part, ty)),
+            }
+        }
+        self.set_link(slot, link, first);
+        true
+    }
+
     #[inline]
     pub fn slot(&self, index: u32) -> Slot<'_> {
         Slot { owner: &self.block, index }
@@ -151,13 +172,12 @@ impl<Place: Copy + Default> BlockBuilder<Place> {
         };
         let (len, bits) = (value.len(), &Type::Invalid);
         match ty.present() {
+            _ if value.state() == State::Claimed => self.set_text(slot, value.str()),
             _ if !value.has_value() => {}
             Type::Text if value.state() == State::EngineText => {
                 children(&mut [&Type::String, &Type::String, bits].into_iter(), 0);
             }
-            Type::String | Type::Text | Type::Json | Type::Condition | Type::Variable => {
-                self.set_text(slot, value.str())
-            }
+            textual if textual.is_textual() => self.set_text(slot, value.str()),
             Type::List(element) => children(&mut repeat_n(&**element, len), len),
             Type::Map(key, item) => children(&mut (0..2 * len).map(|at| &**[key, item][at % 2]), len),
             Type::Curve(_) => children(&mut repeat_n(bits, 2 * len), len),

@@ -28,9 +28,7 @@ impl KeyBytes {
                 self.push_bits((f64::from_bits(value.bits()) + 0.0).to_bits())
             }
             Type::Plain(_) | Type::Flags(_) => self.push_bits(value.bits()),
-            Type::String | Type::Text | Type::Json | Type::Condition | Type::Variable => {
-                self.push_str(value.str())
-            }
+            textual if textual.is_textual() => self.push_str(value.str()),
             _ => return false,
         }
         true

@@ -18,7 +18,7 @@ use datac_schema::model::{ChunkId, Schema, SourceId, TableId, TargetId};
 pub use key::KeyBytes;
 pub(crate) use show::path_text;
 pub use show::{row_key_text, show};
-pub use walk::{Step, children, for_each_value};
+pub use walk::{Step, children, for_each_record, for_each_value};
 
 /// A table as some targets see it: as its sources have it, or with one target's overrides.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -34,10 +34,13 @@ impl Edition {
     }
 
     pub fn for_target(schema: &Schema, table: TableId, target: TargetId) -> Self {
-        let files = |target| {
-            Self { table, overrides: Some(target) }
-                .override_sources(schema)
-                .map(|source| (&schema[source].path, &schema[source].options))
+        // An override of what its formulas read changes the table too.
+        let matters = move |other: TableId| {
+            other == table || schema.formula_group(table).is_some_and(|group| group.reach.contains(&other))
+        };
+        let files = |target: TargetId| {
+            let sources = schema[target].overrides.iter().map(|&source| &schema[source]);
+            sources.filter(move |it| matters(it.table)).map(|it| (it.table, &it.path, &it.options))
         };
         let alike = || TargetId::all(schema).find(|&other| files(other).eq(files(target)));
         Self { table, overrides: files(target).next().and_then(|_| alike()) }
@@ -96,6 +99,13 @@ impl Segment {
             }
             None => (self, slot),
         }
+    }
+
+    /// The same file's rows, with values that were copied from `layers`.
+    pub(crate) fn remade(&self, rows: BlockBuilder<LayerSlot>, layers: &Arc<Vec<Self>>) -> Self {
+        let (block, origins) = rows.finish();
+        let merged = Some(Arc::new(Merged { layers: layers.clone(), origins }));
+        Self { block: Arc::new(block), merged, ..self.clone() }
     }
 
     /// Gives a slot that holds text this spelling, if there is one. The block is copied only if it differs.

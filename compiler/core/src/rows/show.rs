@@ -26,7 +26,7 @@ pub fn show<Owner: AsRef<Block>>(schema: &Schema, value: Slot<'_, Owner>, ty: &T
                 .collect::<Vec<_>>()
                 .join("|")
         }
-        Type::String | Type::Text | Type::Json | Type::Condition | Type::Variable => value.str().to_owned(),
+        textual if textual.is_textual() => value.str().to_owned(),
         Type::Union(id) => schema[*id].variants[value.variant()].name.text.clone(),
         other => schema.type_name(other),
     }

@@ -73,3 +73,31 @@ fn descend<'a, 's, Owner: AsRef<Block>>(
         });
     }
 }
+
+/// Calls `visit` with each value of the struct `id` in a row of `row_id`, which may be the row itself.
+#[inline(always)]
+pub fn for_each_record<'a, Owner: AsRef<Block>>(
+    schema: &Schema,
+    (row, row_id): (Slot<'a, Owner>, StructId),
+    id: StructId,
+    mut visit: impl FnMut(Slot<'a, Owner>),
+) {
+    if id == row_id {
+        return visit(row);
+    }
+    for_each_nested(schema, (row, row_id), id, &mut visit);
+}
+
+fn for_each_nested<'a, Owner: AsRef<Block>>(
+    schema: &Schema,
+    (row, row_id): (Slot<'a, Owner>, StructId),
+    id: StructId,
+    visit: &mut dyn FnMut(Slot<'a, Owner>),
+) {
+    for_each_value(schema, row, row_id, &mut |value, ty, _| {
+        if value.record(schema, ty) == Some(id) {
+            visit(value);
+        }
+        matches!(ty.leaf(), Type::Struct(_) | Type::Union(_))
+    });
+}

@@ -6,8 +6,9 @@ use datac_schema::expr::condition::compile_condition;
 use datac_schema::layout::{Declared, Withheld};
 use datac_schema::model::{ChunkId, LinkId, LinkTarget, Schema, TargetId, Type, ships_to};
 
+use crate::compute::finished;
 use crate::db::{Db, apply, boundary_query, query};
-use crate::link::{LinkedSlot, Linker, Referent, linked};
+use crate::link::{LinkedSlot, Linker, Referent};
 use crate::project::{schema, sound_tables};
 use crate::rows::{Edition, for_each_value};
 use crate::tables::placement;
@@ -25,7 +26,7 @@ pub(crate) fn uses(
     uses.extend(
         schema.only_chunk(edition.table).map(|chunk| ((Declared::Table(edition.table), chunk), (0, 0))),
     );
-    for (row, number) in linked(db, edition).rows().zip(0..) {
+    for (row, number) in finished(db, edition).rows().zip(0..) {
         let Some(chunk) = placement.chunk(number) else { continue };
         uses.entry((Declared::Table(edition.table), chunk)).or_insert((number, 0));
         for_each_value(schema, row, schema[edition.table].row, &mut |value, ty, field| {

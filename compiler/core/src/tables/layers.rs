@@ -9,9 +9,7 @@ use foldhash::HashSet;
 
 use crate::db::Db;
 use crate::project::schema;
-use crate::rows::{
-    BlockBuilder, LayerSlot, Merged, Segment, Slot, State, Step, path_text, row_key_text, show,
-};
+use crate::rows::{BlockBuilder, LayerSlot, Segment, Slot, State, Step, path_text, row_key_text, show};
 use crate::typing::{Defaults, Locator, missing_help};
 
 /// A value in one of the segments that are merged.
@@ -21,14 +19,40 @@ pub(super) struct Layer<'a> {
     pub(super) slot: Slot<'a, Segment>,
 }
 
-impl Layer<'_> {
-    fn origin(self) -> LayerSlot {
-        LayerSlot { layer: self.number, slot: self.slot.index }
+impl<'a> Layer<'a> {
+    /// The number of a segment that was made from the others, and is not among them.
+    const MADE: u32 = u32::MAX;
+
+    /// The one row of such a segment.
+    pub(super) fn made(segment: &'a Segment) -> Self {
+        Self { number: Self::MADE, slot: Slot { owner: segment, index: 0 } }
     }
 
-    fn field(self, position: usize) -> Self {
+    pub(super) fn origin(self) -> LayerSlot {
+        match &self.slot.owner.merged {
+            Some(merged) if self.number == Self::MADE => merged.origins[self.slot.index as usize],
+            _ => LayerSlot { layer: self.number, slot: self.slot.index },
+        }
+    }
+
+    pub(super) fn copy_to(self, schema: &Schema, out: &mut BlockBuilder<LayerSlot>, slot: u32, ty: &Type) {
+        out.copy(schema, slot, (self.slot, ty), &|index| Self { slot: self.slot.at(index), ..self }.origin());
+    }
+
+    pub(super) fn field(self, position: usize) -> Self {
         Self { slot: self.slot.field(position), ..self }
     }
+}
+
+/// What becomes of a field that no layer gives.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Gaps {
+    /// It gets its default, or is an error.
+    Reported,
+    /// It gets its default, or stays absent.
+    Left,
+    /// It fails quietly, as a layer that might have given it is missing.
+    Excused,
 }
 
 pub(super) struct Merger<'a> {
@@ -42,15 +66,10 @@ pub(super) struct Merger<'a> {
 }
 
 impl<'a> Merger<'a> {
-    /// A segment in place of `segment`, with the rows that `add_rows` adds.
-    pub(super) fn run(
-        db: &'a dyn Db,
-        segment: &'a Segment,
-        layers: &Arc<Vec<Segment>>,
-        add_rows: impl FnOnce(&mut Self),
-    ) -> (Segment, Vec<Diagnostic>) {
+    /// For rows of this segment's file.
+    pub(super) fn new(db: &'a dyn Db, segment: &'a Segment) -> Self {
         let (schema, table) = (schema(db), schema(db)[segment.source].table);
-        let mut merger = Self {
+        Self {
             schema,
             table,
             out: BlockBuilder::new(true),
@@ -58,25 +77,32 @@ impl<'a> Merger<'a> {
             locator: Locator::new(db),
             path: Vec::new(),
             diagnostics: Vec::new(),
-        };
-        add_rows(&mut merger);
-        merger.diagnostics.extend(merger.defaults.overrun());
-        let (block, origins) = merger.out.finish();
-        let merged = Some(Arc::new(Merged { layers: layers.clone(), origins }));
-        (Segment { block: Arc::new(block), merged, ..segment.clone() }, merger.diagnostics)
+        }
     }
 
-    /// Unless the layers are whole, a field that none of them gives is not reported.
-    pub(super) fn row(&mut self, layers: &[Layer<'a>], is_whole: bool) {
+    /// A segment in place of `segment`, with the rows that `add_rows` adds.
+    pub(super) fn run(
+        &mut self,
+        segment: &Segment,
+        layers: &Arc<Vec<Segment>>,
+        add_rows: impl FnOnce(&mut Self),
+    ) -> (Segment, Vec<Diagnostic>) {
+        add_rows(self);
+        self.diagnostics.extend(self.defaults.overrun());
+        let out = std::mem::replace(&mut self.out, BlockBuilder::new(true));
+        (segment.remade(out, layers), std::mem::take(&mut self.diagnostics))
+    }
+
+    pub(super) fn row(&mut self, layers: &[Layer<'a>], gaps: Gaps) {
         let (slot, reported) = (self.out.reserve(1, layers[0].origin()), self.diagnostics.len());
         self.out.block.rows.push(slot);
-        self.record(slot, self.schema[self.table].row, layers, is_whole);
+        self.record(slot, self.schema[self.table].row, layers, gaps);
         for diagnostic in &mut self.diagnostics[reported..] {
             diagnostic.row = row_key_text(self.schema, self.table, self.out.slot(slot));
         }
     }
 
-    fn record(&mut self, slot: u32, id: StructId, layers: &[Layer<'a>], is_whole: bool) {
+    fn record(&mut self, slot: u32, id: StructId, layers: &[Layer<'a>], gaps: Gaps) {
         let fields = &self.schema[id].fields;
         let first = self.out.reserve(fields.len(), layers[0].origin());
         self.out.set(slot, first.into());
@@ -89,6 +115,8 @@ impl<'a> Merger<'a> {
                 1 if is_override && table.key.contains(&position) => &layers[1..],
                 // A parent's earlier keys were never its child's.
                 1 if !is_override && table.aliases == Some(position) => &layers[..1],
+                // A source's value for such a field was worked out for that source's own row.
+                _ if field.is_always_computed() => &layers[..1],
                 _ => layers,
             };
             let values = layers_in_use.iter().map(|layer| layer.field(position));
@@ -97,14 +125,12 @@ impl<'a> Merger<'a> {
                 (Some(top), Type::Struct(inner)) if top.slot.has_value() => {
                     self.out.place(slot, top.origin());
                     let layers: Vec<_> = given.take_while(|value| value.slot.has_value()).collect();
-                    self.record(slot, *inner, &layers, is_whole);
+                    self.record(slot, *inner, &layers, gaps);
                 }
-                (Some(top), _) => {
-                    let origin = |slot| LayerSlot { layer: top.number, slot };
-                    self.out.copy(self.schema, slot, (top.slot, &field.ty), &origin);
-                }
-                (None, _) if !is_whole => self.out.mark(slot, State::Failed),
+                (Some(top), _) => top.copy_to(self.schema, &mut self.out, slot, &field.ty),
+                (None, _) if gaps == Gaps::Excused => self.out.mark(slot, State::Failed),
                 (None, _) if self.defaults.fill(&mut self.out, slot, id, position) => {}
+                (None, _) if gaps == Gaps::Left => {}
                 (None, _) => self.missing(slot, field, layers[0]),
             }
             self.path.pop();

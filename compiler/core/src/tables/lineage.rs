@@ -17,12 +17,14 @@ pub(super) struct Lineage {
     pub(super) inherited: usize,
 }
 
-/// `parents` has no cycle. A parent that is `None` has been reported.
-pub(super) fn lineages(
+/// `parents` has no cycle. A parent that is `None` has been reported. Each row is given to `change` with those
+/// above it, after its parents, and `change` may give a row to take its place.
+pub(super) fn lineages<'a>(
     schema: &Schema,
     id: StructId,
-    rows: &[Layer<'_>],
+    rows: &mut [Layer<'a>],
     parents: &[Vec<Option<usize>>],
+    mut change: impl FnMut(&[usize], &[Layer<'a>], bool) -> Option<Layer<'a>>,
 ) -> Vec<Lineage> {
     let mut known: Vec<Option<Lineage>> = vec![None; rows.len()];
     let mut tally = Tally { schema, sizes: HashMap::default(), is_used: Vec::new(), inherited: 0 };
@@ -43,6 +45,7 @@ pub(super) fn lineages(
                     .flat_map(|above| &above.rows)
                     .filter(|&&row| is_only_parent || seen.insert(row)),
             );
+            rows[row] = change(&all, rows, is_whole).unwrap_or(rows[row]);
             let inherited = tally.prune(id, &mut all, rows);
             known[row] = Some(Lineage { rows: all, is_whole, inherited });
         }
@@ -105,7 +108,7 @@ impl Tally<'_> {
 fn size(schema: &Schema, value: Slot<'_, Segment>, ty: &Type) -> usize {
     let mut total = match ty.present() {
         _ if !value.has_value() => 0,
-        Type::String | Type::Text | Type::Json | Type::Condition | Type::Variable => value.bytes().len(),
+        textual if textual.is_textual() => value.bytes().len(),
         Type::Curve(_) => 2 * value.len() * SLOT_SIZE,
         Type::Link(link) => {
             let parts = schema[*link].key.iter().enumerate();

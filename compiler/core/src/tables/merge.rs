@@ -6,7 +6,8 @@ use std::sync::Arc;
 use datac_schema::diagnostic::{Code, Diagnostic, quote};
 use datac_schema::model::{Schema, TableChunk, TableId};
 
-use super::layers::{Layer, Merger, lossy_fields};
+use super::changes::Changer;
+use super::layers::{Gaps, Layer, Merger, lossy_fields};
 use super::lineage::lineages;
 use crate::db::Db;
 use crate::project::schema;
@@ -58,11 +59,19 @@ pub(super) fn inherited(db: &dyn Db, table: TableId, written: Rows) -> Rows {
     }
     let parents: Vec<Vec<_>> =
         family.parents.iter().map(|named| named.iter().map(|parent| parent.0).collect()).collect();
-    let (lineages, mut inherited) = (lineages(schema, schema[table].row, &all, &parents), 0);
-    if let Some(row) = (0..all.len()).filter(|&row| !is_abstract(row)).find(|&row| {
+    let made = Changer::room(schema, table, all.len());
+    let (mut changer, mut changed, mut overrun) = (Changer::new(db, &layers), all.clone(), None);
+    let lineages = lineages(schema, schema[table].row, &mut changed, &parents, |lineage, rows, is_whole| {
+        let (row, above) = (lineage[0], lineage.iter().map(|&row| rows[row]));
+        overrun = overrun.or((changer.copied > MOST_INHERITED).then_some(row));
+        changer.changed(above, is_whole, made.get(row).filter(|_| overrun.is_none())?)
+    });
+    family.diagnostics.append(&mut changer.diagnostics);
+    let mut inherited = 0;
+    if let Some(row) = overrun.or((0..all.len()).filter(|&row| !is_abstract(row)).find(|&row| {
         inherited += lineages[row].inherited;
         inherited > MOST_INHERITED
-    }) {
+    })) {
         let message = format!(
             "up to here, the rows of `{}` inherit more than {} MiB",
             schema[table].name,
@@ -77,13 +86,16 @@ pub(super) fn inherited(db: &dyn Db, table: TableId, written: Rows) -> Rows {
     let (mut segments, mut abstract_keys) = (Vec::new(), BTreeSet::new());
     let mut rows = 0..all.len();
     for segment in layers.iter() {
-        let merged = Merger::run(db, segment, &layers, |merger| {
+        let merged = Merger::new(db, segment).run(segment, &layers, |merger| {
             for row in rows.by_ref().take(segment.rows().len()) {
                 match is_abstract(row) {
                     true => abstract_keys.extend(row_key_text(schema, table, all[row].slot)),
                     false => {
-                        let layers: Vec<_> = lineages[row].rows.iter().map(|&row| all[row]).collect();
-                        merger.row(&layers, lineages[row].is_whole);
+                        let layers: Vec<_> = lineages[row].rows.iter().map(|&row| changed[row]).collect();
+                        merger.row(
+                            &layers,
+                            if lineages[row].is_whole { Gaps::Reported } else { Gaps::Excused },
+                        );
                     }
                 }
             }
@@ -250,6 +262,8 @@ pub(super) fn overridden(db: &dyn Db, table: TableId, plain: &Rows, overrides: R
         }
     }
     let (mut segments, mut first_row, mut losses) = (Vec::new(), 0, BTreeSet::new());
+    let (made, mut changer) = (Changer::room(schema, table, by_row.len()), Changer::new(db, &layers));
+    let mut room = made.iter();
     let has_doubts = diagnostics.iter().any(|found| found.code == Code::PartialOverride);
     for (number, segment) in layers[..plain.segments.len()].iter().enumerate() {
         let rows = first_row..first_row + segment.rows().len();
@@ -258,7 +272,7 @@ pub(super) fn overridden(db: &dyn Db, table: TableId, plain: &Rows, overrides: R
             segments.push(segment.clone());
             continue;
         }
-        let merged = Merger::run(db, segment, &layers, |merger| {
+        let merged = Merger::new(db, segment).run(segment, &layers, |merger| {
             for (row, own) in rows.zip(layers_of(std::slice::from_ref(segment), number)) {
                 if let Some(over) = by_row.get(&row).filter(|_| has_doubts) {
                     let lossy = lossy_fields(schema, schema[table].row, over.slot, own.slot);
@@ -266,12 +280,18 @@ pub(super) fn overridden(db: &dyn Db, table: TableId, plain: &Rows, overrides: R
                         lossy.into_iter().map(|path| (row_key_text(schema, table, over.slot), Some(path))),
                     );
                 }
-                merger.row(&by_row.get(&row).copied().into_iter().chain([own]).collect::<Vec<_>>(), true);
+                let over = by_row.get(&row).map(|&over| {
+                    let changed =
+                        room.next().and_then(|room| changer.changed([over, own].into_iter(), true, room));
+                    changed.unwrap_or(over)
+                });
+                merger.row(&over.into_iter().chain([own]).collect::<Vec<_>>(), Gaps::Reported);
             }
         });
         segments.push(merged.0);
         diagnostics.extend(merged.1);
     }
+    diagnostics.append(&mut changer.diagnostics);
     diagnostics.retain(|found| {
         found.code != Code::PartialOverride || losses.contains(&(found.row.clone(), found.field.clone()))
     });

@@ -1,7 +1,9 @@
 //! Gathers a table's rows from its files, then applies inheritance and a target's overrides.
 
 mod aliases;
+mod changes;
 mod chunks;
+mod groups;
 mod keys;
 mod layers;
 mod lineage;
@@ -21,7 +23,13 @@ use crate::db::timings::{Stage, timed};
 use crate::db::{Db, apply, query};
 use crate::project::{find_files, project, readers_of, schema};
 use crate::rows::{Edition, KeyBytes, Rows, Segment, Slot, row_key_text, show};
-use crate::typing::{Locator, file_rows};
+use crate::typing::{Locator, SourceRows, file_rows};
+
+/// Makes the rows of a source that has `generate`. Its lists may read finished tables, so the stage that
+/// finishes tables supplies this. The schema sees to it that none of them needs these rows.
+pub(crate) struct Generator(pub(crate) fn(&dyn Db, SourceId) -> &SourceRows);
+
+inventory::collect!(Generator);
 
 /// With overrides, the diagnostics are those of the overrides alone.
 #[apply(query)]
@@ -41,6 +49,7 @@ pub fn rows(db: &dyn Db, edition: Edition) -> Rows {
     let written = gather(db, table.sources.iter().copied());
     match table.inherit {
         Some(_) => timed(db, Stage::Merge, &table.name.text, || merge::inherited(db, edition.table, written)),
+        None if table.is_script() => groups::joined(schema, edition.table, written),
         None => written,
     }
 }
@@ -48,10 +57,18 @@ pub fn rows(db: &dyn Db, edition: Edition) -> Rows {
 fn gather(db: &dyn Db, sources: impl Iterator<Item = SourceId>) -> Rows {
     let (schema, mut rows) = (schema(db), Rows::default());
     for source in sources {
-        let files = find_files(db, &schema[source].path, &schema[source].span, &mut rows.diagnostics);
-        rows.incomplete |= files.is_empty();
-        let read = files.iter().flat_map(|path| file_rows(db, path.clone()));
-        for from_file in read.filter(|from_file| from_file.source == source) {
+        let read: Vec<&SourceRows> = if schema[source].generate.is_empty() {
+            let files = find_files(db, &schema[source].path, &schema[source].span, &mut rows.diagnostics);
+            files
+                .iter()
+                .flat_map(|path| file_rows(db, path.clone()))
+                .filter(|it| it.source == source)
+                .collect()
+        } else {
+            inventory::iter::<Generator>().map(|generator| generator.0(db, source)).collect()
+        };
+        rows.incomplete |= read.is_empty();
+        for from_file in read {
             let settled = from_file
                 .segments
                 .iter()

@@ -15,9 +15,8 @@ impl<'a> Typer<'a> {
     #[inline]
     pub(super) fn nested_cell(&mut self, slot: u32, ty: &'a Type, cell: Value<'_>, spec: Spec<'a>) -> bool {
         let takes_collection = match ty.present() {
-            Type::Plain(_) | Type::String | Type::Text | Type::Enum(_) | Type::Condition | Type::Variable => {
-                !spec.via.is_empty()
-            }
+            Type::Plain(_) | Type::String | Type::Text | Type::Enum(_) => !spec.via.is_empty(),
+            Type::Condition | Type::Variable | Type::Path => !spec.via.is_empty(),
             Type::Link(link) => {
                 !spec.via.is_empty() || self.schema[*link].key.len() > 1 || cell.text().starts_with('(')
             }
@@ -65,7 +64,7 @@ impl<'a> Typer<'a> {
             let help = format!("to keep them, write `[{text:?}]`; write a list of texts as `a{separator}b`");
             self.warn(Code::BracketedText, cell.at(), message, help);
         }
-        self.parsed_value(slot, ty, cell, parsed, spec);
+        self.with_parsed(slot, cell, parsed, |typer, value| typer.value(slot, ty, value, spec));
         true
     }
 
@@ -74,6 +73,7 @@ impl<'a> Typer<'a> {
     pub(super) fn unreal_value(&mut self, slot: u32, ty: &'a Type, value: Value<'_>, spec: Spec<'a>) -> bool {
         let text = value.text().trim();
         let is_unreal = match ty.present() {
+            Type::Struct(id) if self.schema[*id].short.is_some() => text.contains('=') && text.ends_with(')'),
             Type::Struct(_) | Type::Union(_) | Type::Map(..) | Type::Curve(_) | Type::Flags(_) => true,
             // A key may have brackets and `=` in it, so only Unreal's own wrappers count.
             Type::Link(_) if spec.via.is_empty() => {
@@ -98,18 +98,19 @@ impl<'a> Typer<'a> {
             _ => !spec.via.is_empty() && text.contains('=') && text.ends_with(')'),
         };
         if is_unreal {
-            self.parsed_value(slot, ty, value, unreal::parse(value.text()), spec);
+            let parsed = unreal::parse(value.text());
+            self.with_parsed(slot, value, parsed, |typer, value| typer.value(slot, ty, value, spec));
         }
         is_unreal
     }
 
-    fn parsed_value(
+    /// Calls `use_value` with what was parsed out of a cell, or fails the slot.
+    pub(super) fn with_parsed(
         &mut self,
         slot: u32,
-        ty: &'a Type,
         cell: Value<'_>,
         parsed: ReadResult<Tape<'_>>,
-        spec: Spec<'a>,
+        use_value: impl FnOnce(&mut Self, Value<'_>),
     ) {
         let place = |at: At| self.place_in_cell(cell, at.range());
         match parsed {
@@ -117,7 +118,7 @@ impl<'a> Typer<'a> {
                 tape.map_places(place);
                 self.report_doubts(tape.value(0));
                 let header = self.findings.header.take();
-                self.value(slot, ty, tape.value(0), spec);
+                use_value(self, tape.value(0));
                 self.findings.header = header;
             }
             Err(error) => {
@@ -208,7 +209,7 @@ fn has_map(ty: &Type) -> bool {
 
 /// The pieces between separators. Where a piece starts with a bracket, separators inside it do not count.
 #[inline]
-fn pieces(text: &str, separator: char) -> impl Iterator<Item = Range<usize>> {
+pub(super) fn pieces(text: &str, separator: char) -> impl Iterator<Item = Range<usize>> {
     let mut next = Some(0);
     std::iter::from_fn(move || {
         let start = next?;

@@ -11,15 +11,16 @@ use crate::rows::{KeyBytes, State, Step, pair};
 const COORDINATE: Type = Type::Plain(Plain::F64);
 
 /// A list's elements. One value alone is a list of one.
-fn elements(value: Value<'_>) -> (usize, impl Iterator<Item = Value<'_>>) {
-    let alone = (value.kind() != Kind::List).then_some(value);
-    (value.elements().len() + alone.iter().len(), value.elements().chain(alone))
+pub(super) fn elements(value: Value<'_>, is_alone: bool) -> (usize, impl Iterator<Item = Value<'_>>) {
+    let alone = (is_alone || value.kind() != Kind::List).then_some(value);
+    let len = if alone.is_some() { 1 } else { value.elements().len() };
+    (len, alone.into_iter().chain(value.elements()).take(len))
 }
 
 impl<'a> Typer<'a> {
     #[inline]
     pub(super) fn list(&mut self, slot: u32, element: &'a Type, value: Value<'_>, spec: Spec<'a>) {
-        let (len, items) = elements(value);
+        let (len, items) = elements(value, spec.removing_from.is_none() && self.is_one_tuple(element, value));
         let first = self.out.reserve(len, value.at());
         self.out.set(slot, pair(first, len));
         if matches!(element.present(), Type::Plain(_))
@@ -79,7 +80,7 @@ impl<'a> Typer<'a> {
     }
 
     /// A key is text whatever it spells, `null` included.
-    fn map_key(&mut self, slot: u32, ty: &'a Type, key: Value<'_>) {
+    pub(super) fn map_key(&mut self, slot: u32, ty: &'a Type, key: Value<'_>) {
         if !key.is_null() {
             return self.key_part(slot, ty, key, Spec::default());
         }
@@ -91,7 +92,7 @@ impl<'a> Typer<'a> {
 
     pub(super) fn flags(&mut self, slot: u32, id: EnumId, value: Value<'_>) {
         let (mut bits, mut is_sound) = (0, true);
-        for (position, item) in elements(value).1.enumerate() {
+        for (position, item) in elements(value, false).1.enumerate() {
             self.within(Step::Element(position), |typer| match typer.reading.lost_value(item) {
                 Some(error) => typer.fail(slot, error),
                 None => typer.enum_member(slot, id, item, Spec::default()),

@@ -43,7 +43,8 @@ impl<'a> Defaults<'a> {
         Self { reading, typed: HashMap::default(), met_endless: false, added: 0, overrun: None }
     }
 
-    /// Gives an absent field its default, or null, or no elements. False if it must be given.
+    /// Gives an absent field its default, or null, or no elements. One with a formula stays absent. False if
+    /// it must be given.
     #[inline]
     pub(crate) fn fill<Place: Copy + Default>(
         &mut self,
@@ -70,6 +71,7 @@ impl<'a> Defaults<'a> {
                 self.added += Some(default.owner.size()).filter(|&size| size > SMALL_DEFAULT).unwrap_or(0);
             }
             (None, ty) if field.default.is_some() || *ty == Type::Invalid => out.mark(slot, State::Failed),
+            (None, _) if field.formula.is_some() => {}
             (None, Type::Optional(_)) => out.mark(slot, State::Null),
             (None, ty) if ty.has_empty_value() && may_be_empty() => out.set(slot, 0),
             _ => return false,

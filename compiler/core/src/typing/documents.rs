@@ -3,9 +3,11 @@
 use datac_read::tape::{Kind, Value};
 use datac_read::{At, Item};
 use datac_schema::diagnostic::{Code, quote};
-use datac_schema::names::loose;
+use datac_schema::model::EACH;
+use datac_schema::names::{is_note, loose};
 use foldhash::HashSet;
 
+use super::heritage::CHANGES;
 use super::{Reading, Typer};
 use crate::rows::{State, row_key_text};
 
@@ -26,30 +28,52 @@ impl<'a> RowTyper<'a> {
         let (Item::Element(value) | Item::Document(value)) = item;
         self.typer.report_doubts(value);
         match (item, &self.typer.reading.options.at[..]) {
-            (Item::Element(_), []) => self.element(value),
+            (Item::Element(_), []) => self.element(value, &[]),
+            (Item::Element(_), [each, path @ ..]) if each == EACH => {
+                self.descend(value, path, &mut Vec::new())
+            }
             (Item::Element(_), path) => self.typer.note_element_outside(value, &path[0]),
-            (Item::Document(_), _) => match self.typer.rows_in(value).filter(|rows| !rows.is_null()) {
-                Some(rows) if rows.kind() == Kind::List => {
-                    rows.elements().for_each(|element| self.element(element))
+            (Item::Document(_), path) => self.descend(value, path, &mut Vec::new()),
+        }
+    }
+
+    /// Follows what is left of the source's `at`. `around` has the objects on the way so far.
+    fn descend<'t>(&mut self, value: Value<'t>, path: &[String], around: &mut Vec<Value<'t>>) {
+        match path {
+            [] if value.is_null() => {}
+            [] if value.kind() == Kind::List => value.elements().for_each(|row| self.element(row, around)),
+            [] => self.element(value, around),
+            [each, rest @ ..] if each == EACH => {
+                let members =
+                    value.entries().filter(|(key, _)| key.text() != "$schema" && !is_note(key.text()));
+                for inner in value.elements().chain(members.map(|member| member.1)) {
+                    self.descend(inner, rest, around);
                 }
-                found => found.into_iter().for_each(|element| self.element(element)),
+            }
+            [name, rest @ ..] => match self.typer.only_member(value, name) {
+                Some(inner) => {
+                    around.push(value);
+                    self.descend(inner, rest, around);
+                    around.pop();
+                }
+                None => self.typer.note_missed_rows(value, name),
             },
         }
     }
 
     #[inline]
-    fn element(&mut self, element: Value<'_>) {
+    fn element(&mut self, element: Value<'_>, around: &[Value<'_>]) {
         if self.typer.reading.options.keyed && element.kind() == Kind::Map {
             element
                 .entries()
                 .filter(|(key, _)| key.text() != "$schema")
-                .for_each(|(key, row)| self.row(row, Some(key)));
+                .for_each(|(key, row)| self.row(row, Some(key), around));
         } else {
-            self.row(element, None);
+            self.row(element, None, around);
         }
     }
 
-    pub(super) fn row(&mut self, row: Value<'_>, key: Option<Value<'_>>) {
+    pub(super) fn row(&mut self, row: Value<'_>, key: Option<Value<'_>>, around: &[Value<'_>]) {
         if !self.typer.reading.options.filter.is_empty() && !self.typer.is_selected(row) {
             return;
         }
@@ -71,12 +95,20 @@ impl<'a> RowTyper<'a> {
             };
         }
         let key = if typer.reading.is_unreal && key.is_none() { typer.row_name(row) } else { key };
+        let template = key.is_none().then(|| typer.template_key(row)).flatten();
+        let key = key.or(template);
         let reported = typer.findings.diagnostics.len();
-        let slots = fields.len() + if table.inherit.is_some() { 2 } else { 0 };
+        let slots =
+            fields.len() + table.inherit.as_ref().map_or(0, |inherit| CHANGES + inherit.changes.len());
         let first = typer.out.start_row(slots, key.unwrap_or(row).at());
         if let (Some(key), &[position]) = (key, table.key.as_slice()) {
             typer.field(first + position as u32, &fields[position], key, false);
-            typer.check_repeated_key(key, row, position);
+            if template.is_none() {
+                typer.check_repeated_key(key, row, position);
+            }
+        }
+        if !around.is_empty() {
+            typer.read_parents(first, row, around);
         }
         typer.members(first, table.row, row, &self.reserved, typer.reading.is_partial());
         for &position in &table.key {
@@ -92,7 +124,7 @@ impl<'a> RowTyper<'a> {
                 typer.fail(first + position as u32, error);
             }
         }
-        typer.heritage(first + fields.len() as u32, row);
+        typer.heritage(first + fields.len() as u32, row, template.is_some());
         if typer.findings.diagnostics.len() > reported {
             typer.name_row(first - 1, reported, row);
         }
@@ -100,6 +132,20 @@ impl<'a> RowTyper<'a> {
 }
 
 impl Typer<'_> {
+    /// Fills the fields that are `from: $parent.name`, where the row has no member for them.
+    fn read_parents(&mut self, first: u32, row: Value<'_>, around: &[Value<'_>]) {
+        for (field, slot) in self.schema.row_fields(self.reading.table).iter().zip(first..) {
+            let Some(member) = &field.from_parent else { continue };
+            let is_own = field.source_names().iter().any(|name| row.member(name).is_some());
+            let parent = around.iter().rev().nth(member.levels - 1).filter(|_| !is_own);
+            let inside =
+                |&parent| member.path.iter().try_fold(parent, |value, name| self.only_member(value, name));
+            if let Some(value) = parent.and_then(inside) {
+                self.field(slot, field, value, self.reading.is_partial());
+            }
+        }
+    }
+
     /// A keyed row may repeat its key as a member, but not contradict it.
     fn check_repeated_key(&mut self, key: Value<'_>, row: Value<'_>, position: usize) {
         let id = self.schema[self.reading.table].row;

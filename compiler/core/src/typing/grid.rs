@@ -184,7 +184,7 @@ impl<'c> Grid<'_, 'c> {
     #[inline]
     fn type_row(&self, rows: &mut RowTyper<'_>) {
         if self.tape.value(0).kind() == Kind::Map {
-            rows.row(self.tape.value(0), None);
+            rows.row(self.tape.value(0), None, &[]);
         }
     }
 

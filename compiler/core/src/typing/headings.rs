@@ -2,6 +2,7 @@
 
 use datac_read::{At, MAX_DEPTH};
 use datac_schema::model::{Field, Schema, StructId, Type};
+use datac_schema::names::are_alike;
 
 pub(super) struct Heading {
     /// What each of the header's rows says of the column. A column with no heading has none.
@@ -54,6 +55,18 @@ pub(super) fn field_under<'a>(
     reader(heading).or_else(|| reader(cut(heading).0).filter(has_parts)).filter(|_| !heading.is_empty())
 }
 
+/// For `relative.hp`, the member that holds a row's changes, and the heading of the field inside it.
+fn changed_under<'l>(schema: &Schema, row: StructId, levels: &'l [String]) -> Option<(&'l str, Vec<String>)> {
+    let ((top, lower), changes) =
+        (levels.split_first()?, &schema[schema[row].row_of?].inherit.as_ref()?.changes);
+    let (member, rest) = cut(top.trim());
+    let field = Vec::from_iter(
+        Some(rest.to_owned()).filter(|rest| !rest.is_empty()).into_iter().chain(lower.to_vec()),
+    );
+    let is_change = changes.iter().any(|change| are_alike(&change.1, member));
+    (is_change && field_under(schema, row, field.first()?).is_some()).then_some((member, field))
+}
+
 fn is_nested(ty: &Type) -> bool {
     use Type::{Curve, Flags, Json, List, Map, Struct, Union};
     matches!(ty.present(), List(_) | Flags(_) | Map(..) | Struct(_) | Union(_) | Curve(_) | Json)
@@ -77,6 +90,11 @@ pub fn heading_steps(
     mut namesakes: &[usize],
 ) -> Vec<HeadingStep> {
     let whole = || vec![HeadingStep::Member(levels.join("."), Role::Unread)];
+    if let Some((member, field)) = changed_under(schema, row, levels) {
+        let mut steps = heading_steps(schema, row, &field, column, namesakes);
+        steps.insert(0, HeadingStep::Member(member.to_owned(), Role::One));
+        return steps;
+    }
     let Some((_, top)) = levels.first().and_then(|top| field_under(schema, row, top)) else { return whole() };
     let row = Type::Struct(row);
     let (mut steps, mut ty, mut has_via) = (Vec::new(), Some(&row), !top.via.is_empty());

@@ -2,7 +2,7 @@
 //! once something in it has to be reported.
 
 use datac_schema::diagnostic::{Code, Diagnostic, Span};
-use datac_schema::model::{Schema, TableId, Type};
+use datac_schema::model::{Field, Schema, TableId, Type};
 
 use crate::db::Db;
 use crate::project::schema;
@@ -33,8 +33,11 @@ impl<'db> Locator<'db> {
     pub fn error(&mut self, code: Code, value: Slot<'db, Segment>, message: impl Into<String>) -> Diagnostic {
         let table = self.table_of(value);
         let row = value.at(value.owner.block.rows[value.owner.block.row_of(value.index)]);
-        let error =
+        let mut error =
             Diagnostic::error(code, self.span(value), message).in_table(&self.schema[table].name.text);
+        if let Some(formula) = self.field_around(value, State::Computed).and_then(Field::expression) {
+            error = error.related(formula.span.clone(), "the formula");
+        }
         Diagnostic {
             row: row_key_text(self.schema, table, row),
             field: Some(self.path(value)).filter(|path| !path.is_empty()),
@@ -55,15 +58,20 @@ impl<'db> Locator<'db> {
 
     /// The place in the project of the default that a value comes from, if it comes from one.
     pub(crate) fn default_span(&mut self, value: Slot<'db, Segment>) -> Option<Span> {
-        let mut defaults =
-            self.steps(value).into_iter().filter(|&(slot, _)| value.at(slot).state() == State::Default);
-        let node = defaults
-            .find_map(|(_, step)| if let Step::Field(field) = step { field.default } else { None })?;
-        Some(self.schema.nodes[node].span.clone())
+        Some(self.schema.nodes[self.field_around(value, State::Default)?.default?].span.clone())
+    }
+
+    /// The innermost field in this state that is the value, or holds it.
+    fn field_around(&mut self, value: Slot<'db, Segment>, state: State) -> Option<&'db Field> {
+        let mut steps = self.steps(value).into_iter().filter(|&(slot, _)| value.at(slot).state() == state);
+        steps.find_map(|(_, step)| if let Step::Field(field) = step { Some(field) } else { None })
     }
 
     pub fn written_at(&mut self, segment: &'db Segment, slot: u32) -> Span {
         let (segment, slot) = segment.origin(slot);
+        if !self.schema[segment.source].generate.is_empty() {
+            return self.schema[segment.source].span.clone();
+        }
         let places = match self.places {
             Some((file, places)) if *file == *segment.file => places,
             _ => self.places.insert((&segment.file, file_places(self.db, segment.file.clone()))).1,

@@ -1,12 +1,14 @@
 //! Gives every value that was read its type from the schema, and puts it in a block.
 
 mod cells;
+mod changes;
 mod collections;
 mod defaults;
 mod documents;
 mod field_plans;
 mod files;
 mod flat_rows;
+mod generated;
 mod grid;
 mod header;
 mod headings;
@@ -16,6 +18,7 @@ mod layout;
 mod locate;
 mod members;
 mod other_rows;
+mod quantities;
 mod reading;
 mod records;
 mod regional;
@@ -25,20 +28,23 @@ mod selection;
 mod sheets;
 mod shortcuts;
 mod slips;
+mod tuples;
 mod unreal;
 mod values;
 
 use datac_read::At;
 use datac_read::tape::{Kind, Tape, Value};
 use datac_schema::diagnostic::{Code, Diagnostic, Severity, Span, quote};
-use datac_schema::model::{EnumId, Limits, Schema};
+use datac_schema::model::{Change, EnumId, Field, Limits, Schema, Unit};
 use datac_schema::names::are_alike;
 use datac_schema::suggest::Suggester;
 pub(crate) use defaults::{Defaults, missing_help};
 pub(crate) use field_plans::plan;
-pub use files::{FilePlaces, file_places, file_rows, file_rows_the_long_way};
+pub use files::{FilePlaces, SourceRows, file_places, file_rows, file_rows_the_long_way};
 use foldhash::{HashMap, HashSet};
+pub(crate) use generated::generated_rows;
 pub use headings::{HeadingStep, Role, heading_steps};
+pub use heritage::changes_in;
 pub(crate) use heritage::{IS_ABSTRACT, PARENTS};
 pub use layout::HEADER_SEARCH;
 pub use locate::Locator;
@@ -59,6 +65,8 @@ struct Typer<'a> {
     defaults: Defaults<'a>,
     regional: Regional<'a>,
     spare_tapes: Vec<Tape<'static>>,
+    /// While the members in hand are changes to inherited values, and not values.
+    change: Option<Change>,
 }
 
 #[derive(Default)]
@@ -84,7 +92,20 @@ impl Findings<'_> {
 struct Spec<'a> {
     limits: Option<&'a Limits>,
     via: &'a [String],
+    units: &'a [Unit],
+    /// For the outermost list, map or struct.
+    separator: Option<char>,
+    /// The list, where the value only picks elements to take out of it.
+    removing_from: Option<&'a Field>,
     is_partial: bool,
+}
+
+impl<'a> Spec<'a> {
+    #[inline]
+    fn of(field: &'a Field) -> Self {
+        let (limits, via, units) = (field.limits.as_deref(), &field.via, &field.units);
+        Self { limits, via, units, separator: field.separator, removing_from: None, is_partial: false }
+    }
 }
 
 impl<'a> Typer<'a> {
@@ -98,6 +119,7 @@ impl<'a> Typer<'a> {
             defaults: Defaults::under(reading),
             regional: Regional::new(reading),
             spare_tapes: Vec::new(),
+            change: None,
         }
     }
 

@@ -3,7 +3,8 @@
 use datac_read::At;
 use datac_read::tape::{Kind, Value};
 use datac_schema::diagnostic::{Code, Diagnostic, Severity, count_of, quote};
-use datac_schema::model::{Field, FieldSource, StructId, Type, Unknown};
+use datac_schema::literal;
+use datac_schema::model::{Field, FieldSource, Plain, StructId, Type, Unknown};
 use datac_schema::names::{is_note, loose};
 use datac_schema::suggest::suggestion;
 
@@ -45,6 +46,7 @@ impl<'a> Typer<'a> {
             member = self.members.after(member, key.text(), &self.reading, id);
             if let Some((position, shortcut)) = self.members[member].shortcut
                 && self.reading.takes_shortcuts()
+                && self.change.is_none()
                 && !self.members.given[base + position]
                 && self.short_value(first + position as u32, &shortcut, value)
             {
@@ -103,11 +105,11 @@ impl<'a> Typer<'a> {
         let is_left_blank = value.text().is_empty()
             && value.kind() == Kind::Plain
             && value.tag().is_none()
-            && field.default.is_some()
-            && !field.ty.is_optional();
+            && (field.default.is_some() && !field.ty.is_optional() || field.formula.is_some());
         if !value.is_blank_cell() && !is_left_blank {
-            self.within(Step::Field(field), |typer| {
-                typer.whole_value(slot, field, value, &field.via, is_partial)
+            self.within(Step::Field(field), |typer| match typer.change {
+                Some(change) => typer.change_to(slot, field, value, change),
+                None => typer.whole_value(slot, field, value, &field.via, is_partial),
             });
         }
     }
@@ -121,13 +123,37 @@ impl<'a> Typer<'a> {
         via: &'a [String],
         is_partial: bool,
     ) {
-        self.value(slot, &field.ty, value, Spec { limits: field.limits.as_deref(), via, is_partial });
+        self.value(slot, &field.ty, value, Spec { via, is_partial, ..Spec::of(field) });
         if field.limits.is_some() {
             self.check_length(slot, field, value.at());
         }
+        if field.is_always_computed() {
+            self.keep_digits(slot, field, value);
+        }
     }
 
-    fn is_key(&self, field: &Field) -> bool {
+    /// `33.30` does not agree with 33.34, though `33.3` does, so the number alone is not enough.
+    fn keep_digits(&mut self, slot: u32, field: &Field, written: Value<'_>) {
+        let (Type::Plain(plain @ (Plain::F32 | Plain::F64 | Plain::Fixed)), value) =
+            (field.ty.present(), self.out.slot(slot))
+        else {
+            return;
+        };
+        let text = written.text().trim();
+        let number = literal::display(*plain, value.bits()).parse::<f64>().ok().filter(|_| value.has_value());
+        let Some(number) = number.filter(|_| !text.is_empty()) else { return };
+        let decimals = if text.bytes().all(|byte| byte.is_ascii_digit() || b"+-.,".contains(&byte)) {
+            let is_whole = text.replace(['.', ','], "").parse() == Ok(number) && number != 0.0;
+            text.rsplit_once(['.', ',']).filter(|_| !is_whole).map_or(0, |parts| parts.1.len())
+        } else {
+            let Ok(exact) = self.exact(written, &field.units) else { return };
+            usize::try_from(-exact.exponent).unwrap_or(0)
+        };
+        self.out.set_text(slot, &format!("{number:.0$}", decimals.min(40)));
+        self.out.mark(slot, State::Claimed);
+    }
+
+    pub(super) fn is_key(&self, field: &Field) -> bool {
         let Some(table) = self.reading.owner() else { return false };
         table.key.iter().any(|&position| std::ptr::eq(field, &self.schema[table.row].fields[position]))
     }
@@ -137,6 +163,7 @@ impl<'a> Typer<'a> {
         let mut parts = self.reading.file.rsplit('/');
         let fact = match field.from {
             FieldSource::Names(_) => return false,
+            _ if self.change.is_some() => return false,
             FieldSource::Numbered => {
                 return self.within(Step::Field(field), |typer| typer.numbered_curve(slot, field, map));
             }
@@ -191,6 +218,8 @@ impl<'a> Typer<'a> {
                     format!("`{wanted}` is empty, and it needs at least {}", count_of(least, "element"));
                 Diagnostic { code: Code::OutOfRange, message, ..error }
             }
+            None if let Some(parent) = &field.from_parent => error
+                .help(format!("it is read from `{}` of the object around the row", parent.path.join("."))),
             None if self.is_key(field) => error.help("it is the key, which every row needs"),
             None => error.help(missing_help(self.schema, field)),
         };
@@ -263,21 +292,13 @@ impl<'a> Typer<'a> {
         let (value, Some(limits)) = (self.out.slot(slot), &field.limits) else { return };
         let (length, unit) = match field.ty.present() {
             _ if !value.has_value() || limits.min_len.or(limits.max_len).is_none() => return,
-            Type::String | Type::Text => (value.str().chars().count(), "character"),
+            Type::String | Type::Text | Type::Path => (value.str().chars().count(), "character"),
             Type::Flags(_) => (value.bits().count_ones() as usize, "member"),
             Type::Curve(_) => (value.len(), "point"),
             _ => (value.len(), "element"),
         };
-        let limit = match (limits.min_len, limits.max_len) {
-            (Some(least), _) if length < least => format!("it needs at least {least}"),
-            (_, Some(most)) if length > most => format!("it may have at most {most}"),
-            _ => return,
-        };
-        let error = self.error(
-            Code::OutOfRange,
-            at,
-            format!("`{}` has {}, and {limit}", field.name, count_of(length, unit)),
-        );
+        let Some(miss) = limits.missed_by_length(length, unit) else { return };
+        let error = self.error(Code::OutOfRange, at, format!("`{}` {miss}", field.name));
         // The elements of a list that is too long are still there to be checked and referred to.
         if unit == "element" && length > 0 { self.report(error) } else { self.fail(slot, error) }
     }

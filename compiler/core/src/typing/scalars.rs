@@ -4,7 +4,7 @@ use datac_read::tape::{Kind, Value};
 use datac_read::unreal::{timespan, unescaped};
 use datac_schema::diagnostic::{Code, quote};
 use datac_schema::literal;
-use datac_schema::model::{Constant, EnumId, Limits, Plain, Type};
+use datac_schema::model::{EnumId, Limits, Plain, Type};
 use datac_schema::suggest::Suggester;
 
 use super::unreal::is_string_table_text;
@@ -14,7 +14,7 @@ use crate::rows::{State, Step};
 impl Typer<'_> {
     /// The text of a value that is not a collection.
     #[inline]
-    fn scalar<'t>(&mut self, slot: u32, value: Value<'t>, expected: &str) -> Option<&'t str> {
+    pub(super) fn scalar<'t>(&mut self, slot: u32, value: Value<'t>, expected: &str) -> Option<&'t str> {
         if matches!(value.kind(), Kind::List | Kind::Map) {
             self.wrong_type(slot, value, expected);
             return None;
@@ -30,6 +30,10 @@ impl Typer<'_> {
             self.warn(Code::AmbiguousValue, value.at(), message, "write the new value itself, with no `+`");
         }
         let parsed = match literal::parse(plain, text) {
+            _ if let Some(total) = self.quantity(value, spec.units) => match total {
+                Ok(total) => literal::parse(plain, &total.to_string()),
+                Err(error) => return self.fail(slot, *error),
+            },
             Err(_)
                 if plain == Plain::Duration
                     && let Some(micros) = timespan(text) =>
@@ -45,26 +49,15 @@ impl Typer<'_> {
         match parsed {
             Ok(bits) => {
                 self.out.set(slot, bits);
-                if let Some(limits) = spec.limits {
-                    self.check_bounds(slot, plain, value, limits);
+                if let Some(miss) = spec.limits.and_then(|limits| limits.missed_by(plain, bits)) {
+                    self.fail(
+                        slot,
+                        self.error(Code::OutOfRange, value.at(), format!("{} {miss}", quote(text))),
+                    );
                 }
             }
             Err(error) => self.fail(slot, literal::diagnose(plain, text, error, self.span(value.at()))),
         }
-    }
-
-    fn check_bounds(&mut self, slot: u32, plain: Plain, value: Value<'_>, limits: &Limits) {
-        let bits = self.out.slot(slot).bits();
-        let (relation, limit) = match (limits.min, limits.max, &limits.constant) {
-            (Some(least), ..) if plain.compare(bits, least).is_lt() => ("below the minimum of", least),
-            (_, Some(most), _) if plain.compare(bits, most).is_gt() => ("above the maximum of", most),
-            (.., &Some(Constant::Bits(only))) if plain.compare(bits, only).is_ne() => {
-                ("not allowed: the value must be", only)
-            }
-            _ => return,
-        };
-        let message = format!("{} is {relation} {}", quote(value.text()), literal::display(plain, limit));
-        self.fail(slot, self.error(Code::OutOfRange, value.at(), message));
     }
 
     #[inline]
@@ -107,15 +100,7 @@ impl Typer<'_> {
 
     fn check_text(&mut self, slot: u32, value: Value<'_>, limits: &Limits) {
         let text = self.out.slot(slot).str();
-        let (code, message) = match (&limits.pattern, &limits.constant) {
-            (Some((pattern, regex)), _) if !regex.is_match(text) => {
-                (Code::PatternMismatch, format!("does not match the pattern {}", quote(pattern)))
-            }
-            (_, Some(Constant::Text(only))) if text != only => {
-                (Code::OutOfRange, format!("is not allowed: the value must be {}", quote(only)))
-            }
-            _ => return,
-        };
+        let Some((code, message)) = limits.missed_by_text(text) else { return };
         let error = self.error(code, value.at(), format!("{} {message}", quote(text)));
         // A key with the wrong shape still names its row, so references to it add no noise.
         self.report(error);
@@ -137,14 +122,9 @@ impl Typer<'_> {
         let position = members.find(text).or_else(|| members.find(text.trim())).or_else(|| {
             text.rsplit_once("::").filter(|_| self.reading.is_unreal).and_then(|(_, name)| members.find(name))
         });
-        match (position, spec.limits.and_then(|limits| limits.constant.as_ref())) {
-            (Some(position), Some(&Constant::Bits(only))) if position as u64 != only => {
-                let message = format!(
-                    "{} is not allowed: the value must be `{}`",
-                    quote(text),
-                    members.members[only as usize].name
-                );
-                self.fail(slot, self.error(Code::OutOfRange, value.at(), message));
+        match (position, spec.limits) {
+            (Some(position), Some(limits)) if let Some(miss) = limits.missed_by_member(members, position) => {
+                self.fail(slot, self.error(Code::OutOfRange, value.at(), format!("{} {miss}", quote(text))));
             }
             (Some(position), _) => self.out.set(slot, position as u64),
             (None, _) if members.broken => self.out.mark(slot, State::Failed),

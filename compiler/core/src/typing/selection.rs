@@ -57,18 +57,7 @@ fn holds_rows(value: Value<'_>) -> bool {
 }
 
 impl Typer<'_> {
-    /// What lies at the source's `at`.
-    pub(super) fn rows_in<'t>(&mut self, document: Value<'t>) -> Option<Value<'t>> {
-        self.reading.options.at.iter().try_fold(document, |value, name| {
-            let found = self.only_member(value, name);
-            if found.is_none() {
-                self.note_missed_rows(value, name);
-            }
-            found
-        })
-    }
-
-    fn note_missed_rows(&mut self, value: Value<'_>, name: &str) {
+    pub(super) fn note_missed_rows(&mut self, value: Value<'_>, name: &str) {
         for (key, rows) in
             value.entries().filter(|(key, rows)| rows.is_collection() && is_slip(key.text(), name))
         {

@@ -107,17 +107,19 @@ impl Reading<'_> {
 impl Typer<'_> {
     /// Warns of a cell whose value is not what its designer sees.
     #[inline]
-    pub(super) fn check_look(&mut self, ty: &Type, cell: Value<'_>) {
+    pub(super) fn check_look(&mut self, ty: &Type, cell: Value<'_>, separator: Option<char>) {
         let Some(sheet) = self.reading.sheet() else { return };
         if sheet.is_struck(cell.at()) {
             let message = "this cell has text that is struck out, which is read all the same";
             self.warn(Code::StruckOut, cell.at(), message, "delete that text, or take the line off it");
         }
-        let is_lost = |shown: &&str| match ty.present() {
-            Type::List(_) => shown.contains(self.reading.options.separator()),
-            _ => *shown != cell.text(),
-        };
-        if matches!(ty.present(), Type::String | Type::Text | Type::List(_))
+        let separator = separator.or(match ty.present() {
+            Type::List(_) => Some(self.reading.options.separator()),
+            Type::Struct(id) => self.schema[*id].separator,
+            _ => None,
+        });
+        let is_lost = |shown: &&str| separator.map_or(*shown != cell.text(), |mark| shown.contains(mark));
+        if (separator.is_some() || matches!(ty.present(), Type::String | Type::Text))
             && let Some(shown) = sheet.shown(cell.at()).filter(is_lost)
         {
             let message = format!(

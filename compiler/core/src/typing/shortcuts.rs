@@ -64,7 +64,8 @@ impl Shortcut {
             Type::Text => Scalar::Text,
             _ => return None,
         };
-        (field.via.is_empty() && !super::unreal::is_string_table_text(field)).then_some(Self {
+        let is_plain = field.via.is_empty() && field.units.is_empty() && field.separator.is_none();
+        (is_plain && field.formula.is_none() && !super::unreal::is_string_table_text(field)).then_some(Self {
             scalar,
             link,
             is_list,

@@ -2,7 +2,7 @@
 
 use datac_read::tape::{Kind, Value};
 use datac_schema::diagnostic::{Code, quote};
-use datac_schema::model::{LinkId, LinkTarget, StructId, Type, UnionId};
+use datac_schema::model::{LinkId, LinkTarget, Type, UnionId};
 use datac_schema::names::{are_alike, loose};
 use datac_schema::suggest::{did_you_mean, hint};
 
@@ -42,10 +42,11 @@ impl<'a> Typer<'a> {
             Kind::Cell => match self.reading.spoiled(ty, value) {
                 Some(error) => return self.fail(slot, error),
                 None => {
-                    self.check_look(ty, value);
-                    self.nested_cell(slot, ty, value, spec)
+                    self.check_look(ty, value, spec.separator);
+                    self.separated(slot, ty, value, spec) || self.nested_cell(slot, ty, value, spec)
                 }
             },
+            Kind::Quoted | Kind::Plain if self.separated(slot, ty, value, spec) => true,
             Kind::Quoted => value.text().starts_with('(') && self.unreal_value(slot, ty, value, spec),
             Kind::Map => !matches!(ty, Type::Struct(_)) && self.wrapped_link(slot, ty, value, spec),
             _ => false,
@@ -53,9 +54,10 @@ impl<'a> Typer<'a> {
         if is_done {
             return;
         }
+        let spec = Spec { separator: None, ..spec };
         match ty.present() {
             Type::Plain(plain) => self.plain(slot, *plain, value, spec),
-            Type::String | Type::Text | Type::Condition | Type::Variable => {
+            Type::String | Type::Text | Type::Condition | Type::Variable | Type::Path => {
                 self.string(slot, ty.present(), value, spec)
             }
             Type::Enum(id) => self.enum_member(slot, *id, value, spec),
@@ -64,6 +66,7 @@ impl<'a> Typer<'a> {
             Type::Map(key, item) => self.map(slot, (key, item), value, Spec { is_partial: false, ..spec }),
             Type::Flags(id) => self.flags(slot, *id, value),
             Type::Curve(_) => self.curve(slot, value, spec),
+            Type::Struct(id) if let Some(list) = spec.removing_from => self.pattern(slot, *id, value, list),
             Type::Struct(id) => self.structure(slot, *id, value, spec.is_partial),
             Type::Union(id) => self.union(slot, *id, value),
             Type::Json => match super::json::json_text(&self.reading, value) {
@@ -125,20 +128,6 @@ impl<'a> Typer<'a> {
                 self.fail(slot, self.error(Code::MissingField, value.at(), message).maybe_help(help));
             }
         }
-    }
-
-    fn structure(&mut self, slot: u32, id: StructId, value: Value<'_>, is_partial: bool) {
-        if value.kind() != Kind::Map && !value.is_empty_list() {
-            let example = self.schema[id].field_names().next().unwrap_or("name");
-            return self.wrong_type(
-                slot,
-                value,
-                &format!("a `{}`, written as `{{{example}: ...}}`", self.schema[id].name),
-            );
-        }
-        let first = self.out.reserve(self.schema[id].fields.len(), value.at());
-        self.out.set(slot, first.into());
-        self.members(first, id, value, &[], is_partial);
     }
 
     /// The variant is named by a YAML tag or by the union's tag member. One with no fields to give may be

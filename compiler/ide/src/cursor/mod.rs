@@ -73,6 +73,7 @@ impl Cursor {
     pub(crate) fn at(view: &View<'_>, point: &Point) -> Option<Self> {
         let (before, after) = point.lines.text.split_at(point.offset);
         let mut cursor = match view.reader(&point.file) {
+            Reader::Documents(format) if format.syntax() == Syntax::Script => None,
             Reader::Documents(format) if format.has_row_per_line() => {
                 document::find(before.rsplit('\n').next()?, after.split('\n').next()?, format)
             }

@@ -3,7 +3,7 @@
 
 use datac_schema::literal;
 use datac_schema::model::{
-    Field, FieldSource, Limits, Name, Plain, Schema, Source, StructId, TableId, Type, UnionId, Unknown,
+    EACH, Field, FieldSource, Limits, Name, Plain, Schema, Source, StructId, TableId, Type, UnionId, Unknown,
 };
 use datac_schema::names::loose;
 use serde_json::{Map, Value, json};
@@ -54,7 +54,10 @@ impl Writer<'_> {
             row = json!({ "type": "object", "properties": { "$schema": true }, "additionalProperties": or_null(row) });
         }
         let rows = or_null(one_or_many(row));
-        source.options.at.iter().rev().fold(rows, |rows, name| json!({ "properties": { name: rows } }))
+        source.options.at.iter().rev().fold(rows, |rows, name| match name.as_str() {
+            EACH => json!({ "items": rows, "properties": { "$schema": true }, "additionalProperties": rows }),
+            _ => json!({ "properties": { name: rows } }),
+        })
     }
 
     /// A reference to the definition, which is written once, as types may be recursive.
@@ -95,7 +98,8 @@ impl Writer<'_> {
         let value = self.value(&field.ty, field.limits.as_deref(), &field.via);
         let doc = field.name.doc.iter().flat_map(|doc| ["\n\n", doc]);
         let description = self.schema.type_name(&field.ty) + &doc.collect::<String>();
-        let blank = field.default.map(|_| json!({ "type": "null" }));
+        let blank = (field.default.is_some() || field.formula.is_some()).then(|| json!({ "type": "null" }));
+        let blank = blank.into_iter().chain(field.separator.map(|_| json!({ "type": SCALAR })));
         json!({ "description": description, "anyOf": std::iter::once(value).chain(blank).collect::<Vec<_>>() })
     }
 
@@ -117,7 +121,11 @@ impl Writer<'_> {
             (Type::Plain(plain), _) if plain.is_number() => number(*plain, limits),
             (Type::Enum(id), _) => choice(self.schema[*id].members.iter().map(|member| &member.name)),
             (Type::Flags(id), _) => or_null(one_or_many(self.value(&Type::Enum(*id), None, &[]))),
-            (Type::Struct(id), _) => self.record(*id, &[]),
+            (Type::Struct(id), _) => {
+                let (entry, record) = (&self.schema[*id], self.record(*id, &[]));
+                let has_other_forms = entry.positional || entry.separator.is_some() || entry.short.is_some();
+                if has_other_forms { json!({ "if": { "type": "object" }, "then": record }) } else { record }
+            }
             (Type::Union(id), _) => self.union(*id),
             (Type::Link(link), _) if self.schema[*link].key.len() > 1 => {
                 json!({ "type": ["array", "string"] })

@@ -3,16 +3,17 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use datac_core::compute::finished;
 use datac_core::db::Db;
-use datac_core::link::{Referent, linked, tags};
+use datac_core::link::{Referent, tags};
 use datac_core::project::{files_of, schema};
-use datac_core::rows::{Edition, KeyBytes, Segment, Slot, State, for_each_value};
+use datac_core::rows::{Edition, KeyBytes, Segment, Slot, State};
 use datac_core::tables::keys;
 use datac_core::typing::file_rows;
 use datac_schema::model::{Field, FieldSource, LinkId, LinkTarget, Schema, TableId, Type};
 
 use super::literals::{self, Literal};
-use super::{Form, Role, Symbol, Written};
+use super::{Form, Role, Symbol, Written, for_each_written};
 
 /// Takes a symbol and the value that names it.
 pub(super) type Visit<'v, 'db> = dyn FnMut(Symbol<'db>, Written<'db>, Role, Form) + 'v;
@@ -30,13 +31,17 @@ fn form_of(field: &Field) -> Form {
 pub(crate) struct Finder<'db> {
     pub(crate) db: &'db dyn Db,
     pub(super) schema: &'db Schema,
+    pub(super) has_paths: Vec<bool>,
     /// For each table, once asked for: its abstract rows, which have no place among its keys.
     abstract_rows: Vec<std::cell::OnceCell<foldhash::HashMap<KeyBytes, Written<'db>>>>,
 }
 
 impl<'db> Finder<'db> {
     pub(crate) fn new(db: &'db dyn Db) -> Self {
-        Self { db, schema: schema(db), abstract_rows: vec![Default::default(); schema(db).tables.len()] }
+        let schema = schema(db);
+        let has_paths =
+            TableId::all(schema).map(|table| schema.has_type(table, |ty| *ty == Type::Path)).collect();
+        Self { db, schema, has_paths, abstract_rows: vec![Default::default(); schema.tables.len()] }
     }
 
     pub(crate) fn segments(&self, file: &Arc<str>) -> impl Iterator<Item = &'db Segment> + use<'db> {
@@ -45,7 +50,7 @@ impl<'db> Finder<'db> {
 
     fn shipped_row(&self, table: TableId, key: &KeyBytes, ignores_case: bool) -> Option<Written<'db>> {
         let number = keys(self.db, table).find(key, ignores_case)?;
-        Some(linked(self.db, Edition::plain(table)).row(number).written())
+        Some(finished(self.db, Edition::plain(table)).row(number).written())
     }
 
     /// The row with a key, abstract or not.
@@ -114,7 +119,7 @@ impl<'db> Finder<'db> {
         });
     }
 
-    /// In a `condition` or a `variable`.
+    /// In a `condition`, a `variable` or a `path`.
     pub(super) fn in_text(&self, ty: &Type, text: &str, visit: &mut VisitPart<'_, 'db>) {
         literals::in_value(self.schema, ty, text).iter().for_each(|literal| self.in_literal(literal, visit));
     }
@@ -171,7 +176,7 @@ impl<'db> Finder<'db> {
                     .for_each(|(key, _)| visit(symbol, key, Role::Definition, Form::Value));
             }
         }
-        for_each_value(schema, row, schema[table].row, &mut |value, ty, field| {
+        for_each_written(schema, row, &mut |value, ty, field| {
             if let (Type::Link(link), State::Given) = (ty, value.state())
                 && follows(*link)
             {

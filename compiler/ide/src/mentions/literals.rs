@@ -5,7 +5,8 @@ use std::ops::Range;
 use datac_schema::diagnostic::Span;
 use datac_schema::expr::condition::compile_condition;
 use datac_schema::expr::{Expr, ExprKind, Expression, Function, LoopKind, Operator, Ty};
-use datac_schema::model::{MessagePart, Schema, TableId, Type};
+use datac_schema::model::{Field, MessagePart, Schema, TableId, Type};
+use datac_schema::path::Path;
 use foldhash::HashMap;
 
 use super::Form;
@@ -23,11 +24,23 @@ pub(crate) struct Literal {
     pub(crate) numbered: Vec<TableId>,
 }
 
-/// Those in a `condition`, or the key in a `variable` such as `reputation.empire`.
+/// Those in a `condition`, or the key in a `path` or in a `variable` such as `reputation.empire`.
 pub(crate) fn in_value(schema: &Schema, ty: &Type, text: &str) -> Vec<Literal> {
     if *ty == Type::Condition {
         let condition = compile_condition(schema, text);
         return condition.map(|condition| in_expression(schema, &condition.expression)).unwrap_or_default();
+    }
+    if *ty == Type::Path {
+        let Ok(Path { table, key: Some(key), .. }) = Path::parse(schema, text) else { return Vec::new() };
+        let form = if text[..key.range.start].ends_with('.') { Form::Step } else { Form::Part };
+        let form = (text[key.range.clone()] == key.text).then_some(form);
+        return vec![Literal {
+            text: key.text,
+            range: key.range,
+            form,
+            tables: vec![table],
+            numbered: Vec::new(),
+        }];
     }
     let Some((variable, Some(key))) = schema.named_variable(text) else { return Vec::new() };
     vec![Literal {
@@ -39,7 +52,7 @@ pub(crate) fn in_value(schema: &Schema, ty: &Type, text: &str) -> Vec<Literal> {
     }]
 }
 
-/// Those in the project's rules, graphs and `referenced`.
+/// Those in the project's rules, formulas, graphs and `referenced`.
 pub(crate) fn in_checks(schema: &Schema) -> Vec<(&Expression, Literal)> {
     let (tables, structs) = (schema.tables.iter(), schema.structs.iter());
     let rules = tables.clone().flat_map(|table| &table.rules).chain(structs.flat_map(|entry| &entry.rules));
@@ -51,7 +64,11 @@ pub(crate) fn in_checks(schema: &Schema) -> Vec<(&Expression, Literal)> {
         rule.loops.iter().map(|entry| &entry.1).chain([&rule.check]).chain(shown)
     });
     let graphs = tables.clone().flat_map(|table| &table.graphs).chain(&schema.graphs);
+    let formulas = schema.structs.iter().flat_map(|entry| &entry.fields).filter_map(Field::expression);
+    let generators = schema.sources.iter().flat_map(|source| &source.generate).map(|list| &list.1);
     let expressions = in_rules
+        .chain(formulas)
+        .chain(generators)
         .chain(graphs.flat_map(|graph| graph.expressions()))
         .chain(tables.filter_map(|table| table.referenced.as_ref()));
     let mut found: Vec<(&Expression, Literal)> = expressions

@@ -4,14 +4,15 @@
 mod finder;
 pub(crate) mod literals;
 mod project;
+mod scripts;
 pub(crate) mod translations;
 
 use datac_core::link::member;
 use datac_core::project::readers;
 use datac_core::rows::{Segment, Slot, State, for_each_value};
-use datac_core::typing::Locator;
+use datac_core::typing::{Locator, changes_in};
 use datac_schema::diagnostic::Span;
-use datac_schema::model::{LinkId, LinkTarget, Schema, TableId, Type};
+use datac_schema::model::{Field, LinkId, LinkTarget, Schema, TableId, Type};
 pub(crate) use finder::Finder;
 
 use crate::view::{Point, View};
@@ -79,6 +80,8 @@ pub(crate) enum Form {
     Part,
     /// After a dot in an expression, where it has to be an identifier.
     Name,
+    /// After a dot in a `path`, where it cannot hold another.
+    Step,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -104,6 +107,9 @@ pub(crate) fn at<'db>(view: &mut View<'db>, point: &Point) -> Vec<Mention<'db>> 
             in_row(&finder, &mut view.locator, row, &|_| true, &|_| true, &mut found);
         }
     }
+    if view.sources(&point.file).iter().any(|&source| view.schema[view.schema[source].table].is_script()) {
+        found.extend(finder.in_scripts(&mut view.locator, &|_| true));
+    }
     if view.is_project_file(&point.file) {
         found.extend(finder.in_project());
     }
@@ -128,11 +134,12 @@ fn in_row<'db>(
         found.extend(is_wanted(symbol).then(|| Mention { symbol, span: locator.span(value), role, form }));
     });
     let schema = finder.schema;
-    if !variables_hold(schema, follows) {
+    let table = schema[row.owner.source].table;
+    if !variables_hold(schema, follows) && !finder.has_paths[table.index()] {
         return;
     }
-    for_each_value(schema, row, schema[schema[row.owner.source].table].row, &mut |value, ty, _| {
-        if let (Type::Condition | Type::Variable, State::Given) = (ty, value.state()) {
+    for_each_written(schema, row, &mut |value, ty, _| {
+        if let (Type::Condition | Type::Variable | Type::Path, State::Given) = (ty, value.state()) {
             finder.in_text(ty, value.str(), &mut |symbol, part, form| {
                 let mut span = || locator.span(value).part(value.str(), part.clone());
                 found.extend(is_wanted(symbol).then(|| Mention {
@@ -145,6 +152,18 @@ fn in_row<'db>(
         }
         value.state() != State::Default
     });
+}
+
+/// Visits a row's own values, and those that it appends to or removes from what it inherits.
+pub(crate) fn for_each_written<'db>(
+    schema: &'db Schema,
+    row: Written<'db>,
+    visit: &mut impl FnMut(Written<'db>, &'db Type, &'db Field) -> bool,
+) {
+    let changes = changes_in(schema, row).filter(|change| !change.0.is_for_numbers()).map(|change| change.1);
+    for record in [row].into_iter().chain(changes) {
+        for_each_value(schema, record, schema[schema[row.owner.source].table].row, visit);
+    }
 }
 
 /// Only through a variable can a condition name a row.
@@ -165,12 +184,14 @@ pub(crate) fn of<'db>(view: &mut View<'db>, wanted: Symbol<'db>) -> Vec<Mention<
     let follows = |link: LinkId| links[link.index()];
     let may_mention = |table| {
         Some(table) == home
+            || finder.has_paths[TableId::index(table)]
             || variables_hold(schema, &follows)
             || schema.links_of(table).into_iter().any(follows)
     };
     let tables: Vec<bool> = TableId::all(schema).map(may_mention).collect();
     let mut found = finder.in_project();
     found.retain(|mention| mention.symbol.is(wanted));
+    found.extend(finder.in_scripts(&mut view.locator, &|symbol| symbol.is(wanted)));
     for (file, sources) in readers(view.db) {
         let is_searched = sources.iter().any(|&source| tables[schema[source].table.index()]);
         for row in is_searched.then(|| finder.segments(file)).into_iter().flatten().flat_map(Segment::rows) {

@@ -73,7 +73,7 @@ impl<'db> Finder<'db> {
         let (schema, node) = (self.schema, &self.schema.nodes[id]);
         match (ty.present(), &node.value) {
             (Type::Link(link), _) => _ = self.in_key(id, schema[*link].tables(), found),
-            (ty @ (Type::Condition | Type::Variable), NodeValue::Scalar { text, .. }) => {
+            (ty @ (Type::Condition | Type::Variable | Type::Path), NodeValue::Scalar { text, .. }) => {
                 self.in_text(ty, text, &mut |symbol, range, form| {
                     found.push(used(symbol, node.span.part(text, range), form))
                 });

@@ -1,14 +1,14 @@
 //! Finds the places that may mean a key, though no type says that they do. A rename only points them out.
 
 use datac_core::project::{project, readers};
-use datac_core::rows::{Segment, State, for_each_value, row_key_text};
+use datac_core::rows::{Segment, State, row_key_text};
 use datac_schema::diagnostic::Span;
 use datac_schema::model::{Schema, TableId, Type};
 use datac_schema::templates;
 
 use super::Subject;
 use crate::mentions::literals::{self, Literal};
-use crate::mentions::{Finder, Symbol, Written, may_spell};
+use crate::mentions::{Finder, Symbol, Written, for_each_written, may_spell};
 use crate::view::View;
 
 /// Some of them are certain uses too.
@@ -81,14 +81,14 @@ fn in_rows<'db>(view: &mut View<'db>, subject: &Subject<'db>) -> Vec<Span> {
         let is_own = || {
             subject.table() == Some(table) && row_key_text(schema, table, row).as_ref() == Some(&subject.text)
         };
-        for_each_value(schema, row, schema[table].row, &mut |value, ty, _| {
+        for_each_written(schema, row, &mut |value, ty, _| {
             match ty {
                 _ if value.state() == State::Default => return false,
                 Type::String if *subject.ty == Type::String && value.str() == subject.text && !is_own() => {
                     found.push(view.locator.span(value));
                 }
                 Type::Json if subject.is_in_json(schema, value.str()) => found.push(view.locator.span(value)),
-                Type::Condition | Type::Variable => {
+                Type::Condition | Type::Variable | Type::Path => {
                     let all = literals::in_value(schema, ty, value.str()).into_iter();
                     let doubtful = all.filter(|literal| subject.may_be(literal));
                     found.extend(doubtful.map(|it| view.locator.span(value).part(value.str(), it.range)));

@@ -81,6 +81,10 @@ pub fn rename(view: &mut View<'_>, point: &Point, new: &str) -> Result<Renaming,
     if *new == subject.text {
         return Ok(Renaming::default());
     }
+    if matches!(subject.mention.symbol, Symbol::Row(_, row) if !view.schema[row.owner.source].generate.is_empty())
+    {
+        return Err("this row is generated, so its key is not written anywhere".to_owned());
+    }
     check_is_unique(view, &subject)?;
     check_name(view, &subject, new)?;
     check_all_is_read(view)?;
@@ -250,7 +254,11 @@ fn respell(
             .chain(options.list_separator)
             .any(|mark| new.contains(mark))
     });
+    let is_script =
+        matches!(view.reader(&place.file), Reader::Documents(format) if format.syntax() == Syntax::Script);
     if splits_it
+        || is_script && !is_quoted && new.contains([' ', '/'])
+        || form == Form::Step && new.contains('.')
         || !has_escapes && folded(written) != folded(&subject.text)
         || datac_schema::templates::builtin(&place.file).is_some()
     {

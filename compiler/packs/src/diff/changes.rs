@@ -17,6 +17,9 @@ pub struct Changes {
     pub(super) languages: Vec<LanguageChanges>,
     /// Packs that a build lists and that are not there, as on a device.
     pub(super) not_compared: Vec<String>,
+    /// What `--ledger` asks to be added.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub missing_entries: Vec<Json>,
 }
 
 impl Changes {

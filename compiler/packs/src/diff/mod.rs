@@ -4,6 +4,7 @@ mod align;
 mod changes;
 mod hash;
 mod human;
+mod ledger;
 mod packs;
 mod rows;
 mod schema;
@@ -13,6 +14,7 @@ mod values;
 pub use changes::Changes;
 use datac_host::failure::Failure;
 use datac_loader::{Database, Row};
+pub use ledger::{Audit, Ledger};
 
 use crate::builds::OpenBuild;
 
@@ -31,6 +33,7 @@ pub fn compare(old: &OpenBuild, new: &OpenBuild) -> Result<Changes, Failure> {
         tables: rows::compare(&databases.0, &databases.1, &absent)?,
         languages,
         not_compared: absent_packs.chain(absent_languages).collect(),
+        missing_entries: Vec::new(),
     })
 }
 

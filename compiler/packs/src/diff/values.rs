@@ -37,7 +37,7 @@ pub(super) fn likeness(hashing: &Hashing, old: Record<'_>, new: Record<'_>) -> f
 
 type NamedValue<'a> = (&'a str, Value<'a>);
 
-fn common_fields<'a>(
+pub(super) fn common_fields<'a>(
     old: Record<'a>,
     new: Record<'a>,
 ) -> impl Iterator<Item = (NamedValue<'a>, NamedValue<'a>)> {
@@ -176,7 +176,7 @@ fn entries<'a, 'j>((map, json): Shown<'j, Map<'a>>) -> impl Iterator<Item = MapE
 
 /// The fields of two structs, or of two unions of one variant. A struct of another type counts only if it
 /// has the same fields, so that no value goes unmentioned.
-fn same_shape<'a>(old: Value<'a>, new: Value<'a>) -> Option<(Record<'a>, Record<'a>)> {
+pub(super) fn same_shape<'a>(old: Value<'a>, new: Value<'a>) -> Option<(Record<'a>, Record<'a>)> {
     let (old, new) = match (old, new) {
         (Value::Struct(old), Value::Struct(new)) => (old, new),
         (Value::Union(_, was, old), Value::Union(_, is, new)) if was.id() == is.id() => (old, new),

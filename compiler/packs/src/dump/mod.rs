@@ -42,7 +42,7 @@ pub fn to_unreal(
     unreal::rows(&rows, names)
 }
 
-fn find_table<'a>(database: &'a Database<'_>, name: &str) -> Result<Table<'a>, Failure> {
+pub fn find_table<'a>(database: &'a Database<'_>, name: &str) -> Result<Table<'a>, Failure> {
     database.table(name).ok_or_else(|| {
         let names: Vec<&str> = database.tables().map(|table| table.info().name()).collect();
         let hint = hint(name, names).unwrap_or_else(|| "it has none at all".to_owned());

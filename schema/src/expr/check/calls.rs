@@ -5,23 +5,26 @@ use std::ops::Range;
 use regex::Regex;
 
 use super::operators::is_ordered;
+use super::unify::read_path_as;
 use super::{Checked, Checker, Reported};
 use crate::expr::parser::{Ast, AstKind, Word};
 use crate::expr::{Expr, ExprKind, Function, Loop, LoopKind, Ty};
 use crate::literal::{MICROS_PER_DAY, MICROS_PER_MINUTE};
+use crate::model::TableId;
 use crate::suggest::{did_you_mean, hint};
 
-const LOOPS: [(&str, LoopKind); 6] = [
+const LOOPS: [(&str, LoopKind); 7] = [
     ("all", LoopKind::All),
     ("exists", LoopKind::Exists),
     ("exists_one", LoopKind::ExistsOne),
     ("filter", LoopKind::Filter),
     ("map", LoopKind::Map),
     ("find", LoopKind::Find),
+    ("sort_by", LoopKind::SortBy),
 ];
 
 /// Each function, with how it is used.
-const FUNCTIONS: [(&str, &str); 37] = [
+const FUNCTIONS: [(&str, &str); 51] = [
     ("has", "has(self.field)"),
     ("size", "size(list), or of a map or a string"),
     ("startsWith", "string.startsWith(string)"),
@@ -37,6 +40,20 @@ const FUNCTIONS: [(&str, &str); 37] = [
     ("min", "min(list) or min(a, b, ...)"),
     ("max", "max(list) or max(a, b, ...)"),
     ("abs", "abs(number)"),
+    ("pow", "pow(base, exponent)"),
+    ("sqrt", "sqrt(number)"),
+    ("exp", "exp(number)"),
+    ("log", "log(number) or log(number, base)"),
+    ("round", "round(number) or round(number, decimals)"),
+    ("floor", "floor(number)"),
+    ("ceil", "ceil(number)"),
+    ("clamp", "clamp(value, least, most)"),
+    ("lerp", "lerp(from, to, share)"),
+    ("range", "range(start, end) or range(start, end, step), with integers"),
+    ("avg", "avg(numbers)"),
+    ("median", "median(numbers)"),
+    ("sort", "sort(list), or list.sort_by(x, x.field)"),
+    ("value", "path.value()"),
     ("distinct", "distinct(list)"),
     ("flatten", "lists.flatten()"),
     ("keys", "map.keys()"),
@@ -99,8 +116,11 @@ impl Checker<'_> {
             "has" | "get" => arguments,
             _ => arguments.into_iter().map(|argument| self.key_if_row(argument)).collect::<Checked<_>>()?,
         };
-        if matches!(name, "min" | "max") && arguments.len() > 1 {
+        if matches!(name, "min" | "max" | "avg" | "median") && arguments.len() > 1 {
             arguments = vec![self.list(arguments, range.clone())?];
+        }
+        if let ("string" | "has", [only]) = (name, &mut arguments[..]) {
+            read_path_as(only, &Ty::String);
         }
         let types: Vec<Ty> = arguments.iter().map(|argument| argument.ty.clone()).collect();
         let strings =
@@ -124,6 +144,11 @@ impl Checker<'_> {
             ("min", [Ty::List(element)]) if is_ordered(element) => (Function::Min, (**element).clone()),
             ("max", [Ty::List(element)]) if is_ordered(element) => (Function::Max, (**element).clone()),
             ("abs", [ty]) if ty.is_number() || *ty == Ty::Duration => (Function::Abs, ty.clone()),
+            ("sort", [list @ Ty::List(element)]) if is_ordered(element) => (Function::Sort, list.clone()),
+            ("value", [Ty::Path]) => {
+                self.tables.extend(TableId::all(self.schema));
+                (Function::Value, Ty::Float)
+            }
             ("distinct", [list @ Ty::List(_)]) => (Function::Distinct, list.clone()),
             ("flatten", [Ty::List(inner)]) if matches!(**inner, Ty::List(_)) => {
                 (Function::Flatten, (**inner).clone())
@@ -161,7 +186,7 @@ impl Checker<'_> {
                     .find(|ty| ty.temporal().is_some_and(|plain| plain.name() == name));
                 return self.convert(arguments.remove(0), &named.unwrap_or(Ty::DateTime)).map(Some);
             }
-            _ => return Ok(None),
+            _ => return self.maths(name, arguments, range),
         };
         Ok(Some(Expr::new(ExprKind::Call(function), arguments, ty, range)))
     }
@@ -246,7 +271,7 @@ impl Checker<'_> {
         // Its elements have no type for the body to be checked against.
         if collection.is_empty_list() {
             let (kind, ty) = match kind {
-                LoopKind::Filter | LoopKind::Map => (ExprKind::List, Ty::Any.list()),
+                LoopKind::Filter | LoopKind::Map | LoopKind::SortBy => (ExprKind::List, Ty::Any.list()),
                 LoopKind::Find => (ExprKind::Null, Ty::Any),
                 _ => (ExprKind::Bool(kind == LoopKind::All), Ty::Bool),
             };
@@ -267,11 +292,14 @@ impl Checker<'_> {
         self.with_locals(names.into_iter().zip(types).collect(), &range, |checker, local| {
             let mut operands = vec![collection];
             for (position, body) in bodies.iter().enumerate() {
-                let is_test = kind != LoopKind::Map || position + 1 < bodies.len();
-                operands.push(if is_test { checker.check_as(body, &Ty::Bool) } else { checker.check(body) }?);
+                operands.push(match kind {
+                    LoopKind::Map if position + 1 == bodies.len() => checker.check(body),
+                    LoopKind::SortBy => checker.check(body).and_then(|key| checker.ordered(key)),
+                    _ => checker.check_as(body, &Ty::Bool),
+                }?);
             }
             let ty = match kind {
-                LoopKind::Filter => kept.list(),
+                LoopKind::Filter | LoopKind::SortBy => kept.list(),
                 LoopKind::Find => kept,
                 LoopKind::Map => operands[bodies.len()].ty.clone().list(),
                 _ => Ty::Bool,

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::{Checked, Checker, Reported, string};
 use crate::expr::parser::{Ast, AstKind, Word};
 use crate::expr::{Expr, ExprKind, Function, LoopKind, Ty};
+use crate::expr::{Held, LocalField};
 use crate::model::{EnumId, StructId};
 use crate::suggest::{did_you_mean, hint};
 
@@ -21,7 +22,7 @@ impl Checker<'_> {
         match (self.followed(&of.ty), name.text) {
             (Ty::Curve, "points") => Ok(Expr { range, ..of.apply(Function::Points, Ty::Point.list()) }),
             (Ty::Point, "x" | "y") => self.index(of, position((name.text == "y").into(), Ty::Int), range),
-            (Ty::Map(..), _) => self.index(of, string(name.text, name.range.clone()), range),
+            (Ty::Map(..) | Ty::Record(_), _) => self.index(of, string(name.text, name.range.clone()), range),
             (Ty::Union(id), _) if self.schema[id].tag == name.text => {
                 Ok(Expr { range, ..of.apply(Function::Tag, Ty::Tag(id)) })
             }
@@ -115,7 +116,12 @@ impl Checker<'_> {
             let help = "pick one kind first, with `.as(name)`".to_owned();
             return self.fail_with(name.range.clone(), message, Some(help));
         }
-        Ok(Expr::new(ExprKind::Field(positions), vec![of], first, range))
+        let local_field = match (&of.kind, &positions[..]) {
+            (&ExprKind::Local(local), &[(of, position)]) => Held::of(&schema[of].fields[position].ty)
+                .map(|held| LocalField { local: local as u8, of, position: position as u32, held }),
+            _ => None,
+        };
+        Ok(Expr { local_field, ..Expr::new(ExprKind::Field(positions), vec![of], first, range) })
     }
 
     fn is_same(&self, left: &Ty, right: &Ty) -> bool {
@@ -134,6 +140,13 @@ impl Checker<'_> {
                 return self.search(LoopKind::Find, of, index, range);
             }
             Ty::List(element) => (self.expect(index, &Ty::Int)?, *element),
+            Ty::Record(members) if let ExprKind::String(name) = &index.kind => {
+                let Some((_, ty)) = members.iter().find(|member| member.0 == *name) else {
+                    let help = hint(name, members.iter().map(|member| &*member.0));
+                    return self.fail_with(index.range, format!("the record has no `{name}`"), help);
+                };
+                (index, ty.clone())
+            }
             Ty::Point => (self.expect(index, &Ty::Int)?, Ty::Float),
             Ty::Map(key, value) => {
                 // A map finds its entries by plain key, on both sides.

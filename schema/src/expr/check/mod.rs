@@ -1,6 +1,7 @@
 //! Types an expression against the schema.
 
 mod calls;
+mod maths;
 mod members;
 mod operators;
 mod unify;
@@ -31,23 +32,34 @@ pub struct Scope {
     pub is_condition: bool,
     /// Caches below this number belong to other expressions of the same rule.
     pub first_cache: usize,
+    /// In a map with fixed names, each value keeps its own type.
+    pub has_records: bool,
 }
 
-/// Compiles `text[within]`, which must give a `wanted` if that is set. No error with an `Err` means that
+/// What an expression has to give.
+pub enum Wanted {
+    Anything,
+    Exactly(Ty),
+    /// What may fit a field of this type, such as any number for an integer. Each result is then checked.
+    Field(Ty),
+}
+
+/// Compiles `text[within]`. No error with an `Err` means that
 /// the expression reads something whose mistake has been reported already.
 pub fn compile(
     schema: &Schema,
     scope: &Scope,
     (text, span): (&str, &Span),
     within: Range<usize>,
-    wanted: Option<Ty>,
+    wanted: Wanted,
 ) -> Result<Expression, Vec<ExprError>> {
     let ast = parse(text, within).map_err(|error| vec![error])?;
     let mut checker =
         Checker { schema, scope, text, locals: scope.locals.clone(), tables: Vec::new(), errors: Vec::new() };
     let checked = checker.check(&ast).and_then(|root| match wanted {
-        Some(ty) => checker.expect(root, &ty),
-        None => Ok(root),
+        Wanted::Anything => Ok(root),
+        Wanted::Exactly(ty) => checker.expect(root, &ty),
+        Wanted::Field(ty) => checker.fit(root, &ty),
     });
     let Ok(mut root) = checked else { return Err(checker.errors) };
     let mut needs = Needs { caches: scope.first_cache, ..Needs::default() };
@@ -209,6 +221,17 @@ impl Checker<'_> {
     }
 
     fn map(&mut self, items: Vec<Expr>, range: Range<usize>) -> Checked {
+        let name =
+            |key: &Expr| if let ExprKind::String(name) = &key.kind { Some(name.clone()) } else { None };
+        let names: Option<Vec<_>> = items.iter().step_by(2).map(name).collect();
+        let is_mixed = items.iter().skip(3).step_by(2).any(|value| value.ty != items[1].ty);
+        if let Some(names) = names.filter(|_| self.scope.has_records && is_mixed) {
+            let items: Vec<Expr> =
+                items.into_iter().map(|item| self.key_if_row(item)).collect::<Checked<_>>()?;
+            let types = items.iter().skip(1).step_by(2).map(|value| value.ty.clone());
+            let ty = Ty::Record(names.into_iter().zip(types).collect());
+            return Ok(Expr::new(ExprKind::Map, items, ty, range));
+        }
         let every_other = |first| items.iter().skip(first).step_by(2).cloned().collect();
         let ((keys, key), (values, value)) =
             (self.unify_all(every_other(0))?, self.unify_all(every_other(1))?);

@@ -41,12 +41,21 @@ impl Checker<'_> {
                 let (left, right) = (self.key_if_row(left)?, self.key_if_row(right)?);
                 let (left, right, ty) = self.unify(left, right)?;
                 if !is_ordered(&ty) {
-                    return self.fail(range, format!("{}, which has no order", self.what_is(&left)));
+                    return self.no_order(&left, range);
                 }
                 (left, right)
             }
         };
         Ok(Expr::new(ExprKind::Binary(operator), vec![left, right], Ty::Bool, range))
+    }
+
+    pub(super) fn ordered(&mut self, expr: Expr) -> Checked {
+        let expr = self.key_if_row(expr)?;
+        if is_ordered(&expr.ty) { Ok(expr) } else { self.no_order(&expr, expr.range.clone()) }
+    }
+
+    fn no_order(&mut self, expr: &Expr, range: Range<usize>) -> Checked {
+        self.fail(range, format!("{}, which has no order", self.what_is(expr)))
     }
 
     /// Where only a plain value makes sense, a reference stands for its key.
@@ -108,6 +117,16 @@ impl Checker<'_> {
             self.what_is(&left),
             self.what_is(&right)
         );
+        let scales = |duration: &Expr, factor: &Expr| {
+            duration.ty == Ty::Duration && factor.ty.is_number() && factor.ty != Ty::Int
+        };
+        if matches!(operator, Operator::Multiply | Operator::Divide) && scales(&left, &right)
+            || operator == Operator::Multiply && scales(&right, &left)
+        {
+            let operands = [left, right].map(|side| side.apply(Function::ToFloat, Ty::Float)).into();
+            return Ok(Expr::new(ExprKind::Binary(operator), operands, Ty::Float, range)
+                .apply(Function::Round, Ty::Duration));
+        }
         let operands = if left.ty.temporal().is_some() || right.ty.temporal().is_some() {
             let (left, right) = (self.beside_time(left, &right.ty)?, right);
             let right = self.beside_time(right, &left.ty)?;

@@ -11,7 +11,8 @@ use crate::suggest::hint;
 
 impl Checker<'_> {
     /// The expression as a `ty`, or a mistake.
-    pub(super) fn expect(&mut self, expr: Expr, ty: &Ty) -> Checked {
+    pub(super) fn expect(&mut self, mut expr: Expr, ty: &Ty) -> Checked {
+        read_path_as(&mut expr, ty);
         if self
             .common(&expr.ty, ty)
             .is_some_and(|common| common == *ty || common.is_string() && ty.is_string())
@@ -28,13 +29,50 @@ impl Checker<'_> {
         self.fail_with(expr.range, message, help)
     }
 
+    /// The expression as a formula for a field of this type.
+    pub(super) fn fit(&mut self, mut expr: Expr, to: &Ty) -> Checked {
+        read_path_as(&mut expr, to);
+        if *to == Ty::Invalid {
+            return Err(Reported);
+        }
+        let is_literal = matches!(expr.kind, ExprKind::Float(..)) && matches!(to, Ty::F32 | Ty::Fixed);
+        if is_literal || !matches!(to, Ty::Link(_)) && self.common(&expr.ty, to).as_ref() == Some(to) {
+            return self.convert(expr, to);
+        }
+        if self.may_become(&expr.ty, to) {
+            return Ok(expr);
+        }
+        let help = (*to == Ty::String).then(|| "turn it into text with `string(...)`".to_owned());
+        let message = format!("the field is {}, but {}", to.describe(self.schema), self.what_is(&expr));
+        self.fail_with(expr.range, message, help)
+    }
+
+    fn may_become(&self, from: &Ty, to: &Ty) -> bool {
+        match (from, to) {
+            (Ty::Any, _) => true,
+            (Ty::List(from), Ty::List(to)) => self.may_become(from, to),
+            (Ty::Map(key, value), Ty::Map(to_key, to_value)) => {
+                self.may_become(key, to_key) && self.may_become(value, to_value)
+            }
+            (_, Ty::Link(_)) => from.is_string() || self.common(from, to).is_some() && !from.is_float(),
+            (_, Ty::String | Ty::Enum(_)) if from.is_string() => true,
+            (Ty::Link(_) | Ty::Struct(_), _) => {
+                self.key_type(from).is_some_and(|key| self.may_become(&key, to))
+            }
+            _ => from == to || from.is_number() && to.is_number(),
+        }
+    }
+
     pub(super) fn unify(&mut self, left: Expr, right: Expr) -> Checked<(Expr, Expr, Ty)> {
         let (mut items, ty) = self.unify_all(vec![left, right])?;
         let (right, left) = (items.pop().ok_or(Reported)?, items.pop().ok_or(Reported)?);
         Ok((left, right, ty))
     }
 
-    pub(super) fn unify_all(&mut self, items: Vec<Expr>) -> Checked<(Vec<Expr>, Ty)> {
+    pub(super) fn unify_all(&mut self, mut items: Vec<Expr>) -> Checked<(Vec<Expr>, Ty)> {
+        if let Some(beside) = items.iter().find(|item| !item.ty.is_number()).map(|item| item.ty.clone()) {
+            items.iter_mut().for_each(|item| read_path_as(item, &beside));
+        }
         // A number literal takes the width of the values beside it.
         let narrowest = items.iter().find(|item| matches!(item.ty, Ty::F32 | Ty::Fixed)).map(|item| &item.ty);
         let mut ty = Ty::Any;
@@ -71,7 +109,7 @@ impl Checker<'_> {
                 Ty::Enum(_) | Ty::Tag(_) | Ty::Time | Ty::Duration | Ty::Date | Ty::DateTime,
                 Ty::Literal(_),
             ) => left.clone(),
-            (Ty::String | Ty::Variable | Ty::Condition, _) if right.is_string() => Ty::String,
+            (Ty::String | Ty::Variable | Ty::Path | Ty::Condition, _) if right.is_string() => Ty::String,
             (Ty::List(left), Ty::List(right)) => self.common(left, right)?.list(),
             (Ty::Point, Ty::List(element)) if element.is_number() => Ty::Float.list(),
             (Ty::Link(_) | Ty::Struct(_), Ty::Link(_) | Ty::Struct(_) | Ty::Union(_)) => {
@@ -227,5 +265,16 @@ impl Checker<'_> {
             }
         };
         names.iter().map(|name| position(name)).collect()
+    }
+}
+
+/// What a `path` names is read as a number, unless it stands beside a value of some other plain type.
+pub(super) fn read_path_as(expr: &mut Expr, beside: &Ty) {
+    match (&expr.kind, beside) {
+        (ExprKind::Call(Function::Value), _) if beside.is_string() => expr.ty = Ty::String,
+        (ExprKind::Call(Function::Value), _) if *beside == Ty::Bool || beside.temporal().is_some() => {
+            expr.ty = beside.clone()
+        }
+        _ => {}
     }
 }

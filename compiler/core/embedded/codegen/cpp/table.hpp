@@ -170,6 +170,7 @@ protected:
     }
 
 private:
+    friend class Story;
     const detail::BoundTable* table_;
 };
 

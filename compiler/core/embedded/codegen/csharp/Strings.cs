@@ -142,24 +142,7 @@ namespace Datac
         internal PackText(Place place) => _place = place;
 
         /// <summary>The text in the language that is mounted on its chunk, or else the source text.</summary>
-        public Utf8 Value
-        {
-            get
-            {
-                ulong id = Id;
-                Archived part = _place.Part?.Mount.Language.Part(0) ?? default;
-                ReadOnlyMemory<byte> rows = part.Bytes(Layout.PartData);
-                long low = 0, high = Math.Min(part.U32(Layout.PartRowCount), rows.Length / RowSize);
-                while (id != 0 && low < high)
-                {
-                    long middle = low + (high - low) / 2;
-                    ulong found = rows.U64(middle * RowSize);
-                    if (found == id) return new Utf8(rows.Pooled(middle * RowSize + 8));
-                    (low, high) = found < id ? (middle + 1, high) : (low, middle);
-                }
-                return Source;
-            }
-        }
+        public Utf8 Value => Translation(_place.Part?.Mount.Language ?? default, Id) ?? Source;
 
         public Utf8 Source => _place.String();
 
@@ -170,5 +153,20 @@ namespace Datac
         public Utf8 EngineKey => _place.Skip(16).String();
 
         public override string ToString() => Value.ToString();
+
+        internal static Utf8? Translation(Pack language, ulong id)
+        {
+            Archived part = language.Part(0);
+            ReadOnlyMemory<byte> rows = part.Bytes(Layout.PartData);
+            long low = 0, high = Math.Min(part.U32(Layout.PartRowCount), rows.Length / RowSize);
+            while (id != 0 && low < high)
+            {
+                long middle = low + (high - low) / 2;
+                ulong found = rows.U64(middle * RowSize);
+                if (found == id) return new Utf8(rows.Pooled(middle * RowSize + 8));
+                (low, high) = found < id ? (middle + 1, high) : (low, middle);
+            }
+            return null;
+        }
     }
 }

@@ -20,6 +20,9 @@ const READER: &str = concat!(
     include_str!("../../../embedded/codegen/cpp/stored.hpp"),
     include_str!("../../../embedded/codegen/cpp/id.hpp"),
     include_str!("../../../embedded/codegen/cpp/build.hpp"),
+    include_str!("../../../embedded/codegen/cpp/story_play.hpp"),
+    include_str!("../../../embedded/codegen/cpp/story_values.hpp"),
+    include_str!("../../../embedded/codegen/cpp/story.hpp"),
     "\n#endif\n",
 );
 

@@ -25,6 +25,13 @@ const READER: &str = concat!(
     include_str!("../../../embedded/codegen/csharp/Containers.cs"),
     include_str!("../../../embedded/codegen/csharp/Rows.cs"),
     include_str!("../../../embedded/codegen/csharp/Build.cs"),
+    include_str!("../../../embedded/codegen/csharp/Story.cs"),
+    include_str!("../../../embedded/codegen/csharp/StoryPlay.cs"),
+    include_str!("../../../embedded/codegen/csharp/StoryCode.cs"),
+    include_str!("../../../embedded/codegen/csharp/StoryNumbers.cs"),
+    include_str!("../../../embedded/codegen/csharp/StoryMachine.cs"),
+    include_str!("../../../embedded/codegen/csharp/StoryValues.cs"),
+    include_str!("../../../embedded/codegen/csharp/StoryText.cs"),
 );
 
 const KEYWORDS: &str = "abstract as base bool break byte case catch char checked class const continue decimal

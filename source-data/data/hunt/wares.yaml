@@ -1,0 +1,6 @@
+- { id: bog_iron, cost: 12, sells_for: 4 }
+- { id: peat, cost: 3, sells_for: 1 }
+- { id: eel_skin, cost: 9, sells_for: 5 }
+- { id: iron_bar, parts: [[bog_iron, 2], [peat, 3]], fee: 5, sells_for: 20 }
+- { id: grip, parts: [[eel_skin]], fee: 2, sells_for: 6 }
+- { id: fen_blade, parts: [[iron_bar, 3], [grip]], fee: 25, sells_for: 110 }
