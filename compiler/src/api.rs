@@ -22,13 +22,20 @@ pub struct Compiler {
     project: PathBuf,
     out: Option<PathBuf>,
     targets: Vec<String>,
+    layers: Vec<String>,
     deny_warnings: bool,
 }
 
 impl Compiler {
     /// `project` is a folder with a `datac.yaml`, or such a file under any name.
     pub fn new(project: impl Into<PathBuf>) -> Self {
-        Self { project: project.into(), out: None, targets: Vec::new(), deny_warnings: false }
+        Self {
+            project: project.into(),
+            out: None,
+            targets: Vec::new(),
+            layers: Vec::new(),
+            deny_warnings: false,
+        }
     }
 
     /// The folder for the packs, in place of the project's `out`. Generated code that the project puts
@@ -45,6 +52,13 @@ impl Compiler {
         self
     }
 
+    /// Turns a layer on, over those that have been named so far.
+    #[must_use]
+    pub fn layer(mut self, name: impl Into<String>) -> Self {
+        self.layers.push(name.into());
+        self
+    }
+
     /// Whether a warning fails the build.
     #[must_use]
     pub fn deny_warnings(self, deny_warnings: bool) -> Self {
@@ -53,28 +67,37 @@ impl Compiler {
 
     /// Checks the project and writes its packs and generated code. A build that fails changes no output.
     pub fn build(&self) -> Result<Built, Error> {
-        datac_host::parallel::on_large_stack(|| self.run()).map_err(|error| Error(error.to_string()))?
+        on_large_stack(|| {
+            let mut session = Session::open(Some(&self.project), None)?;
+            session.turn_on(&self.layers)?;
+            let (targets, out) = (session.targets(&self.targets)?, session.out(self.out.as_deref()));
+            let request = Request {
+                mode: Mode::Build,
+                targets: &targets,
+                out: &out,
+                deny_warnings: self.deny_warnings,
+                uses_cache: true,
+            };
+            let finished = session.run(&request);
+            Ok((session, finished))
+        })
     }
+}
 
-    fn run(&self) -> Result<Built, Error> {
-        let error = |failure: Failure| Error(failure.to_string());
-        let session = Session::open(Some(&self.project), None).map_err(error)?;
-        let (targets, out) =
-            (session.targets(&self.targets).map_err(error)?, session.out(self.out.as_deref()));
-        let request = Request {
-            mode: Mode::Build,
-            targets: &targets,
-            out: &out,
-            deny_warnings: self.deny_warnings,
-            uses_cache: true,
-        };
-        let Finished { diagnostics, changed } = session.run(&request);
+/// Runs a build, and words what it comes to.
+pub(crate) fn on_large_stack(
+    build: impl FnOnce() -> Result<(Session, Finished), Failure> + Send,
+) -> Result<Built, Error> {
+    let run = || {
+        let (session, Finished { diagnostics, changed }) =
+            build().map_err(|failure| Error(failure.to_string()))?;
         let text = render(&diagnostics, &session.folder);
         match changed {
             Ok(_) => Ok(Built { inputs: session.inputs(), warnings: text }),
             Err(failure) => Err(Error(format!("{text}{failure}"))),
         }
-    }
+    };
+    datac_host::parallel::on_large_stack(run).map_err(|error| Error(error.to_string()))?
 }
 
 /// A build that succeeded.

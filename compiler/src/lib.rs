@@ -1,5 +1,6 @@
 //! A compiler for game data. It is mostly used as the `datac` command; [`Compiler`] runs a build from a
-//! `build.rs`, which can turn off the default `cli` feature.
+//! `build.rs`, which can turn off the default `cli` feature. With the `mods` feature, `Linker` links mods onto a
+//! shipped game.
 
 #![allow(
     clippy::disallowed_macros,
@@ -9,8 +10,11 @@
 )]
 
 mod api;
+
 #[cfg(feature = "cli")]
 mod infer;
+#[cfg(feature = "mods")]
+mod linker;
 #[cfg(feature = "cli")]
 mod report;
 #[cfg(feature = "cli")]
@@ -23,6 +27,8 @@ mod lsp;
 mod cli;
 
 pub use api::{Built, Compiler, Error};
+#[cfg(feature = "mods")]
+pub use linker::Linker;
 
 /// The `datac` binary's `main`. Not part of the stable interface.
 #[cfg(feature = "cli")]

@@ -6,14 +6,17 @@
 use std::mem::offset_of;
 use std::sync::Arc;
 
-use datac_loader::format::archive as at;
+use datac_loader::format::{DIGEST_SIZE, HEADER_SIZE, archive as at};
+use rkyv::api::high::{HighDeserializer, HighValidator};
+use rkyv::bytecheck::CheckBytes;
 use rkyv::rancor::{Error, Fallible, Strategy};
 use rkyv::ser::allocator::{Arena, ArenaHandle};
 use rkyv::ser::{Positional, Serializer, Writer};
+use rkyv::util::AlignedVec;
 use rkyv::vec::{ArchivedVec, VecResolver};
-use rkyv::{Archive, Place, Serialize};
+use rkyv::{Archive, Deserialize, Place, Serialize};
 
-#[derive(Archive, Serialize, Default)]
+#[derive(Archive, Serialize, Deserialize, Default)]
 pub struct Root {
     /// A hash of the schema, the same in all the data packs of a build. 0 in a language pack.
     pub schema_id: u64,
@@ -29,7 +32,7 @@ pub struct Root {
     pub chunk_order: u32,
 }
 
-#[derive(Archive, Serialize, Clone, Default, PartialEq, Eq)]
+#[derive(Archive, Serialize, Deserialize, Clone, Default, PartialEq, Eq)]
 pub struct SchemaTables {
     pub tables: Vec<Table>,
     pub structs: Vec<Struct>,
@@ -39,13 +42,13 @@ pub struct SchemaTables {
 }
 
 /// An addition to the first format. A reader passes over a tag that it does not know.
-#[derive(Archive, Serialize, Clone, PartialEq, Eq)]
+#[derive(Archive, Serialize, Deserialize, Clone, PartialEq, Eq)]
 pub struct Section {
     pub tag: u32,
     pub bytes: Vec<u8>,
 }
 
-#[derive(Archive, Serialize, Clone, Default, PartialEq, Eq)]
+#[derive(Archive, Serialize, Deserialize, Clone, Default, PartialEq, Eq)]
 pub struct Part {
     /// The hash index's seed, or the first key of a dense table.
     pub key_seed: u64,
@@ -58,7 +61,7 @@ pub struct Part {
     pub sections: Vec<Section>,
 }
 
-#[derive(Archive, Serialize, Clone, PartialEq, Eq)]
+#[derive(Archive, Serialize, Deserialize, Clone, PartialEq, Eq)]
 pub struct Table {
     pub id: u64,
     pub name: Vec<u8>,
@@ -70,20 +73,20 @@ pub struct Table {
     pub flags: u32,
 }
 
-#[derive(Archive, Serialize, Clone, PartialEq, Eq)]
+#[derive(Archive, Serialize, Deserialize, Clone, PartialEq, Eq)]
 pub struct Index {
     pub field: u32,
     pub columns: Vec<Column>,
 }
 
-#[derive(Archive, Serialize, Clone, PartialEq, Eq)]
+#[derive(Archive, Serialize, Deserialize, Clone, PartialEq, Eq)]
 pub struct Column {
     pub offset: u16,
     pub kind: u16,
     pub ty: u32,
 }
 
-#[derive(Archive, Serialize, Clone, PartialEq, Eq)]
+#[derive(Archive, Serialize, Deserialize, Clone, PartialEq, Eq)]
 pub struct Struct {
     pub id: u64,
     pub name: Vec<u8>,
@@ -91,7 +94,7 @@ pub struct Struct {
     pub size: u32,
 }
 
-#[derive(Archive, Serialize, Clone, PartialEq, Eq)]
+#[derive(Archive, Serialize, Deserialize, Clone, PartialEq, Eq)]
 pub struct Field {
     pub id: u64,
     pub name: Vec<u8>,
@@ -102,7 +105,7 @@ pub struct Field {
 }
 
 /// An enum, or with a `tag` a union.
-#[derive(Archive, Serialize, Clone, PartialEq, Eq)]
+#[derive(Archive, Serialize, Deserialize, Clone, PartialEq, Eq)]
 pub struct Choice {
     pub id: u64,
     pub name: Vec<u8>,
@@ -111,7 +114,7 @@ pub struct Choice {
     pub flags: u32,
 }
 
-#[derive(Archive, Serialize, Clone, PartialEq, Eq)]
+#[derive(Archive, Serialize, Deserialize, Clone, PartialEq, Eq)]
 pub struct Member {
     pub id: u64,
     pub name: Vec<u8>,
@@ -122,7 +125,7 @@ pub struct Member {
     pub first_name: Vec<u8>,
 }
 
-#[derive(Archive, Serialize, Clone, PartialEq, Eq, Hash)]
+#[derive(Archive, Serialize, Deserialize, Clone, PartialEq, Eq, Hash)]
 pub struct Type {
     pub kind: u32,
     pub size: u32,
@@ -130,7 +133,7 @@ pub struct Type {
     pub arguments: Vec<u32>,
 }
 
-#[derive(Archive, Serialize)]
+#[derive(Archive, Serialize, Deserialize)]
 pub struct Set {
     pub project: Vec<u8>,
     pub target: Vec<u8>,
@@ -139,7 +142,7 @@ pub struct Set {
     pub sections: Vec<Section>,
 }
 
-#[derive(Archive, Serialize)]
+#[derive(Archive, Serialize, Deserialize)]
 pub struct SetEntry {
     pub chunk: Vec<u8>,
     pub locale: Vec<u8>,
@@ -204,6 +207,22 @@ impl Archive for SharedBytes {
     fn resolve(&self, resolver: VecResolver, out: Place<ArchivedVec<u8>>) {
         ArchivedVec::resolve_from_len(self.len(), resolver, out);
     }
+}
+
+impl<D: Fallible + ?Sized> Deserialize<SharedBytes, D> for ArchivedVec<u8> {
+    fn deserialize(&self, _: &mut D) -> Result<SharedBytes, D::Error> {
+        Ok(self.to_vec().into())
+    }
+}
+
+/// Reads the whole of a pack or a set. `None` if it is damaged.
+pub fn deserialize<T: Archive>(file: &[u8]) -> Option<T>
+where
+    T::Archived: for<'a> CheckBytes<HighValidator<'a, Error>> + Deserialize<T, HighDeserializer<Error>>,
+{
+    let mut aligned = AlignedVec::<16>::new();
+    aligned.extend_from_slice(file.get(HEADER_SIZE..file.len().checked_sub(DIGEST_SIZE)?)?);
+    rkyv::from_bytes(&aligned).ok()
 }
 
 pub type PieceSerializer<'a> = Strategy<Serializer<Pieces, ArenaHandle<'a>, ()>, Error>;

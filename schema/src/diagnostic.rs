@@ -70,6 +70,7 @@ codes! {
     GoalLost "goal-lost"
     UnshippedReference "unshipped-reference"
     OverBudget "over-budget"
+    NotModdable "not-moddable"
     MissingTranslation "missing-translation"
     StaleTranslation "stale-translation"
     PlaceholderMismatch "placeholder-mismatch"
@@ -103,6 +104,7 @@ codes! {
     UnsetVariable "unset-variable"
     VariableRange "variable-range"
     Unproved "unproved"
+    LayerConflict "layer-conflict"
 }
 
 impl Code {

@@ -140,6 +140,12 @@ impl Layout {
         self.by_struct[id.index()] = Some(layout);
     }
 
+    /// `root` and the structs that ship inside it, nearest first.
+    pub fn structs_within(&self, schema: &Schema, root: StructId, groups: &[String]) -> Vec<StructId> {
+        let is_known = |(union, variant)| !self.withheld.has(Declared::Variant(union, variant));
+        schema.structs_within(root, |field| ships_to(&field.only, groups), is_known)
+    }
+
     pub fn members<'a>(&self, schema: &'a Schema, id: EnumId) -> Vec<&'a Member> {
         let members = schema[id].members.iter().enumerate();
         members.filter(|&(at, _)| !self.withheld.has(Declared::Member(id, at))).map(|entry| entry.1).collect()

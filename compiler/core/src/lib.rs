@@ -28,6 +28,7 @@ pub mod encode;
 pub mod loc;
 
 pub mod codegen;
+mod kit;
 
 pub mod diagnostics;
 

@@ -71,7 +71,7 @@ fn in_source<'a, 'c>(schema: &'a Schema, source: &'a Source, cursor: &'c Cursor)
         let CursorStep::Member { of: row, .. } = steps.split_off_first()? else { return None };
         if steps.is_empty() && cursor.site == Site::Name {
             let ty = &schema[table.row].fields[*table.key.first()?].ty;
-            return Some(if source.is_override {
+            return Some(if source.layer.is_some() {
                 key
             } else {
                 Expected::Value { ty, table: source.table, row }
@@ -105,7 +105,7 @@ fn in_source<'a, 'c>(schema: &'a Schema, source: &'a Source, cursor: &'c Cursor)
         return walk.record(table.row, rest);
     }
     let field = schema[table.row].field_reading(name)?;
-    if source.is_override
+    if source.layer.is_some()
         && matches!(table.key[..], [only] if std::ptr::eq(&schema[table.row].fields[only], field))
     {
         return Some(key);

@@ -30,6 +30,11 @@ impl OpenBuild {
         }
     }
 
+    /// The shipped build that a hotfix store lies over.
+    pub fn base_of(store: &Path) -> Option<PathBuf> {
+        Store::recorded_base(store).ok()?.map(PathBuf::from)
+    }
+
     fn from_store(folder: &Path, log: &mut Log) -> Result<Self, Failure> {
         let unreadable = || {
             Failure::Data(format!("the store {} is damaged; `datac hotfix pull` mends it", folder.display()))
@@ -98,6 +103,11 @@ impl OpenBuild {
             packs.push(bytes);
         }
         Ok(Self { set: set_bytes, packs })
+    }
+
+    /// The bytes of the set, and of each pack that is present.
+    pub fn files(&self) -> (&[u8], impl Iterator<Item = &[u8]>) {
+        (&self.set, self.packs().map(|(_, bytes)| bytes))
     }
 
     pub(crate) fn set(&self) -> PackSet<'_> {

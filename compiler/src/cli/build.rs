@@ -27,6 +27,9 @@ pub(crate) struct CheckArgs {
     /// Only this target. It may be given more than once.
     #[arg(long, value_name = "NAME")]
     target: Vec<String>,
+    /// Turn this layer on. It may be given more than once, and a later one wins.
+    #[arg(long, value_name = "NAME")]
+    layer: Vec<String>,
     /// How to print diagnostics.
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -111,17 +114,18 @@ fn open(args: &CheckArgs) -> Result<Session, Failure> {
 
 fn once(args: &CheckArgs, mode: Mode) -> Result<(), Failure> {
     // The process is about to end, and freeing every row first would only delay that.
-    run(&std::mem::ManuallyDrop::new(open(args)?), args, mode, !args.no_cache)
+    run(&mut std::mem::ManuallyDrop::new(open(args)?), args, mode, !args.no_cache)
 }
 
 /// A watcher keeps its results in memory, and has no use for the cache.
-fn run(session: &Session, args: &CheckArgs, mode: Mode, uses_cache: bool) -> Result<(), Failure> {
+fn run(session: &mut Session, args: &CheckArgs, mode: Mode, uses_cache: bool) -> Result<(), Failure> {
     let start = Instant::now();
+    session.turn_on(&args.layer)?;
     let (targets, out) = (session.targets(&args.target)?, session.out(args.out.as_deref()));
     let request =
         Request { mode, targets: &targets, out: &out, deny_warnings: args.deny_warnings, uses_cache };
     let Finished { diagnostics, changed } =
-        super::progress::showing(&session.db().shared().progress, || session.run(&request));
+        super::progress::showing(&session.database.shared.clone().progress, || session.run(&request));
     let printed = print(&diagnostics, args.format, &session.folder);
     let steps = session.db().shared().timings.take();
     if args.timings {

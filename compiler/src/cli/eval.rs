@@ -27,6 +27,9 @@ pub(crate) struct Args {
     /// See only what this target ships, with its overrides.
     #[arg(long, value_name = "NAME")]
     target: Option<String>,
+    /// Turn this layer on. It may be given more than once.
+    #[arg(long, value_name = "NAME")]
+    layer: Vec<String>,
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 }
@@ -40,7 +43,9 @@ enum Format {
 }
 
 pub(super) fn run(args: &Args) -> Result<(), Failure> {
-    let value = evaluate(&Session::open(args.project.as_deref(), None)?, &args.expr, args.target.as_ref())?;
+    let mut session = Session::open(args.project.as_deref(), None)?;
+    session.turn_on(&args.layer)?;
+    let value = evaluate(&session, &args.expr, args.target.as_ref())?;
     match args.format {
         Format::Json => Ok(writeln!(io::stdout(), "{value:#}")?),
         Format::Csv => Ok(io::stdout().write_all(&super::sheet::to_csv(&value)?)?),

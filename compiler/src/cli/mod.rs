@@ -12,6 +12,7 @@ mod infer;
 mod init;
 mod loc;
 mod lsp;
+mod mods;
 mod play;
 mod progress;
 mod refs;
@@ -65,6 +66,9 @@ pub(crate) enum Command {
     /// Create, publish and apply signed hotfixes.
     #[command(subcommand)]
     Hotfix(hotfix::Command),
+    /// Make a kit for modders, and check and link their mods.
+    #[command(subcommand)]
+    Mod(mods::Command),
     /// Print a shell's completion script.
     #[command(
         after_help = "Example:\n  datac completions bash > ~/.local/share/bash-completion/completions/datac"
@@ -102,6 +106,7 @@ fn dispatch(command: Command) -> Result<(), Failure> {
         Command::Schema(args) => schema::run(args),
         Command::Lsp(args) => crate::lsp::serve(args.project.as_deref()),
         Command::Hotfix(command) => hotfix::run(command),
+        Command::Mod(command) => mods::run(command),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(

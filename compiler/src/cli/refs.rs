@@ -10,7 +10,7 @@ use datac_core::diagnostics::{Locations, short_place};
 use datac_core::driver::Session;
 use datac_core::link::{Referent, assets};
 use datac_core::rows::{Edition, KeyBytes, row_key_text};
-use datac_core::tables::{aliases, keys};
+use datac_core::tables::{aliases, keys, origins};
 use datac_core::typing::Locator;
 use datac_host::failure::Failure;
 use datac_schema::diagnostic::count_of;
@@ -29,10 +29,14 @@ pub(crate) struct Args {
     key: String,
     /// A folder with a datac.yaml, or such a file. By default, the nearest from here upwards.
     project: Option<PathBuf>,
+    /// Turn this layer on, and list the values that it sets. It may be given more than once.
+    #[arg(long, value_name = "NAME")]
+    layer: Vec<String>,
 }
 
 pub(super) fn run(args: &Args) -> Result<(), Failure> {
-    let session = Session::open(args.project.as_deref(), None)?;
+    let mut session = Session::open(args.project.as_deref(), None)?;
+    session.turn_on(&args.layer)?;
     crate::cli::diagnostics::require_readable(&session)?;
     let (db, schema, Args { table: name, key, .. }) = (session.db(), session.schema(), args);
     let no_table = || {
@@ -89,6 +93,12 @@ pub(super) fn run(args: &Args) -> Result<(), Failure> {
             if lines.is_empty() { "" } else { ":" }
         )?;
         lines.iter().try_for_each(|line| writeln!(out, "{line}"))?;
+    }
+    for origin in origins(schema, finished(db, Edition::plain(table)).row(row).written(), None) {
+        let deed =
+            if origin.path.is_empty() { "adds the row".to_owned() } else { format!("sets {}", origin.path) };
+        let place = short_place(&places.of(&locator.span(origin.value)), &session.folder);
+        writeln!(out, "{} {deed}  {place}", schema[origin.layer].name)?;
     }
     Ok(out.flush()?)
 }

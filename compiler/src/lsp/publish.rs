@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use datac_core::diagnostics::{Located, Location, locate};
-use datac_core::driver::check;
 use gen_lsp_types::{
     self as lsp, Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, PublishDiagnosticsParams, Uri,
 };
@@ -20,12 +19,10 @@ pub(super) struct Published(BTreeMap<String, Vec<Diagnostic>>);
 type ToLocation<'a> = dyn FnMut(&Location) -> lsp::Location + 'a;
 
 impl Published {
-    pub(super) fn update(&mut self, workspace: &Workspace) -> Vec<PublishDiagnosticsParams> {
+    pub(super) fn update(&mut self, workspace: &mut Workspace) -> Vec<PublishDiagnosticsParams> {
         let mut now: BTreeMap<_, _> = self.0.keys().map(|uri| (uri.clone(), Vec::new())).collect();
-        for session in workspace.sessions() {
-            let (targets, locator) =
-                (session.targets(&[]).unwrap_or_default(), &mut workspace.locator(session));
-            let located = locate(session.db(), check(&session.database, &targets));
+        for (found, session) in workspace.check().into_iter().zip(workspace.sessions()) {
+            let (located, locator) = (locate(session.db(), found), &mut workspace.locator(session));
             for in_file in located.chunk_by(|a, b| a.place.file == b.place.file) {
                 now.entry(locator(&in_file[0].place).uri.0)
                     .or_default()

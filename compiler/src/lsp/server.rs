@@ -154,7 +154,7 @@ impl Server {
     fn check(&mut self) {
         self.look();
         if std::mem::take(&mut self.must_publish) {
-            let changed = self.published.update(&self.workspace).into_iter();
+            let changed = self.published.update(&mut self.workspace).into_iter();
             self.outbox.extend(changed.map(notice::<lsp::PublishDiagnosticsNotification>));
             self.has_panicked = false;
         }

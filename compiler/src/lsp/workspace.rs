@@ -4,19 +4,21 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use datac_core::db::Database;
 use datac_core::diagnostics::{Columns, Location};
 use datac_core::driver::Session;
 use datac_core::project::{project, readers};
 use datac_host::failure::Failure;
-use datac_host::files::{Overlay, PROJECT_FILE, real_path};
+use datac_host::files::{FileSystem, Overlay, PROJECT_FILE, real_path};
 use datac_host::parallel::lock;
+use datac_schema::diagnostic::Diagnostic;
+use datac_schema::model::Role;
 use datac_schema::templates;
 use foldhash::HashMap;
 use gen_lsp_types::{self as lsp, Uri};
 
 use super::buffers::Buffers;
 use super::protocol::{range, uri_of};
+use crate::linker::{Linker, quiet};
 use crate::watch::Watcher;
 
 /// A database forgets nothing, so each half-typed path would be looked for and watched for ever. After this
@@ -40,8 +42,7 @@ struct OpenProject {
 
 impl OpenProject {
     fn reopen(&mut self) {
-        let db = self.session.db();
-        self.session.database = Database::new(db.shared().files.clone(), db.project_file(), db.jobs());
+        self.session.database = self.session.database.anew();
     }
 
     fn refresh(&mut self) -> bool {
@@ -72,12 +73,39 @@ impl Workspace {
         let named = std::path::absolute(named).map_err(Failure::io("find", named))?;
         let file = real_path(&if named.is_dir() { named.join(PROJECT_FILE) } else { named.clone() });
         if self.projects.iter().all(|open| open.file != file) {
-            let (unsaved, wake) = (self.buffers.texts.clone(), self.wake.clone());
-            let session = Session::open_with(Some(&named), None, |disk| Arc::new(Overlay { disk, unsaved }))?;
+            let (session, wake) = (self.open(&named)?, self.wake.clone());
             let watcher = Watcher::new(move || wake());
             self.projects.push(OpenProject { file, session, watcher, first_inputs: None });
         }
         Ok(())
+    }
+
+    /// A mod is opened over its kit, with the mods beside it that it needs.
+    fn open(&self, named: &Path) -> Result<Session, Failure> {
+        let wrap =
+            |disk| -> Arc<dyn FileSystem> { Arc::new(Overlay { disk, unsaved: self.buffers.texts.clone() }) };
+        let session = Session::open_with(Some(named), None, wrap)?;
+        let Role::Mod { kit: Some(kit), needs } = &session.schema().role else { return Ok(session) };
+        let (mut linker, mut pending) =
+            (Linker::new(session.folder.join(kit)).with_mod(named), needs.clone());
+        let mut seen = vec![session.schema().name.clone()];
+        while let Some(name) = pending.pop() {
+            let folder = session.folder.with_file_name(&name);
+            let needed = Session::open(Some(&folder), None).ok().filter(|_| !seen.contains(&name));
+            if let Some(Role::Mod { needs, .. }) = needed.as_ref().map(|it| &it.schema().role) {
+                linker = linker.with_mod(folder);
+                pending.extend(needs.iter().cloned());
+                seen.push(name);
+            }
+        }
+        linker.open(&mut quiet(), wrap)
+    }
+
+    pub(super) fn check(&mut self) -> Vec<Vec<Diagnostic>> {
+        let check = |open: &mut OpenProject| {
+            open.session.check_layered(&open.session.targets(&[]).unwrap_or_default(), true)
+        };
+        self.projects.iter_mut().map(check).collect()
     }
 
     /// Opens the project that a file or a folder seems to belong to, if it has none yet.
@@ -123,11 +151,11 @@ impl Workspace {
     pub(super) fn owner(&self, path: &Path) -> Option<(&Session, Arc<str>)> {
         let real = real_path(path);
         self.sessions().find_map(|session| {
-            let (db, folder) = (session.db(), &session.folder);
+            let db = session.db();
             let is_it = |file: &&Arc<str>| {
                 let name = Path::new(&***file).file_name();
                 (name == path.file_name() || name == real.file_name())
-                    && real_path(&folder.join(&***file)) == real
+                    && real_path(&session.path_of(file)) == real
             };
             let file = project(db).files.iter().chain(readers(db).keys()).filter(is_it).min()?.clone();
             Some((session, file))
@@ -153,7 +181,7 @@ impl Workspace {
                 Some(_) => (session.db().project_file(), 0..0),
                 None => (&place.file, place.bytes.clone()),
             };
-            let uri = uris.entry(file.clone()).or_insert_with(|| self.uri(&session.folder.join(&**file)));
+            let uri = uris.entry(file.clone()).or_insert_with(|| self.uri(&session.path_of(file)));
             lsp::Location::new(uri.clone(), range(&place.text, bytes, self.columns))
         }
     }

@@ -21,12 +21,12 @@ pub(crate) const LONGEST_WAIT: Duration = Duration::from_millis(500);
 pub(crate) fn watch(
     mut session: Session,
     out: impl Fn(&Session) -> PathBuf,
-    build: impl Fn(&Session) -> Result<bool, Failure>,
+    build: impl Fn(&mut Session) -> Result<bool, Failure>,
 ) -> Result<(), Failure> {
     let (sender, changes) = mpsc::channel();
     let mut watcher = Watcher::new(move || _ = sender.send(()));
     loop {
-        let kept = if build(&session)? { "" } else { "the output is as it was; " };
+        let kept = if build(&mut session)? { "" } else { "the output is as it was; " };
         watcher.follow(&session, &out(&session));
         let _ = writeln!(io::stderr(), "{kept}watching for changes");
         loop {

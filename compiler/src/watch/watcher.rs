@@ -108,7 +108,9 @@ impl Scope {
     fn of(session: &Session, out: &Path) -> Self {
         let project = Path::new(".").join(&session.folder);
         let (mut shallow, mut deep, mut extensions) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
-        for Input::File(pattern) | Input::Glob(pattern) in session.database.inputs() {
+        for input in session.database.inputs() {
+            let (Input::File(pattern) | Input::Glob(pattern)) = input else { continue };
+            let pattern = session.db().shared().files.shown(&pattern);
             let path = Path::new(&*pattern);
             // The folders on the way count too: any of them may be made, moved or replaced.
             shallow.extend(path.ancestors().skip(1).map(|folder| project.join(folder)));

@@ -53,6 +53,10 @@ pub const SECTION_STORY: u32 = 4;
 pub const SECTION_PLURALS: u32 = 5;
 /// A section of a story's part, for tools: its variables, as JSON.
 pub const SECTION_STORY_VARIABLES: u32 = 6;
+/// A part's section, for linking mods: which values of overridable fields a source gave.
+pub const SECTION_GIVEN: u32 = 7;
+/// A section of `packs.set`, for tools: the layer that set each value, as JSON.
+pub const SECTION_ORIGINS: u32 = 8;
 
 pub const TABLE_IS_SINGLE: u32 = 1;
 pub const FIELD_HAS_DEFAULT: u32 = 1;

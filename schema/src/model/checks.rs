@@ -1,7 +1,7 @@
 //! Rules, graphs and waivers.
 
-use super::TableId;
 use super::expressions::{Expression, Needs};
+use super::{Settings, TableId};
 use crate::diagnostic::{Severity, Span};
 use crate::node::NodeId;
 
@@ -19,6 +19,7 @@ pub struct Rule {
     pub per_target: bool,
     /// What its expressions need, all together.
     pub needs: Needs,
+    pub settings: Settings,
 }
 
 #[derive(Clone, Debug)]
@@ -45,6 +46,7 @@ pub struct Graph {
     /// Picks the ends: of a table's rows, or of the elements of its list.
     pub ends: Vec<(TableId, Expression)>,
     pub require: Vec<Invariant>,
+    pub settings: Settings,
     pub severity: Severity,
 }
 

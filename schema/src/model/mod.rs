@@ -4,6 +4,7 @@ mod checks;
 mod exact;
 pub(crate) mod expressions;
 mod formulas;
+mod layers;
 mod name_index;
 mod plain;
 mod registries;
@@ -15,6 +16,7 @@ mod types;
 pub use checks::*;
 pub use exact::*;
 pub use formulas::*;
+pub use layers::*;
 pub use plain::*;
 pub use registries::*;
 pub use shipping::*;
@@ -23,7 +25,10 @@ pub use tables::*;
 pub use types::*;
 
 use crate::diagnostic::{Code, Span};
-use crate::node::Nodes;
+use crate::node::{NodeId, Nodes};
+
+/// Settings as they are written, by name, for a kit to write again.
+pub type Settings = Vec<(&'static str, NodeId)>;
 
 macro_rules! ids {
     ($($id:ident: $list:ident of $item:ty;)*) => {$(
@@ -71,6 +76,7 @@ ids! {
     SourceId: sources of Source;
     ChunkId: chunks of Chunk;
     TargetId: targets of Target;
+    LayerId: layers of Layer;
 }
 
 /// Where the project has mistakes, the parts at fault are marked and the rest is whole, so that the data
@@ -78,11 +84,14 @@ ids! {
 #[derive(Debug, Default)]
 pub struct Schema {
     pub name: String,
+    pub role: Role,
     pub out: String,
     pub enums: Vec<Enum>,
     /// Declared structs, unions' inline variants and the tables' rows.
     pub structs: Vec<Struct>,
     pub unions: Vec<Union>,
+    /// Each named type, with the table that it is declared in and its name there.
+    pub declared_types: Vec<(Type, Option<TableId>, String)>,
     pub links: Vec<Link>,
     pub tables: Vec<Table>,
     pub(crate) tables_by_name: std::collections::HashMap<String, TableId>,
@@ -102,6 +111,9 @@ pub struct Schema {
     pub chunks: Vec<Chunk>,
     pub locales: Option<Locales>,
     pub targets: Vec<Target>,
+    pub layers: Vec<Layer>,
+    /// A kit holds the abstract rows that shipped ones inherit from.
+    pub shares_templates: bool,
     pub codegen: Vec<Codegen>,
     /// Defaults are kept as written, for the compiler to type as it types rows.
     pub nodes: Nodes,

@@ -1,6 +1,6 @@
 //! What ships where: chunks, targets, languages and generated code.
 
-use super::{ChunkId, Schema, SourceId, TableChunk, TableId};
+use super::{ChunkId, LayerId, LayerKind, Schema, SourceId, TableChunk, TableId};
 use crate::diagnostic::Span;
 
 impl ChunkId {
@@ -31,7 +31,7 @@ pub struct Target {
     pub hidden: Vec<ChunkId>,
     pub locales: Vec<String>,
     pub budget: Option<(u64, Span)>,
-    pub overrides: Vec<SourceId>,
+    pub overrides: LayerId,
 }
 
 /// Whether something with this `only` ships to a target with these groups.
@@ -50,6 +50,7 @@ pub struct Locales {
     pub fallbacks: Vec<(String, Vec<String>)>,
     /// `None` to go by how each text looks.
     pub syntax: Option<MessageSyntax>,
+    pub syntax_name: Option<String>,
 }
 
 /// How a text writes its placeholders.
@@ -128,13 +129,23 @@ impl Schema {
     /// The chunk that all of a table's rows are in, if the project alone says that there is one.
     pub fn only_chunk(&self, table: TableId) -> Option<ChunkId> {
         let TableChunk::Fixed(chunk) = self[table].chunk else { return None };
-        let mut chunks = self[table].sources.iter().map(|&source| self[source].chunk.unwrap_or(chunk));
+        let mut chunks = self.all_sources(table).map(|source| self[source].chunk.unwrap_or(chunk));
         Some(chunks.next().unwrap_or(chunk)).filter(|&first| chunks.all(|other| other == first))
     }
 
     /// Whether all of a table's rows are in chunks with `ship: false`.
     pub(crate) fn never_ships(&self, table: TableId) -> bool {
         let TableChunk::Fixed(chunk) = self[table].chunk else { return false };
-        self[table].sources.iter().all(|&source| !self[self[source].chunk.unwrap_or(chunk)].ship)
+        self.all_sources(table).all(|source| !self[self[source].chunk.unwrap_or(chunk)].ship)
+    }
+
+    /// Those that can give a table rows, whichever layers are on.
+    fn all_sources(&self, table: TableId) -> impl Iterator<Item = SourceId> + '_ {
+        let adding = self[table].layers.iter().filter(|&&layer| self[layer].kind != LayerKind::Overrides);
+        self[table]
+            .sources
+            .iter()
+            .copied()
+            .chain(adding.flat_map(move |&layer| self.layer_sources(layer, table)))
     }
 }

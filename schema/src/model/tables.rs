@@ -1,14 +1,24 @@
 //! Tables and the files that they are read from.
 
 use super::expressions::Expression;
-use super::{ChunkId, Graph, Name, Rule, Schema, SourceId, StructId, TableId, Type, Unknown};
+use super::{
+    ChunkId, Graph, LayerId, Moddable, Name, Rule, Schema, Settings, SourceId, StructId, TableId, Type,
+    Unknown,
+};
 use crate::diagnostic::{Code, Span};
+use crate::node::NodeId;
 
 #[derive(Clone, Debug)]
 pub struct Table {
     pub name: Name,
     pub row: StructId,
     pub sources: Vec<SourceId>,
+    /// Those that change it, in the order that they are declared.
+    pub layers: Vec<LayerId>,
+    pub moddable: Moddable,
+    /// What its expressions read as `params`.
+    pub params: Vec<(String, NodeId)>,
+    pub settings: Settings,
     /// The positions of the key's fields. Empty for rows with no key.
     pub key: Vec<usize>,
     /// The key with references followed: integers, strings and enums.
@@ -43,7 +53,7 @@ impl Table {
         let inherit = self.inherit.iter().flat_map(|inherit| {
             inherit.is_abstract.iter().chain([&inherit.parent]).chain(inherit.changes.iter().map(|it| &it.1))
         });
-        options.filter.iter().map(|entry| &entry.0).chain(inherit).map(String::as_str)
+        options.filter.iter().map(|entry| &entry.0).chain(&options.remove).chain(inherit).map(String::as_str)
     }
 }
 
@@ -136,15 +146,15 @@ pub enum DateOrder {
 #[derive(Clone, Debug)]
 pub struct Source {
     pub table: TableId,
-    /// A path or a glob, from the project's folder. Empty if the rows are generated.
+    /// A path or a glob, from the project's folder. Empty if the rows are generated, or a shipped build's.
     pub path: String,
     /// Fields by name, each with a list. There is a row for every combination.
     pub generate: Vec<(String, Expression)>,
     /// Those lists are meant to read what some of the table's targets do not get.
     pub reveals: bool,
     pub span: Span,
-    /// Its rows give a target's values for some fields of rows that the table already has.
-    pub is_override: bool,
+    /// Its rows are this layer's, so they may give only some fields.
+    pub layer: Option<LayerId>,
     pub chunk: Option<ChunkId>,
     pub options: SourceOptions,
     pub allow: Vec<Code>,
@@ -182,6 +192,10 @@ pub struct SourceOptions {
     pub unreal: bool,
     /// What starts a row of a grid that is passed over.
     pub comments: Vec<String>,
+    /// In a layer: a row takes the place of the one beneath it, whole.
+    pub replace: bool,
+    /// In a layer: the member of an entry that holds the keys of rows to remove.
+    pub remove: Option<String>,
 }
 
 impl SourceOptions {

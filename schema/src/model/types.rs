@@ -299,6 +299,7 @@ pub struct Field {
     /// The groups that it ships to. Empty means all.
     pub only: Vec<String>,
     pub allow: Vec<Code>,
+    pub settings: super::Settings,
 }
 
 #[derive(Clone, Debug)]

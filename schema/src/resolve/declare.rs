@@ -93,6 +93,10 @@ impl Resolver<'_> {
             name,
             row,
             sources: Vec::new(),
+            layers: Vec::new(),
+            params: Vec::new(),
+            settings: Vec::new(),
+            moddable: Default::default(),
             key: Vec::new(),
             key_parts: Vec::new(),
             aliases: None,
@@ -115,6 +119,7 @@ impl Resolver<'_> {
         let template = self.template(id, &own);
         self.schema[id].broken |= template.is_none();
         let template = template.unwrap_or_default();
+        self.schema[id].settings = own.or(template).given().collect();
         self.tables.push(TableDraft { key: entry.key, own, template });
         self.declare_types(&own, Origin { table: Some(id), in_template: false });
         self.declare_types(&template, Origin { table: Some(id), in_template: true });
@@ -227,6 +232,7 @@ impl Resolver<'_> {
         if super::types::is_reserved(&entry.name) {
             return self.refuse(entry.key, format!("`{}` is the name of a built-in type", entry.name));
         }
+        self.schema.declared_types.push((ty.clone(), origin.table, entry.name.clone()));
         let names = match origin.table {
             None => &mut self.types,
             Some(table) if origin.in_template => &mut self.spaces[table.index()].template,

@@ -27,6 +27,7 @@ impl Resolver<'_> {
             let draft = self.field_draft(&entry, Origin::default());
             let syntax = syntax::Field { start: None, game: None, clamp: None, ..draft.syntax };
             let mut variable = self.field(&FieldDraft { syntax, ..draft.clone() }, false);
+            variable.settings = draft.syntax.given().collect();
             let value = if let Type::Map(_, value) = &variable.ty { value } else { &variable.ty };
             let is_allowed = match value {
                 Type::Plain(plain) => {
@@ -124,6 +125,7 @@ impl Resolver<'_> {
             formula: self.formula(&ty, syntax),
             separator: self.separator(&ty, syntax),
             from_parent,
+            settings: syntax.given().collect(),
             allow: self.lints(syntax.allow),
             from: self.field_source(&name, &ty, syntax),
             via: self

@@ -77,6 +77,7 @@ impl Resolver<'_> {
             edges,
             ends,
             require,
+            settings: syntax.given().collect(),
             severity: self.severity(syntax.level),
         })
     }

@@ -6,6 +6,8 @@ mod fields;
 mod formulas;
 mod graphs;
 mod keys;
+mod layers;
+mod mods;
 mod reading;
 mod registries;
 mod rules;
@@ -39,7 +41,12 @@ pub trait ProjectFiles {
 /// The version of the project language.
 const LANGUAGE_VERSION: u32 = 1;
 
-pub fn resolve(project_file: &Arc<str>, files: &dyn ProjectFiles) -> (Schema, Vec<Diagnostic>) {
+/// With `mods`, the project is a kit, and these are the files of the mods to lay over it.
+pub fn resolve(
+    project_file: &Arc<str>,
+    mods: Option<&[Arc<str>]>,
+    files: &dyn ProjectFiles,
+) -> (Schema, Vec<Diagnostic>) {
     let mut resolver = Resolver {
         files,
         schema: Schema::default(),
@@ -50,8 +57,9 @@ pub fn resolve(project_file: &Arc<str>, files: &dyn ProjectFiles) -> (Schema, Ve
         unions: Vec::new(),
         tables: Vec::new(),
         generators: Vec::new(),
+        confine: None,
     };
-    resolver.project(project_file);
+    resolver.project(project_file, mods);
     (resolver.schema, resolver.diagnostics)
 }
 
@@ -60,7 +68,6 @@ pub fn resolve(project_file: &Arc<str>, files: &dyn ProjectFiles) -> (Schema, Ve
 struct Space {
     own: HashMap<String, Type>,
     template: HashMap<String, Type>,
-    params: Vec<(String, NodeId)>,
 }
 
 /// Where something is written, which decides what its names mean.
@@ -82,12 +89,17 @@ struct Resolver<'a> {
     unions: Vec<declare::UnionDraft>,
     tables: Vec<declare::TableDraft>,
     generators: Vec<(SourceId, Vec<reading::Entry>)>,
+    /// While a mod is being read, the folder that its paths must stay in, with a `/` after it.
+    confine: Option<String>,
 }
 
 impl Resolver<'_> {
-    fn project(&mut self, path: &Arc<str>) {
+    fn project(&mut self, path: &Arc<str>, mods: Option<&[Arc<str>]>) {
         let Some((root, project)) = self.load_project_file(path) else { return };
-        if !self.header(root, &project) {
+        let Some(name) = self.header(root, &project) else { return };
+        self.schema.name = name;
+        self.schema.out = project.out.and_then(|out| self.path(out.0)).unwrap_or_else(|| "out".to_owned());
+        if !self.role(root, &project, mods.is_some()) {
             return;
         }
         let mut parts = vec![project];
@@ -108,6 +120,9 @@ impl Resolver<'_> {
         self.registries(&project);
         self.locales(&project);
         self.targets(&project, &self.span(root));
+        self.moddable(&project);
+        self.layers(&project);
+        mods.inspect(|files| self.mods(files));
         self.codegen(&project);
         self.resolve_formulas();
         self.resolve_checks(&parts);
@@ -118,8 +133,8 @@ impl Resolver<'_> {
         Some((root, self.mapping(root, "the project")?))
     }
 
-    /// False if the rest of the file cannot be understood.
-    fn header(&mut self, root: NodeId, project: &syntax::Project) -> bool {
+    /// Gives the name. `None` if the rest of the file cannot be understood.
+    fn header(&mut self, root: NodeId, project: &syntax::Project) -> Option<String> {
         let start = Span::start_of(&self.span(root).file);
         if project.datac.is_none() {
             let error = Diagnostic::error(
@@ -129,15 +144,12 @@ impl Resolver<'_> {
             );
             self.report(error.help(format!("add `datac: {LANGUAGE_VERSION}`")));
         }
-        match project.name {
-            None => self.report(
-                Diagnostic::error(Code::MissingField, start, "the project has no `name`")
-                    .help("add one, such as `name: frontier`"),
-            ),
-            Some(name) => self.schema.name = self.file_name(name.0, "project").unwrap_or_default(),
+        if project.name.is_none() {
+            let error = Diagnostic::error(Code::MissingField, start, "the project has no `name`");
+            self.report(error.help("add one, such as `name: frontier`"));
         }
-        self.schema.out = project.out.and_then(|out| self.path(out.0)).unwrap_or_else(|| "out".to_owned());
-        self.is_known_version(project.datac)
+        let name = project.name.and_then(|name| self.file_name(name.0, "project")).unwrap_or_default();
+        self.is_known_version(project.datac).then_some(name)
     }
 
     fn is_known_version(&mut self, version: Option<Setting<u32>>) -> bool {
@@ -197,6 +209,13 @@ impl Resolver<'_> {
     /// A path as the node writes it, made relative to the project.
     fn path(&mut self, node: NodeId) -> Option<String> {
         let path = relative_to(&self.span(node).file, &self.string(node)?);
+        let is_inside =
+            |folder: &String| path.starts_with(folder) && !path.split('/').any(|part| part == "..");
+        if !self.confine.as_ref().is_none_or(is_inside) {
+            let error = self.invalid(node, "this path leads out of the mod's folder");
+            self.report(error.help("a mod reads only its own files"));
+            return None;
+        }
         Some(if path.is_empty() { ".".to_owned() } else { path })
     }
 

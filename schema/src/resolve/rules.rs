@@ -100,7 +100,8 @@ impl Resolver<'_> {
             .filter_map(|(name, ty)| if let Type::Enum(id) = ty { Some((name.clone(), *id)) } else { None })
             .collect();
         enums.sort();
-        Scope { this, table: origin.table, params: space.params.clone(), enums, ..Scope::default() }
+        let params = origin.table.map_or(Vec::new(), |table| self.schema[table].params.clone());
+        Scope { this, table: origin.table, params, enums, ..Scope::default() }
     }
 
     /// An expression that picks some values. `None` if it picks none, or has a mistake.
@@ -220,6 +221,7 @@ impl Resolver<'_> {
             check: check?,
             message: message?,
             loops,
+            settings: syntax.given().collect(),
             needs,
         })
     }

@@ -9,7 +9,7 @@ use super::Resolver;
 use super::reading::{Entry, owned};
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::literal::parse_fixed;
-use crate::model::{Chunk, ChunkId, Codegen, Language, Locales, MessageSyntax, Target};
+use crate::model::{Chunk, ChunkId, Codegen, Language, LayerKind, Locales, MessageSyntax, Target};
 use crate::node::NodeId;
 use crate::suggest::hint;
 use crate::syntax::{self, Setting};
@@ -21,7 +21,7 @@ impl Resolver<'_> {
     }
 
     /// Names that become files' names must differ on a file system that ignores case.
-    fn check_file_names(&mut self, entries: &[Entry], what: &str) {
+    pub(super) fn check_file_names(&mut self, entries: &[Entry], what: &str) {
         for (position, entry) in entries.iter().enumerate() {
             self.file_name(entry.key, what);
             if let Some(first) = entries[..position]
@@ -135,6 +135,7 @@ impl Resolver<'_> {
             (MessageSyntax::Unreal, "unreal"),
             (MessageSyntax::Plain, "none"),
         ];
+        let syntax_name = syntax.syntax.and_then(|setting| self.node(setting.0).text()).map(str::to_owned);
         let syntax = syntax.syntax.and_then(|setting| self.word(setting.0, &syntaxes));
         self.schema.locales = Some(Locales {
             source: all[0].clone(),
@@ -143,6 +144,7 @@ impl Resolver<'_> {
             files,
             fallbacks,
             syntax,
+            syntax_name,
         });
         Some(())
     }
@@ -226,23 +228,8 @@ impl Resolver<'_> {
         let all = self.schema.locales.as_ref().map(|locales| locales.all.clone()).unwrap_or_default();
         let wanted =
             if syntax.locales.is_some() { self.known(syntax.locales, "language", &all) } else { all.clone() };
-        let mut overrides = Vec::new();
-        for entry in self.entries(syntax.overrides) {
-            match self.table(entry.key) {
-                Some(table)
-                    if self.schema[table].key.is_empty()
-                        && !self.schema[table].single
-                        && !self.schema[table].broken =>
-                {
-                    self.refuse(
-                        entry.key,
-                        format!("`{}` has no key, so an override cannot name its rows", entry.name),
-                    );
-                }
-                Some(table) => overrides.extend(self.sources(table, Some(Setting::new(entry.value)), true)),
-                None => {}
-            }
-        }
+        let overrides = self.add_layer(name, span.clone(), LayerKind::Overrides);
+        self.layer_tables(overrides, syntax.overrides);
         let chunks = self.target_chunks(syntax);
         let is_hidden = |id: &ChunkId| self.schema[*id].secret && !chunks.contains(id);
         let target = Target {

@@ -1,7 +1,7 @@
 //! A table's sources and their options.
 
 use super::Resolver;
-use crate::model::{DateOrder, Format, Source, SourceId, SourceOptions, TableId};
+use crate::model::{DateOrder, Format, LayerId, LayerKind, Source, SourceId, SourceOptions, TableId};
 use crate::node::NodeId;
 use crate::syntax::{self, Setting, SourceSyntax};
 
@@ -10,28 +10,31 @@ impl Resolver<'_> {
         &mut self,
         table: TableId,
         setting: Option<Setting<SourceSyntax>>,
-        is_override: bool,
+        layer: Option<LayerId>,
     ) -> Vec<SourceId> {
-        self.items(setting).into_iter().filter_map(|node| self.source(table, node, is_override)).collect()
+        self.items(setting).into_iter().filter_map(|node| self.source(table, node, layer)).collect()
     }
 
-    fn source(&mut self, table: TableId, node: NodeId, is_override: bool) -> Option<SourceId> {
+    fn source(&mut self, table: TableId, node: NodeId, layer: Option<LayerId>) -> Option<SourceId> {
         let short = |node| syntax::Source { path: Some(Setting::new(node)), ..Default::default() };
         let syntax: syntax::Source = self.short_or_long(node, "a source", short)?;
         if let Some(generate) = syntax.generate {
-            return self.generated_source(table, node, (generate.0, syntax), is_override);
+            return self.generated_source(table, node, (generate.0, syntax), layer);
         }
         let Some(path) = syntax.path else {
             self.missing(node, "the source", "path");
             return None;
         };
-        let options = self.source_options(&syntax);
+        let mut options = self.source_options(&syntax);
+        self.layer_options(table, &syntax, layer, &mut options);
         if let Some(setting) = syntax.keyed.filter(|_| options.keyed)
             && self.items(self.tables[table.index()].merged().key).len() != 1
         {
             self.refuse(setting.0, "`keyed` needs a table with a key of one field");
         }
-        let chunk = syntax.chunk.and_then(|setting| self.chunk(setting.0));
+        // A layer's new rows go where all the others are, even if only the sources say where that is.
+        let usual = layer.and_then(|_| self.schema.only_chunk(table));
+        let chunk = syntax.chunk.and_then(|setting| self.chunk(setting.0)).or(usual);
         let (allow, span) = (self.lints(syntax.allow), self.span(path.0));
         let (path, generate) = (self.path(path.0)?, Vec::new());
         if let Some(reveals) = syntax.reveals {
@@ -43,14 +46,36 @@ impl Resolver<'_> {
             generate,
             reveals: false,
             span,
-            is_override,
+            layer,
             chunk,
             options,
             allow,
         }))
     }
 
-    fn add_source(&mut self, source: Source) -> SourceId {
+    fn layer_options(
+        &mut self,
+        table: TableId,
+        syntax: &syntax::Source,
+        layer: Option<LayerId>,
+        options: &mut SourceOptions,
+    ) {
+        let can_remove = layer.is_some_and(|layer| self.schema[layer].kind != LayerKind::Overrides);
+        let replace = syntax.replace.filter(|_| layer.is_none()).map(|setting| setting.0);
+        for node in replace.into_iter().chain(syntax.remove.filter(|_| !can_remove).map(|setting| setting.0))
+        {
+            self.refuse(node, "this is for a source of a layer or a mod");
+        }
+        // A script has no way to say that a node keeps some of its steps.
+        options.replace =
+            layer.is_some() && self.flag(syntax.replace).unwrap_or(self.schema[table].is_script());
+        options.remove = syntax
+            .remove
+            .filter(|it| can_remove && self.has_keys(table, it.0))
+            .and_then(|it| self.string(it.0));
+    }
+
+    pub(super) fn add_source(&mut self, source: Source) -> SourceId {
         self.schema.sources.push(source);
         SourceId::from_index(self.schema.sources.len() - 1)
     }
@@ -61,7 +86,7 @@ impl Resolver<'_> {
         table: TableId,
         node: NodeId,
         (lists, syntax): (NodeId, syntax::Source),
-        is_override: bool,
+        layer: Option<LayerId>,
     ) -> Option<SourceId> {
         for entry in self.entries_of(node) {
             if !matches!(entry.name.as_str(), "generate" | "chunk" | "reveals") {
@@ -69,25 +94,20 @@ impl Resolver<'_> {
             }
         }
         let entries = self.entries_of(lists);
-        if is_override || entries.is_empty() {
-            let why = if is_override { "an override cannot generate rows" } else { "this names no field" };
+        if layer.is_some() || entries.is_empty() {
+            let why = if layer.is_some() {
+                "only a table's own `source` can generate rows"
+            } else {
+                "this names no field"
+            };
             self.refuse(lists, why);
             return None;
         }
         let chunk = syntax.chunk.and_then(|setting| self.chunk(setting.0));
         let (span, (path, generate, options, allow)) = (self.span(lists), Default::default());
         let reveals = self.flag(syntax.reveals) == Some(true);
-        let source = self.add_source(Source {
-            table,
-            path,
-            generate,
-            reveals,
-            span,
-            is_override,
-            chunk,
-            options,
-            allow,
-        });
+        let source =
+            self.add_source(Source { table, path, generate, reveals, span, layer, chunk, options, allow });
         self.generators.push((source, entries));
         Some(source)
     }
@@ -122,6 +142,8 @@ impl Resolver<'_> {
             date_order: syntax.date_order.and_then(|setting| self.word(setting.0, &date_orders)),
             unreal: syntax.dialect.and_then(|setting| self.word(setting.0, &[(true, "unreal")])).is_some(),
             comments: self.comment_marks(syntax),
+            replace: false,
+            remove: None,
         }
     }
 

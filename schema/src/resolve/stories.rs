@@ -33,7 +33,11 @@ impl Resolver<'_> {
     pub(super) fn resolve_stories(&mut self) {
         for table in TableId::all(&self.schema) {
             let syntax = self.tables[table.index()].own;
-            let template = syntax.extends.and_then(|extends| self.node(extends.0).text()).unwrap_or_default();
+            if let Some(plays) = syntax.plays.filter(|_| !self.schema.is_kit()) {
+                self.refuse(plays.0, "this is for a kit; a project has `extends`");
+            }
+            let template =
+                syntax.extends.or(syntax.plays).and_then(|it| self.node(it.0).text()).unwrap_or_default();
             let (is_dialogue, is_script) = (template == "std/dialogue", template == "std/story");
             let for_scripts = [
                 syntax.entry.map(|it| it.0),

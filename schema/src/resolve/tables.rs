@@ -33,13 +33,13 @@ impl Resolver<'_> {
         let draft = self.tables[id.index()];
         let (syntax, owner) = (draft.merged(), format!("the table `{}`", self.schema[id].name));
         let has_fields = !self.structs[self.schema[id].row.index()].fields.is_empty();
-        for (is_there, setting) in [(has_fields, "fields"), (!self.items(syntax.source).is_empty(), "source")]
-        {
+        let has_rows = self.schema.is_kit() || !self.items(syntax.source).is_empty();
+        for (is_there, setting) in [(has_fields, "fields"), (has_rows, "source")] {
             if !is_there && !self.schema[id].broken {
                 self.missing(draft.key, &owner, setting);
             }
         }
-        self.schema[id].sources = self.sources(id, syntax.source, false);
+        self.schema[id].sources = self.sources(id, syntax.source, None);
         for node in self.items(syntax.key).into_iter().filter(|_| has_fields) {
             match self.row_field(id, node) {
                 Some(position) if self.schema[id].key.contains(&position) => {

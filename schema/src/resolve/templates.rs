@@ -21,7 +21,7 @@ impl Resolver<'_> {
             if let Some(with) = own.with {
                 self.refuse(with.0, "`with` needs `extends`");
             }
-            self.spaces[table.index()].params =
+            self.schema[table].params =
                 self.entries(own.params).into_iter().map(|entry| (entry.name, entry.value)).collect();
             return Some(syntax::Table::default());
         };
@@ -60,7 +60,7 @@ impl Resolver<'_> {
             let NodeValue::Scalar { text, quoted: false } = &node.value else { return None };
             params.iter().find(|param| text.strip_prefix("params.") == Some(&param.0)).map(|param| param.1)
         });
-        self.spaces[table.index()].params = params;
+        self.schema[table].params = params;
         self.mapping(root, "a template")
     }
 

@@ -12,6 +12,8 @@ use setting::mapping_schema;
 pub use setting::{Any, Either, Many, Setting};
 pub(crate) use setting::{member_names, read_members};
 
+use crate::node::NodeId;
+
 /// A mapping whose keys the user chooses.
 pub type Named<T> = BTreeMap<String, T>;
 type Maybe<T> = Option<Setting<T>>;
@@ -42,6 +44,12 @@ macro_rules! mappings {
         }
 
         impl $name {
+            /// The settings that are given, by name.
+            pub fn given(self) -> impl Iterator<Item = (&'static str, NodeId)> {
+                let all = [$((stringify!($member), self.$member.map(|setting| setting.0))),*];
+                all.into_iter().filter_map(|(name, node)| Some((name.trim_start_matches("r#"), node?)))
+            }
+
             /// These settings, with those of a template where they say nothing.
             pub fn or(self, template: Self) -> Self {
                 Self { $($member: self.$member.or(template.$member),)* }
@@ -96,6 +104,14 @@ mappings! {
         targets: Named<Target>,
         /// The code to generate.
         codegen: Codegen,
+        /// Events and variants, which change, add and remove rows when they are turned on.
+        layers: Named<Layer>,
+        /// What mods may change, and what their kit holds.
+        mods: Mods,
+        /// This folder is a mod.
+        r#mod: Mod,
+        /// In a kit: the id of the shipped schema that it describes.
+        kit: String,
     }
 
     /// An enum's member.
@@ -258,6 +274,8 @@ mappings! {
         doc: String,
         /// Earlier names, oldest first.
         was: Many<String>,
+        /// In a kit: the template that its rows are played as.
+        plays: String,
         /// In a template: the version of the project language.
         datac: u32,
     }
@@ -336,6 +354,10 @@ mappings! {
         chunk: String,
         /// What starts a row of a grid that is to be passed over, such as `"#"`.
         comments: Many<String>,
+        /// In a layer or a mod: a row takes the place of the one with its key, whole.
+        replace: bool,
+        /// In a layer or a mod: an entry with this member removes the rows that the member names.
+        remove: String,
         /// Codes of warnings to turn off for these files.
         allow: Many<String>,
     }
@@ -474,6 +496,50 @@ mappings! {
         budget: Either<u64, String>,
         /// For a table, files with some fields of some rows.
         overrides: Named<SourceSyntax>,
+    }
+
+    /// An event or a variant.
+    Layer {
+        /// For a table, files with rows to change or add.
+        tables: Named<SourceSyntax>,
+        /// For a table, the keys of rows to remove.
+        remove: Named<Many<Any>>,
+        /// The layers that it lies on top of.
+        needs: Many<String>,
+        /// The layers that it is never on together with.
+        excludes: Many<String>,
+        /// What it is for.
+        doc: String,
+    }
+
+    /// A layer that is made against a shipped game.
+    Mod {
+        /// The game's name.
+        of: String,
+        /// The folder of the game's kit, for editors.
+        kit: String,
+        /// For a table, files with rows to change or add.
+        tables: Named<SourceSyntax>,
+        /// For a table, the keys of rows to remove.
+        remove: Named<Many<Any>>,
+        /// The mods that it lies on top of.
+        needs: Many<String>,
+        /// The mods that it cannot be linked with.
+        excludes: Many<String>,
+        /// The PO files for its text, with `{locale}` for the language. By default, `loc/{locale}.po`.
+        translations: String,
+        /// Files that list the assets that it brings, one on a line.
+        assets: Many<String>,
+        /// What it does.
+        doc: String,
+    }
+
+    /// What mods get.
+    Mods {
+        /// Only these tables can be modded: all of one with `true`, or else just the fields listed.
+        tables: Either<Many<String>, Named<Either<bool, Many<String>>>>,
+        /// The kit holds the abstract rows that shipped rows inherit from, so that mods can too.
+        templates: bool,
     }
 
     /// Where generated code goes. `{target}` stands for a target's name.

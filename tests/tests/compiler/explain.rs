@@ -21,6 +21,11 @@ fn each_page_fails_with_its_code_and_passes_once_fixed() {
             assert!(page.starts_with(&format!("# {code}\n\n")) && page.contains("workbook"), "{page}");
             continue;
         }
+        // It takes a kit, as `layers::mods` has.
+        if code == "not-moddable" {
+            assert!(page.contains("kit.yaml"), "{page}");
+            continue;
+        }
         let (failing, fixed) = page.split_once("## Failing").unwrap().1.split_once("## Fixed").unwrap();
         write_files(&project, failing);
         let codes: Vec<_> = project.check().iter().map(|found| found["code"].clone()).collect();

@@ -10,8 +10,8 @@ use foldhash::HashMap;
 use super::Report;
 use crate::db::Db;
 use crate::link::{Linked, LinkedSlot, Referent, assets, is_under, member, tags};
-use crate::project::schema;
-use crate::rows::{Edition, KeyBytes, show};
+use crate::project::{layers_on, schema};
+use crate::rows::{Edition, KeyBytes, Removed, show};
 use crate::tables::{find_renamed, keys, renamed_row, rows};
 
 pub(super) fn check<'db>(report: &mut Report<'db>, table: &'db Linked) {
@@ -31,12 +31,25 @@ pub(super) fn check<'db>(report: &mut Report<'db>, table: &'db Linked) {
         let error =
             Diagnostic { severity: problem.severity, ..report.error(problem.code, value, problem.message) }
                 .maybe_help(help);
+        let error = match removal(report, link, value).filter(|_| target == Referent::Missing) {
+            Some(removed) => Diagnostic { help: None, ..error }.related(
+                removed.span.clone(),
+                format!("{} removes the row", report.schema[removed.layer].title()),
+            ),
+            None => error,
+        };
         let default = report.locator.default_span(value.written());
         report.add(match default {
             Some(span) => Diagnostic { span, row: None, ..error },
             None => error,
         });
     }
+}
+
+fn removal<'db>(report: &Report<'db>, link: LinkId, value: LinkedSlot<'db>) -> Option<&'db Removed> {
+    let mut tables = report.schema[link].tables().iter().filter(|&&it| !layers_on(report.db, it).is_empty());
+    let key = || show(report.schema, value, &Type::Link(link));
+    tables.find_map(|&table| rows(report.db, Edition::plain(table)).removed.get(&key()))
 }
 
 /// `last` keeps the keys of the list that was last asked about, as mistakes come in runs from one row.

@@ -2,6 +2,7 @@
 
 mod allowed;
 mod conditions;
+mod conflicts;
 mod duplicates;
 mod graphs;
 mod invariants;
@@ -18,6 +19,7 @@ mod unshipped;
 mod waivers;
 
 pub(crate) use allowed::drop_allowed;
+pub(crate) use conflicts::check_conflicts;
 use datac_schema::diagnostic::Diagnostic;
 use datac_schema::model::TableId;
 pub use orphans::referrers;

@@ -12,11 +12,9 @@ use crate::rows::State;
 impl<'a> Solver<'a> {
     pub(super) fn compare(&mut self, cell: Cell<'a>, given: LinkedSlot<'a>) {
         let schema = self.schema;
-        let (field, source) =
-            (&schema[cell.field.0].fields[cell.field.1], given.owner.segment.origin(given.index).0.source);
-        // A value that is written for all targets cannot know what an override changes.
-        let is_for_this_edition =
-            self.overrides.is_none_or(|target| schema[target].overrides.contains(&source));
+        let field = &schema[cell.field.0].fields[cell.field.1];
+        // A value cannot know what the layers above it change.
+        let is_for_this_edition = given.owner.segment.layer_of(schema, given.index) == self.top_layer;
         let Some(expression) = field.expression().filter(|_| is_for_this_edition) else { return };
         if let Ok(Some((given, computed))) = self.disagreement(cell, given, expression) {
             let message = format!(

@@ -8,7 +8,7 @@ mod store;
 use std::sync::Arc;
 
 use datac_schema::diagnostic::Diagnostic;
-use datac_schema::model::{Schema, TableId};
+use datac_schema::model::{FormulaGroup, LayerId, Schema, TableId};
 
 pub(crate) use generate::check_generated;
 
@@ -16,7 +16,7 @@ use crate::db::timings::{Stage, timed};
 use crate::db::{Db, apply, query};
 use crate::eval::{Evaluator, View};
 use crate::link::{Linked, LinkedSegment, Linker, linked};
-use crate::project::schema;
+use crate::project::{layers_on, schema, stack};
 use crate::rows::{BlockBuilder, Edition, LayerSlot, Segment, State, for_each_record};
 
 /// A table's rows with every value in place.
@@ -61,8 +61,13 @@ fn group(db: &dyn Db, first: Edition) -> Vec<Computed> {
             // Only its keys are read, and its formulas may need these tables.
             None => linked(db, Edition::plain(table)),
         };
-        let solved =
-            solver::solve(Evaluator::new(db, view, Box::new(source)), db, group, &written, first.overrides);
+        let solved = solver::solve(
+            Evaluator::new(db, view, Box::new(source)),
+            db,
+            group,
+            &written,
+            top_layer(db, group, first),
+        );
         let finish = |(solved, written): (solver::Solved, &&Linked)| {
             let parts =
                 written.parts.iter().zip(solved.parts).map(|(part, filled)| finished_part(db, part, filled));
@@ -70,6 +75,12 @@ fn group(db: &dyn Db, first: Edition) -> Vec<Computed> {
         };
         solved.into_iter().zip(&written).map(finish).collect()
     })
+}
+
+fn top_layer(db: &dyn Db, group: &FormulaGroup, first: Edition) -> Option<LayerId> {
+    let on = Vec::from_iter(group.reach.iter().flat_map(|&table| layers_on(db, table)));
+    let last = on.first().and_then(|_| stack(db).into_iter().rfind(|layer| on.contains(&layer)));
+    last.or(first.overrides.map(|target| schema(db)[target].overrides))
 }
 
 /// The table with no value where a formula's is to go, so that nothing reads a source's in its place.

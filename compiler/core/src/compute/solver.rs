@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use datac_schema::diagnostic::{Code, Diagnostic, quote};
 use datac_schema::expr::Expression;
-use datac_schema::model::{Field, FieldId, FormulaGroup, Schema, TableId, TargetId};
+use datac_schema::model::{Field, FieldId, FormulaGroup, LayerId, Schema, TableId};
 use foldhash::HashMap;
 
 use crate::db::Db;
@@ -62,7 +62,8 @@ pub(super) struct Solver<'a> {
     pub(super) schema: &'a Schema,
     pub(super) evaluator: Evaluator<'a>,
     pub(super) locator: Locator<'a>,
-    pub(super) overrides: Option<TargetId>,
+    /// The last that changes anything that the formulas read.
+    pub(super) top_layer: Option<LayerId>,
     /// By table.
     solved: Vec<Solved>,
     stack: Vec<Cell<'a>>,
@@ -76,7 +77,7 @@ pub(super) fn solve<'a>(
     db: &'a dyn Db,
     group: &FormulaGroup,
     written: &[&'a Linked],
-    overrides: Option<TargetId>,
+    top_layer: Option<LayerId>,
 ) -> Vec<Solved> {
     let schema = crate::project::schema(db);
     let mut solved = Vec::from_iter(schema.tables.iter().map(|_| Solved::default()));
@@ -89,7 +90,7 @@ pub(super) fn solve<'a>(
         }
     }
     let (locator, stack, waiting) = (Locator::new(db), Vec::new(), HashMap::default());
-    let mut solver = Solver { schema, evaluator, locator, overrides, solved, stack, waiting };
+    let mut solver = Solver { schema, evaluator, locator, top_layer, solved, stack, waiting };
     solver.run(group, written);
     let mut finish = |table: &TableId| {
         let mut solved = std::mem::take(&mut solver.solved[table.index()]);

@@ -18,6 +18,8 @@ pub enum Input {
     File(Arc<str>),
     /// A path or a pattern that was looked for.
     Glob(Arc<str>),
+    /// Which layers are on.
+    Layers,
 }
 
 #[derive(Default)]
@@ -103,6 +105,15 @@ impl Database {
         changed
     }
 
+    /// Turns these layers on, with those that they need, and the rest off.
+    pub fn set_layers(&mut self, names: Vec<String>) {
+        let root = (self as &dyn Db).root();
+        if *root.layers(self) != names {
+            self.shared.is_refreshed.fetch_or(self.shared.cache.get().is_some(), Ordering::Relaxed);
+            root.set_layers(self).to(names);
+        }
+    }
+
     /// All that queries have asked about, in the order that they first did.
     pub fn inputs(&self) -> Vec<Input> {
         lock(&self.shared.inputs.in_order).clone()
@@ -117,6 +128,12 @@ impl Database {
 }
 
 impl dyn Db + '_ {
+    pub fn layers(&self) -> &[String] {
+        let names = self.root().layers(self);
+        Arc::new(Read::Input(Input::Layers, Fingerprint::of(names))).record();
+        names
+    }
+
     pub fn glob(&self, pattern: &str) -> &Matches {
         &self.expansion(pattern).matches
     }
@@ -148,6 +165,7 @@ impl dyn Db + '_ {
     pub fn fingerprint(&self, input: &Input) -> Fingerprint {
         let path = match input {
             Input::Glob(pattern) => return Fingerprint::of(self.expansion(pattern)),
+            Input::Layers => return Fingerprint::of(&self.layers().to_vec()),
             Input::File(path) => path,
         };
         let seen = self.track(path, |tracked| tracked.seen).unwrap_or_else(|| {

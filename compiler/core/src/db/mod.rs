@@ -6,6 +6,7 @@ mod inputs;
 mod kept;
 mod queries;
 mod reads;
+mod shipped;
 pub mod timings;
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
@@ -21,10 +22,14 @@ pub(crate) use kept::{Boundary, Small, is_familiar, kept};
 pub(crate) use macro_rules_attribute::apply;
 pub(crate) use queries::{boundary_query, kept_query, memo, query};
 pub(crate) use reads::{Read, Traced, traced};
+pub use shipped::Shipped;
 
 /// Every query takes it, so that each has a salsa struct for its key.
 #[salsa::input]
-pub(crate) struct Root {}
+pub(crate) struct Root {
+    /// The names of the layers that are on.
+    layers: Vec<String>,
+}
 
 /// What all the clones of a database share.
 pub struct Shared {
@@ -32,6 +37,8 @@ pub struct Shared {
     pub timings: timings::Timings,
     pub progress: Progress,
     project_file: Arc<str>,
+    /// With this, the project is a kit.
+    shipped: Option<Arc<Shipped>>,
     jobs: usize,
     root: OnceLock<Root>,
     inputs: inputs::Inputs,
@@ -57,7 +64,7 @@ pub trait Db: salsa::Database {
 #[derive(Clone)]
 pub struct Database {
     storage: salsa::Storage<Self>,
-    shared: Arc<Shared>,
+    pub shared: Arc<Shared>,
 }
 
 #[salsa::db]
@@ -73,8 +80,26 @@ impl Db for Database {
 
 impl Database {
     pub fn new(files: Arc<dyn FileSystem>, project_file: &str, jobs: usize) -> Self {
+        Self::over(None, files, project_file, jobs)
+    }
+
+    /// The same project with the same layers on, and nothing worked out.
+    pub fn anew(&self) -> Self {
+        let Shared { shipped, files, project_file, jobs, .. } = &*self.shared;
+        let mut fresh = Self::over(shipped.clone(), files.clone(), project_file, *jobs);
+        fresh.set_layers((self as &dyn Db).layers().to_vec());
+        fresh
+    }
+
+    pub(crate) fn over(
+        shipped: Option<Arc<Shipped>>,
+        files: Arc<dyn FileSystem>,
+        project_file: &str,
+        jobs: usize,
+    ) -> Self {
         let shared = Shared {
             files,
+            shipped,
             timings: Default::default(),
             progress: Progress::default(),
             project_file: project_file.into(),
@@ -86,7 +111,7 @@ impl Database {
             is_refreshed: false.into(),
         };
         let db = Self { storage: salsa::Storage::default(), shared: Arc::new(shared) };
-        db.shared.root.get_or_init(|| Root::new(&db));
+        db.shared.root.get_or_init(|| Root::new(&db, Vec::new()));
         db
     }
 }
@@ -100,20 +125,30 @@ impl dyn Db + '_ {
         &self.shared().project_file
     }
 
+    pub(crate) fn shipped(&self) -> Option<&Shipped> {
+        self.shared().shipped.as_deref()
+    }
+
     pub fn jobs(&self) -> usize {
         self.shared().jobs
     }
 
+    pub(crate) fn cache(&self) -> Option<&Cache> {
+        self.shared().cache()
+    }
+}
+
+impl Shared {
     /// From now on, kept queries look in the cache before they work.
     pub fn open_cache(&self, open: impl FnOnce() -> Cache) -> Option<&Cache> {
-        self.shared().cache.get_or_init(open);
+        self.cache.get_or_init(open);
         self.cache()
     }
 
     /// There is none after a refresh. A result that salsa then finds unchanged does not run again, so its
     /// record of what it read would name files as they used to be.
-    pub(crate) fn cache(&self) -> Option<&Cache> {
-        self.shared().cache.get().filter(|_| !self.shared().is_refreshed.load(Ordering::Relaxed))
+    fn cache(&self) -> Option<&Cache> {
+        self.cache.get().filter(|_| !self.is_refreshed.load(Ordering::Relaxed))
     }
 }
 

@@ -14,8 +14,8 @@ use crate::codegen::name_collisions;
 use crate::compute::check_generated;
 use crate::db::{Database, Db, Input, is_familiar, map_queries};
 use crate::link::{assets, tags};
-use crate::loc::check_translations;
-use crate::project::{files_of, project, schema, sound_tables};
+use crate::loc::{check_mods_translations, check_translations};
+use crate::project::{files_of, layers_on, project, schema, sound_tables};
 use crate::rows::Edition;
 use crate::select::layout;
 use crate::story::is_overridden;
@@ -45,7 +45,9 @@ pub fn check(database: &Database, targets: &[TargetId]) -> Vec<Diagnostic> {
     };
     let overruled = Vec::from_iter(diagnostics.extract_if(.., is_overruled));
     // A text that could not be read would count as a translation that is not needed.
-    if schema.locales.is_some() && !diagnostics.iter().any(|found| found.is_error() && found.rule.is_none()) {
+    let is_read =
+        schema.is_kit() || !diagnostics.iter().any(|found| found.is_error() && found.rule.is_none());
+    if schema.locales.is_some() && is_read {
         diagnostics.extend(run(db, &Task::Translations));
     }
     if !diagnostics.iter().any(Diagnostic::is_error) {
@@ -86,7 +88,11 @@ pub(super) fn editions(schema: &Schema, targets: &[TargetId]) -> Vec<Edition> {
 fn files_in(db: &dyn Db, editions: impl Iterator<Item = Edition>) -> Vec<&Arc<str>> {
     let schema = schema(db);
     let sources = editions.flat_map(|edition| {
-        schema[edition.table].sources.iter().copied().chain(edition.override_sources(schema))
+        // A mod's files are read one by one, to hold it to its limits.
+        let on = layers_on(db, edition.table).iter().copied().filter(|&layer| !schema[layer].is_mod());
+        let layers = on.chain(edition.override_layer(schema));
+        let own = schema[edition.table].sources.iter().copied();
+        own.chain(layers.flat_map(move |layer| schema.layer_sources(layer, edition.table)))
     });
     let mut files: Vec<&Arc<str>> = sources.flat_map(|source| files_of(db, source)).collect();
     files.sort_unstable();
@@ -145,6 +151,7 @@ impl Task {
             Self::Policy(table, target) => check_policy(db, *table, *target),
             Self::Generated(source, target) => check_generated(db, *source, *target),
             Self::Stories(overrides) => &check_stories(db, *overrides).diagnostics,
+            Self::Translations if schema(db).is_kit() => check_mods_translations(db),
             Self::Translations => check_translations(db),
         }
     }

@@ -3,6 +3,10 @@
 
 mod checks;
 mod generated;
+mod kit;
+mod layers;
+#[expect(clippy::disallowed_methods, reason = "it finds the kit and the mods")]
+mod mods;
 mod outputs;
 mod portability;
 #[expect(clippy::disallowed_methods, reason = "it writes what the stages give")]
@@ -12,6 +16,10 @@ mod session;
 
 pub use checks::check;
 pub use generated::generated_paths;
+pub use kit::{GAME_FOLDER, Kit};
+pub use mods::{Mods, require_kit};
 pub use outputs::{outputs, target_paths};
 pub use run::{Finished, Mode, Request};
 pub use session::{Compiled, Session};
+
+pub use crate::kit::KIT_FILE;

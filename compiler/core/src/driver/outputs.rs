@@ -50,10 +50,8 @@ pub fn outputs(
     for (&target, names) in targets.iter().zip(&by_target) {
         let packs: Option<Vec<_>> =
             names.iter().map(|&name| Some((name.1, name.2, pack(db, name)?))).collect();
-        match packs
-            .as_ref()
-            .and_then(|packs| target_files(db, target, packs, &out.join(&schema[target].name)))
-        {
+        let folder = if schema.is_kit() { out.to_owned() } else { out.join(&schema[target].name) };
+        match packs.as_ref().and_then(|packs| target_files(db, target, packs, &folder)) {
             Some(files) => outputs.extend(files),
             None => {
                 let error = Diagnostic::error(
@@ -89,7 +87,9 @@ fn packs_of(db: &dyn Db, target: TargetId) -> Vec<PackName<'_>> {
     chunks.sort_by_key(|&chunk| schema[chunk].needs.len());
     let locales = [None].into_iter().chain(schema[target].locales.iter().map(|locale| Some(locale.as_str())));
     let owned = chunks.into_iter().map(|chunk| (pack_owner(db, target, chunk), chunk));
-    owned.flat_map(|(owner, chunk)| locales.clone().map(move |locale| (owner, chunk, locale))).collect()
+    let all = owned.flat_map(|(owner, chunk)| locales.clone().map(move |locale| (owner, chunk, locale)));
+    // A device may have only some of the game's languages.
+    all.filter(|name| db.shipped().is_none_or(|it| it.pack(&schema[name.1].name, name.2).is_some())).collect()
 }
 
 fn pack<'db>(db: &'db dyn Db, (target, chunk, locale): PackName<'_>) -> Option<&'db PackFile> {

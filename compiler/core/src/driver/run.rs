@@ -54,14 +54,17 @@ struct LastRun {
 }
 
 impl Session {
-    pub fn run(&self, request: &Request<'_>) -> Finished {
-        let (db, &Request { mode, targets, out, .. }) = (self.db(), request);
+    pub fn run(&mut self, request: &Request<'_>) -> Finished {
+        let (db, shared, &Request { mode, targets, out, .. }) =
+            (self.db(), self.database.shared.clone(), request);
         let uses_cache = request.uses_cache && mode != Mode::Verify;
-        let cache = uses_cache.then(|| db.open_cache(|| Cache::open(out))).flatten();
+        let cache = uses_cache.then(|| shared.open_cache(|| Cache::open(out))).flatten();
+        let each_layer =
+            mode == Mode::Check && db.layers().is_empty() && self.schema().optional_layers().next().is_some();
         let key = cache.map(|cache| {
             read_new_files(&self.database, &editions(self.schema(), targets));
             let folders = [&self.folder.join("."), out].map(|folder| std::path::absolute(folder).ok());
-            cache.key(&("run", db.project_file(), targets, folders))
+            cache.key(&("run", db.project_file(), targets, folders, db.layers(), each_layer))
         });
         let fails = |diagnostics: &[Located]| {
             diagnostics.iter().any(|located| request.deny_warnings || located.diagnostic.is_error())
@@ -81,8 +84,8 @@ impl Session {
                 diagnostics,
             };
         }
-        let compiled = self.compile(targets, out);
-        let mut stamps = None;
+        let compiled = self.compile_layered(targets, out, each_layer);
+        let (db, mut stamps) = (self.db(), None);
         let (jobs, stale) = (db.jobs(), || self.stale(request, &compiled.outputs));
         let mut finish = || match mode {
             _ if fails(&compiled.diagnostics) => Err(Failure::Reported),

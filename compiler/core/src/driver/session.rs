@@ -7,7 +7,7 @@ use std::sync::Arc;
 use datac_host::failure::Failure;
 use datac_host::files::{Disk, FileSystem, find_project, folders_that_matter};
 use datac_host::write::Output;
-use datac_schema::diagnostic::Code;
+use datac_schema::diagnostic::{Code, Diagnostic};
 use datac_schema::model::{Schema, TargetId};
 use datac_schema::suggest::hint;
 
@@ -41,7 +41,7 @@ impl Session {
     ) -> Result<Self, Failure> {
         let file = find_project(project)?;
         let folder = file.parent().unwrap_or(Path::new("")).to_owned();
-        let jobs = jobs.or_else(|| std::thread::available_parallelism().ok().map(usize::from)).unwrap_or(1);
+        let jobs = jobs.unwrap_or_else(cores);
         let database = Database::new(
             wrap(Disk::new(&folder)),
             &file.file_name().unwrap_or_default().to_string_lossy(),
@@ -71,10 +71,16 @@ impl Session {
         let paths_of = |input: Input| match input {
             Input::File(path) => vec![path.to_string()],
             Input::Glob(pattern) => folders_that_matter(&*self.db().shared().files, &pattern),
+            Input::Layers => Vec::new(),
         };
         let paths: BTreeSet<String> = self.database.inputs().into_iter().flat_map(paths_of).collect();
-        let path = |path: String| self.folder.join(if path.is_empty() { "." } else { &path });
+        let path = |path: String| self.path_of(if path.is_empty() { "." } else { &path });
         paths.into_iter().map(path).filter(|path| path.exists()).collect()
+    }
+
+    /// Where one of the project's files lies on disk.
+    pub fn path_of(&self, file: &str) -> PathBuf {
+        self.folder.join(&*self.db().shared().files.shown(file))
     }
 
     /// The folder that `--out` names, or else the project's own.
@@ -108,8 +114,18 @@ impl Session {
 
     /// Leaves out the faults with these codes, which must be ones that spoil no value.
     pub fn compile_despite(&self, excused: &[Code], targets: &[TargetId], out: &Path) -> Compiled {
-        let (mut diagnostics, mut outputs) = (super::check(&self.database, targets), Vec::new());
+        let mut diagnostics = super::check(&self.database, targets);
         diagnostics.retain(|found| !excused.contains(&found.code));
+        self.compile_checked(diagnostics, targets, out)
+    }
+
+    pub(super) fn compile_checked(
+        &self,
+        mut diagnostics: Vec<Diagnostic>,
+        targets: &[TargetId],
+        out: &Path,
+    ) -> Compiled {
+        let mut outputs = Vec::new();
         if !diagnostics.iter().any(|diagnostic| diagnostic.is_error()) {
             outputs = super::outputs(&self.database, targets, &self.folder, out, &mut diagnostics);
         }
@@ -118,4 +134,8 @@ impl Session {
         }
         Compiled { diagnostics: locate(self.db(), diagnostics), outputs }
     }
+}
+
+pub(super) fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
 }

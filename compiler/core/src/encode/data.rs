@@ -5,7 +5,7 @@ use datac_schema::expr::condition::compile_condition_without;
 use datac_schema::layout::{FieldLayout, Layout};
 use datac_schema::model::{Field, LinkId, LinkTarget, Plain, Schema, StructId, TableId, Type};
 
-use super::runs::{Cursor, Records, Runs};
+use super::runs::{Cursor, Records, Runs, run_numbers};
 use super::strings::Expected;
 use super::texts::{has_text, text_ids};
 use crate::db::Db;
@@ -55,6 +55,7 @@ pub(super) fn encode<'db>(
         different: rows.len() * string_fields.min(2),
         bytes: text.div_ceil(table.len.max(1)) * rows.len(),
     };
+    let structs = layout.structs_within(schema, row_struct, &schema[slice.audience].groups);
     let has_text = has_text(schema, slice.edition.table);
     std::thread::scope(|scope| {
         let other_core = (db.jobs() > 1 && expected.strings >= MANY_STRINGS).then_some(scope);
@@ -64,7 +65,7 @@ pub(super) fn encode<'db>(
             layout,
             slice,
             placements: Default::default(),
-            out: Runs::new(schema, row_struct, rows_size, expected, other_core),
+            out: Runs::new(run_numbers(schema, layout, structs), rows_size, expected, other_core),
             text_ids: Vec::new(),
             lists: Vec::new(),
             locals: Vec::new(),
@@ -259,7 +260,8 @@ impl<'scope, 'db: 'scope> Encoder<'scope, 'db> {
     #[inline]
     fn is_withheld(&mut self, target: Referent) -> bool {
         let (Referent::Row(table, row), hidden @ [_, ..]) = (target, &self.layout.withheld.chunks[..]) else {
-            return false;
+            // Where there are no errors, it is a shipped pack's reference that has no key.
+            return target == Referent::Unknown;
         };
         self.placement(table).chunk(row).is_some_and(|chunk| hidden.contains(&chunk))
     }

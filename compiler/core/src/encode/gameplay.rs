@@ -8,7 +8,7 @@ use crate::compute::finished;
 use crate::db::timings::{Stage, timed};
 use crate::db::{Db, apply, kept_query};
 use crate::link::{LinkedSlot, Referent};
-use crate::project::{schema, sound_tables};
+use crate::project::{files_of, schema, sound_tables, stack};
 use crate::rows::{Edition, children};
 use crate::tables::placement;
 
@@ -20,7 +20,7 @@ fn is_shared(schema: &Schema, only: &[String]) -> bool {
 }
 
 pub(crate) fn shared_tables(schema: &Schema) -> impl Iterator<Item = TableId> {
-    sound_tables(schema).filter(|&table| is_shared(schema, &schema[table].only))
+    sound_tables(schema).filter(|&table| !schema.is_kit() && is_shared(schema, &schema[table].only))
 }
 
 /// It is the same for every target, so overrides are left out.
@@ -30,6 +30,21 @@ pub(crate) fn gameplay_hash(db: &dyn Db) -> u64 {
     tables.sort_unstable();
     let hash = blake3::hash(tables.as_flattened());
     u64::from_be_bytes(std::array::from_fn(|position| hash.as_bytes()[position]))
+}
+
+/// A kit cannot tell which values the game's other targets get, so a mod counts by what its files say.
+pub(super) fn modded_hash(db: &dyn Db, shipped: &[u8]) -> Vec<u8> {
+    let (schema, mut hash) = (schema(db), shipped.to_vec());
+    for layer in stack(db).into_iter().map(|layer| &schema[layer]) {
+        let mut hasher = blake3::Hasher::new();
+        hasher.update(&hash);
+        let files = layer.sources.iter().flat_map(|&source| files_of(db, source));
+        for file in files.chain([&layer.span.file]) {
+            hasher.update(blake3::hash(&db.read(file).unwrap_or_default()).as_bytes());
+        }
+        hasher.finalize_xof().fill(&mut hash);
+    }
+    hash
 }
 
 /// `None` if no row is in a chunk that every target has.

@@ -4,6 +4,7 @@ mod data;
 mod describe;
 mod gameplay;
 mod indexes;
+mod layers;
 mod pack;
 mod pool;
 mod runs;
@@ -16,7 +17,7 @@ pub(crate) use data::stored_number;
 use datac_schema::archive::Part;
 pub(crate) use gameplay::{gameplay_hash, shared_tables, table_hash};
 pub use pack::PackFile;
-pub(crate) use pack::{data_pack, part_size, set_file};
+pub(crate) use pack::{data_pack, described, part_size, set_file};
 pub use pool::Pool;
 pub(crate) use stories::plural_section;
 pub(crate) use tag_files::{TAG_FILE_MARK, tag_file};
@@ -40,6 +41,7 @@ pub(crate) fn encode_slice(db: &dyn Db, slice: Slice) -> Option<Part> {
         let data = data::encode(db, slice, layout, table, &rows)?;
         let mut part = indexes::with_indexes(db, slice.edition.table, layout, table, &rows, data);
         part.sections.extend(stories::sections(db, slice, table, &rows));
+        part.sections.extend(layers::given_section(db, slice, &rows));
         Some(part)
     })
 }

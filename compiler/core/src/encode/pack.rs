@@ -1,13 +1,15 @@
 //! Puts tables together into packs, and lists a build's packs in its set.
 
 use datac_loader::format::{
-    DIGEST_SIZE, HEADER_SIZE, MAX_PACK_SIZE, PACK_IS_STREAMED, PACK_MAGIC, READERS_FOLLOW_ALIASES,
-    SECTION_GAMEPLAY_HASH, SECTION_READERS, SET_MAGIC, VERSION,
+    BASE_CHUNK, DIGEST_SIZE, HEADER_SIZE, MAX_PACK_SIZE, PACK_IS_STREAMED, PACK_MAGIC,
+    READERS_FOLLOW_ALIASES, SECTION_GAMEPLAY_HASH, SECTION_ORIGINS, SECTION_READERS, SET_MAGIC, VERSION,
 };
 use datac_schema::archive::{self, Part, SchemaTables, Section, SharedBytes, serialize};
 use datac_schema::model::{ChunkId, TargetId};
 
 use super::describe::describe;
+use super::gameplay::modded_hash;
+use super::layers::origins_section;
 use super::{encode_slice, gameplay_hash};
 use crate::db::timings::{Stage, timed};
 use crate::db::{Db, apply, query};
@@ -59,7 +61,11 @@ pub(crate) fn part_size(part: &Part) -> usize {
 
 /// The schema, and a hash of it that all the packs of a build carry.
 #[apply(query)]
-fn described(db: &dyn Db, target: TargetId) -> (SchemaTables, u64) {
+pub(crate) fn described(db: &dyn Db, target: TargetId) -> (SchemaTables, u64) {
+    // A kit gives its types the game's layout, and not the game's ids.
+    if let Some(base) = db.shipped().and_then(|shipped| shipped.pack(BASE_CHUNK, None)) {
+        return (base.schema.clone(), base.schema_id);
+    }
     let tables = describe(schema(db), layout(db, target));
     let mut hasher = blake3::Hasher::new();
     serialize(&tables).unwrap_or_default().iter().for_each(|piece| _ = hasher.update(piece));
@@ -72,6 +78,7 @@ pub(crate) fn data_pack(db: &dyn Db, target: TargetId, chunk: ChunkId) -> Option
     let (schema, (tables, schema_id)) = (schema(db), described(db, target));
     let part =
         |slice: Option<_>| slice.map_or(Some(Part::default()), |slice| encode_slice(db, slice).clone());
+    let shipped = db.shipped().and_then(|shipped| shipped.pack(&schema[chunk].name, None));
     let pack = archive::Root {
         schema_id: *schema_id,
         project: schema.name.clone().into(),
@@ -79,7 +86,7 @@ pub(crate) fn data_pack(db: &dyn Db, target: TargetId, chunk: ChunkId) -> Option
         needs: schema[chunk].needs.iter().map(|&needed| schema[needed].name.clone().into()).collect(),
         parts: slices(db, target, chunk).map(part).collect::<Option<_>>()?,
         schema: if chunk == ChunkId::BASE { tables.clone() } else { SchemaTables::default() },
-        chunk_order: chunk.0,
+        chunk_order: shipped.map_or(chunk.0, |pack| pack.chunk_order),
         ..archive::Root::default()
     };
     timed(db, Stage::Hash, &schema[chunk].name, || PackFile::of_root(&pack, db.jobs()))
@@ -101,7 +108,7 @@ pub(crate) fn set_file(
     };
     let set = archive::Set {
         project: schema.name.clone().into(),
-        target: schema[target].name.clone().into(),
+        target: db.shipped().map_or_else(|| schema[target].name.clone().into(), |it| it.set.target.clone()),
         source_locale: schema
             .locales
             .as_ref()
@@ -109,10 +116,7 @@ pub(crate) fn set_file(
             .unwrap_or_default()
             .into(),
         packs: packs.iter().map(entry).collect(),
-        sections: vec![
-            Section { tag: SECTION_GAMEPLAY_HASH, bytes: gameplay_hash(db).to_le_bytes().into() },
-            Section { tag: SECTION_READERS, bytes: READERS_FOLLOW_ALIASES.to_le_bytes().into() },
-        ],
+        sections: set_sections(db, target),
     };
     Some(
         PackFile::seal(SET_MAGIC, serialize(&set).ok()?, 1)?
@@ -121,4 +125,22 @@ pub(crate) fn set_file(
             .flat_map(|piece| piece.iter().copied())
             .collect(),
     )
+}
+
+fn set_sections(db: &dyn Db, target: TargetId) -> Vec<Section> {
+    let mut sections = match db.shipped() {
+        Some(shipped) => shipped.set.sections.clone(),
+        None => vec![
+            Section { tag: SECTION_GAMEPLAY_HASH, bytes: gameplay_hash(db).to_le_bytes().into() },
+            Section { tag: SECTION_READERS, bytes: READERS_FOLLOW_ALIASES.to_le_bytes().into() },
+        ],
+    };
+    for hash in
+        sections.iter_mut().filter(|section| db.shipped().is_some() && section.tag == SECTION_GAMEPLAY_HASH)
+    {
+        hash.bytes = modded_hash(db, &hash.bytes);
+    }
+    let earlier = sections.extract_if(.., |section| section.tag == SECTION_ORIGINS).last();
+    sections.extend(origins_section(db, target, earlier.as_ref()));
+    sections
 }

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use std::thread::Scope;
 
 use datac_loader::format::MAX_PACK_SIZE;
+use datac_schema::layout::Layout;
 use datac_schema::model::{LinkId, Schema, StructId, Type};
 use foldhash::HashMap;
 
@@ -46,16 +47,21 @@ pub(super) struct Runs<'scope, 'db> {
     string_pointers: Vec<Cursor>,
 }
 
-/// The runs are in the order of the schema, so that no edit to the rows can reorder them.
-fn run_numbers(schema: &Schema, row: StructId) -> HashMap<Records<'_>, u32> {
+/// The runs are in the order of the schema, so that no edit to the rows can reorder them. What does not ship
+/// has no say, as a kit does not know of it.
+pub(super) fn run_numbers<'s>(
+    schema: &'s Schema,
+    layout: &Layout,
+    structs: Vec<StructId>,
+) -> HashMap<Records<'s>, u32> {
     let mut numbers = HashMap::default();
     let mut add = |records| {
         let next = numbers.len() as u32 + 1;
         numbers.entry(records).or_insert(next);
     };
-    for id in schema.nested_structs(row, |_| true) {
+    for id in structs {
         add(Records::Struct(id));
-        for field in &schema[id].fields {
+        for field in layout.of(id).fields.iter().map(|placed| &schema[id].fields[placed.position]) {
             field.ty.visit(&mut |ty| match ty {
                 Type::List(_) | Type::Map(..) | Type::Curve(_) => add(Records::Of(ty)),
                 Type::Link(link) => add(Records::Keys(*link)),
@@ -68,13 +74,11 @@ fn run_numbers(schema: &Schema, row: StructId) -> HashMap<Records<'_>, u32> {
 
 impl<'scope, 'db: 'scope> Runs<'scope, 'db> {
     pub(super) fn new(
-        schema: &'db Schema,
-        row: StructId,
+        numbers: HashMap<Records<'db>, u32>,
         rows_size: usize,
         expected: Expected,
         other_core: Option<&'scope Scope<'scope, '_>>,
     ) -> Self {
-        let numbers = run_numbers(schema, row);
         let mut runs = vec![Vec::new(); numbers.len() + 1];
         // All the rest goes after the rows in the end.
         runs[0].reserve_exact(rows_size + expected.bytes);

@@ -13,7 +13,8 @@ use crate::languages::plural_table;
 use crate::link::Linked;
 use crate::project::schema;
 use crate::select::{Slice, layout};
-use crate::story::script;
+use crate::story::{is_layered, script};
+use crate::tables::shipped_part;
 
 /// A language's categories, if any of these lines needs them.
 pub(crate) fn plural_section<'a>(locale: &str, mut lines: impl Iterator<Item = &'a str>) -> Option<Section> {
@@ -27,6 +28,11 @@ pub(super) fn sections(db: &dyn Db, slice: Slice, table: &Linked, rows: &[u32]) 
     let (schema, id) = (schema(db), slice.edition.table);
     if schema[id].story.is_none() || rows.is_empty() {
         return Vec::new();
+    }
+    // A build may lack some of the nodes that its code was made with.
+    if let Some(shipped) = shipped_part(db, id, slice.chunk).filter(|_| !is_layered(db)) {
+        let is_story = |tag| matches!(tag, SECTION_STORY | SECTION_PLURALS | SECTION_STORY_VARIABLES);
+        return shipped.sections.iter().filter(|section| is_story(section.tag)).cloned().collect();
     }
     let audience = Some(slice.audience).filter(|&target| !layout(db, target).withheld.names.is_empty());
     let script = script(db, slice.edition.overrides, audience);

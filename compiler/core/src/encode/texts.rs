@@ -29,8 +29,8 @@ pub fn escaped(part: &str) -> impl Iterator<Item = char> {
 pub(super) fn text_ids(schema: &Schema, slice: Slice, row: LinkedSlot<'_>, number: u32) -> Vec<(u32, u64)> {
     let mut ids = Vec::new();
     let groups = &schema[slice.audience].groups;
-    for_each_text(schema, slice.edition, groups, row, number, &mut |text, key| {
-        ids.push((text.index, text_id(key)))
+    for_each_text(schema, slice.edition.table, groups, row, number, &mut |text, key| {
+        ids.push((text.index, text.text().shipped_id.unwrap_or_else(|| text_id(key))))
     });
     ids.sort_unstable();
     ids
@@ -41,24 +41,17 @@ pub(super) fn text_ids(schema: &Schema, slice: Slice, row: LinkedSlot<'_>, numbe
 /// translations. Only the fields that ship to `groups` count.
 pub(crate) fn for_each_text<'a>(
     schema: &Schema,
-    edition: crate::rows::Edition,
+    id: TableId,
     groups: &[String],
     row: LinkedSlot<'a>,
     number: u32,
     visit: &mut dyn FnMut(LinkedSlot<'a>, &str),
 ) {
-    let table = &schema[edition.table];
-    let mut walk = Walk {
-        schema,
-        groups,
-        target: edition.overrides.map(|target| schema[target].name.as_str()),
-        key: String::new(),
-        is_script: table.is_script(),
-        visit,
-    };
+    let table = &schema[id];
+    let mut walk = Walk { schema, groups, key: String::new(), is_script: table.is_script(), visit };
     walk.push(table.name.first());
     if !table.single {
-        walk.push(&row_key_text(schema, edition.table, row).unwrap_or_else(|| number.to_string()));
+        walk.push(&row_key_text(schema, id, row).unwrap_or_else(|| number.to_string()));
     }
     walk.record(row, table.row);
 }
@@ -72,8 +65,6 @@ pub(crate) fn earlier_text_key(table: &str, (current, earlier): (&str, &str), ke
 struct Walk<'w, 'a> {
     schema: &'w Schema,
     groups: &'w [String],
-    /// The target whose overrides the row has.
-    target: Option<&'w str>,
     key: String,
     is_script: bool,
     visit: &'w mut dyn FnMut(LinkedSlot<'a>, &str),
@@ -141,10 +132,9 @@ impl<'a> Walk<'_, 'a> {
         if !text.is_translated || text.source.is_empty() {
             return;
         }
-        // A target's own wording needs translations of its own.
-        let is_overridden = || self.schema[value.owner.segment.origin(value.index).0.source].is_override;
-        if let Some(target) = self.target.filter(|_| is_overridden()) {
-            let _ = write!(self.key, "@{target}");
+        // A layer's own wording needs translations of its own.
+        if let Some(layer) = value.owner.segment.layer_of(self.schema, value.index) {
+            let _ = write!(self.key, "@{}", self.schema[layer].name);
         }
         (self.visit)(value, if text.engine_key.is_empty() { &self.key } else { text.engine_key });
     }

@@ -29,7 +29,7 @@ impl Context<'_> {
 pub fn contexts(db: &dyn Db) -> Result<Vec<Context<'_>>, Arc<str>> {
     let mut found = Vec::new();
     for locale in schema(db).locales.iter().flat_map(|locales| locales.translated()) {
-        let catalog = catalog(db, locale.to_owned());
+        let catalog = catalog(db, locale);
         if !catalog.diagnostics.is_empty() || catalog.is_legacy {
             return Err(catalog.path.clone());
         }

@@ -7,13 +7,22 @@ use super::{Text, catalog, plain_key, status};
 use crate::db::Db;
 use crate::project::schema;
 
-/// Each language's file: its path and its new text. `None` if the project has no languages.
-pub fn extract(db: &dyn Db) -> Option<Vec<(String, String)>> {
+/// The texts to translate, with the layers that are on.
+pub fn wanted_texts(db: &dyn Db) -> Vec<Text> {
+    status::distinct_texts(db, &mut Vec::new()).into_iter().map(|(_, text)| text.clone()).collect()
+}
+
+/// Each language's file: its path and its new text. `None` if the project has no languages. Of the texts
+/// with one key, the first counts.
+pub fn extract(db: &dyn Db, wanted: &[Text]) -> Option<Vec<(String, String)>> {
     let (schema, locales) = (schema(db), schema(db).locales.as_ref()?);
-    let texts: Vec<&Text> =
-        status::distinct_texts(db, &mut Vec::new()).into_iter().map(|(_, text)| text).collect();
+    let mut sources = HashMap::<&str, &str>::default();
+    let texts = Vec::from_iter(wanted.iter().filter(|text| {
+        let is_repeated = text.key_beneath().and_then(|key| sources.get(key)) == Some(&&*text.source);
+        !is_repeated && !sources.contains_key(&*text.key) && sources.insert(&text.key, &text.source).is_none()
+    }));
     let file = |locale: &str| {
-        let entries = update(&catalog(db, locale.to_owned()).entries, &texts, header(&schema.name, locale));
+        let entries = update(&catalog(db, locale).entries, &texts, header(&schema.name, locale));
         (locales.file(locale), po::write(&entries))
     };
     Some(locales.translated().map(file).collect())

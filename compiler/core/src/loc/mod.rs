@@ -3,6 +3,7 @@
 mod contexts;
 mod extract;
 mod messages;
+mod mods;
 mod packs;
 mod po;
 mod status;
@@ -13,9 +14,10 @@ use std::sync::Arc;
 pub use contexts::contexts;
 use datac_host::files::Matches;
 use datac_schema::diagnostic::{Code, Diagnostic, Span, quote};
-use datac_schema::model::{MessageSyntax, Schema, TableId, TargetId};
-pub use extract::extract;
+use datac_schema::model::{LayerKind, MessageSyntax, Schema, TableId, TargetId};
+pub use extract::{extract, wanted_texts};
 use foldhash::HashMap;
+pub(crate) use mods::check_mods_translations;
 pub(crate) use packs::language_pack;
 pub(crate) use po::legacy_charset;
 use serde::{Deserialize, Serialize};
@@ -25,15 +27,18 @@ pub use status::coverage;
 use crate::compute::finished;
 use crate::db::timings::{Stage, timed};
 use crate::db::{Db, apply, kept_query, query};
-use crate::encode::{earlier_text_key, for_each_text, has_text};
+use crate::encode::{earlier_text_key, for_each_text, has_text, text_id};
 use crate::project::{read_bytes, schema, sound_tables, text_from};
 use crate::rows::{Edition, row_key_text};
 use crate::tables::{aliases, placement};
 
 /// A `text` value that ships and is translated.
-#[derive(PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Text {
     key: String,
+    id: u64,
+    /// In a layer's wording, how much of the key comes before the `@`.
+    plain_length: Option<usize>,
     /// Its keys before its row was renamed.
     earlier_keys: Vec<String>,
     source: String,
@@ -45,6 +50,11 @@ pub struct Text {
 }
 
 impl Text {
+    /// The key of the text that a layer's wording takes the place of.
+    fn key_beneath(&self) -> Option<&str> {
+        self.key.get(..self.plain_length?)
+    }
+
     fn syntax(&self) -> Option<MessageSyntax> {
         self.is_yarn.then_some(MessageSyntax::Yarn)
     }
@@ -58,13 +68,18 @@ fn texts(db: &dyn Db, edition: Edition, audience: TargetId) -> Vec<Text> {
     let (groups, aliases, mut texts) = (&schema[audience].groups, aliases(db, edition.table), Vec::new());
     for (place, row) in rows.rows().zip(0..) {
         let Some(chunk) = placement.chunk(row).filter(|&chunk| schema[chunk].ship) else { continue };
-        for_each_text(schema, edition, groups, place, row, &mut |text, key| {
+        for_each_text(schema, edition.table, groups, place, row, &mut |text, key| {
             let earlier = aliases.into_iter().flat_map(|aliases| aliases.of_row(row)).filter_map(|alias| {
                 let names = (row_key_text(schema, edition.table, place)?, alias.text(schema, edition.table));
                 earlier_text_key(schema[edition.table].name.first(), (&names.0, &names.1), key)
             });
+            let layer = text.owner.segment.layer_of(schema, text.index).map(|layer| &schema[layer]);
+            let layer =
+                layer.filter(|layer| layer.kind != LayerKind::Overrides && text.text().engine_key.is_empty());
             texts.push(Text {
                 key: key.to_owned(),
+                id: text.text().shipped_id.unwrap_or_else(|| text_id(key)),
+                plain_length: layer.map(|layer| key.len() - 1 - layer.name.len()),
                 earlier_keys: earlier.collect(),
                 source: text.str().to_owned(),
                 chunk: chunk.0,
@@ -150,7 +165,9 @@ impl Catalog {
             Some(position).filter(|&&position| self.entries[position].is_for(&text.source))
         };
         let earlier = text.earlier_keys.iter().rev().filter_map(|key| self.by_key.get(key));
-        let positions = self.by_key.get(&text.key).or_else(loosely).into_iter().chain(earlier);
+        let beneath = text.key_beneath().and_then(|key| self.by_key.get(key));
+        let beneath = beneath.filter(|&&position| self.entries[position].is_for(&text.source));
+        let positions = self.by_key.get(&text.key).or_else(loosely).into_iter().chain(earlier).chain(beneath);
         match positions.map(|&position| &self.entries[position]).find(|entry| !entry.translation.is_empty()) {
             None => Translation::Missing,
             Some(entry) if entry.is_fuzzy() || !entry.is_for(&text.source) => Translation::Stale(entry),
@@ -182,9 +199,7 @@ fn read_entries(db: &dyn Db, catalog: &mut Catalog) -> Result<(), Box<Diagnostic
 }
 
 #[apply(query)]
-fn catalog(db: &dyn Db, locale: String) -> Catalog {
-    let path: Arc<str> =
-        schema(db).locales.as_ref().map(|locales| locales.file(&locale)).unwrap_or_default().into();
+fn catalog_at(db: &dyn Db, path: Arc<str>) -> Catalog {
     let (exists, syntax) = (
         matches!(db.glob(&path), Matches::Files(_)),
         schema(db).locales.as_ref().and_then(|locales| locales.syntax),
@@ -212,10 +227,18 @@ fn catalog(db: &dyn Db, locale: String) -> Catalog {
     catalog
 }
 
-/// A language's catalog, then those that it falls back to.
+/// The project's own.
+fn catalog<'db>(db: &'db dyn Db, locale: &str) -> &'db Catalog {
+    catalog_at(db, schema(db).locales.as_ref().map(|locales| locales.file(locale)).unwrap_or_default().into())
+}
+
+/// A language's catalog, then those that it falls back to. In a kit they are the mods', from the top down.
 fn catalogs<'db>(db: &'db dyn Db, locale: &str) -> Vec<&'db Catalog> {
     let chain = schema(db).locales.iter().flat_map(|locales| locales.chain(locale));
-    chain.map(|locale| catalog(db, locale.to_owned())).collect()
+    if !schema(db).is_kit() {
+        return chain.map(|locale| catalog(db, locale)).collect();
+    }
+    chain.flat_map(|locale| mods::catalogs(db, locale)).collect()
 }
 
 fn translate<'a>(catalogs: &[&'a Catalog], text: &Text) -> Option<Cow<'a, str>> {

@@ -7,9 +7,10 @@ use datac_loader::format::TRANSLATION_SIZE;
 use datac_schema::archive::{Part, Root as Archive};
 use datac_schema::model::{ChunkId, TableId, TargetId};
 
+use super::mods::ShippedWords;
 use super::{catalogs, texts, translate};
 use crate::db::{Db, apply, query};
-use crate::encode::{PackFile, Pool, has_text, plural_section, text_id};
+use crate::encode::{PackFile, Pool, has_text, plural_section};
 use crate::project::schema;
 use crate::select::slices;
 
@@ -22,14 +23,16 @@ pub(crate) fn language_pack(
     locale: String,
 ) -> Option<PackFile> {
     let (schema, catalogs) = (schema(db), catalogs(db, &locale));
-    let slices = slices(db, target, chunk)
-        .flatten()
-        .filter(|slice| !catalogs.is_empty() && has_text(schema, slice.edition.table));
+    let shipped = ShippedWords::of(db, chunk, &locale);
+    let slices = slices(db, target, chunk).flatten().filter(|slice| {
+        (!catalogs.is_empty() || !shipped.is_empty()) && has_text(schema, slice.edition.table)
+    });
     let texts = slices
         .flat_map(|slice| texts(db, slice.edition, slice.audience))
         .filter(|text| text.chunk == chunk.0);
-    let mut translations: Vec<(u64, Cow<'_, str>)> =
-        texts.filter_map(|text| Some((text_id(&text.key), translate(&catalogs, text)?))).collect();
+    let mut translations: Vec<(u64, Cow<'_, str>)> = texts
+        .filter_map(|text| Some((text.id, translate(&catalogs, text).or_else(|| shipped.translate(text))?)))
+        .collect();
     translations.sort_unstable();
     translations.dedup_by_key(|translation| translation.0);
     let (mut data, mut pool, strings) = (Vec::new(), Pool::default(), translations.len() * TRANSLATION_SIZE);
@@ -40,7 +43,8 @@ pub(crate) fn language_pack(
     }
     data.append(&mut pool.bytes);
     let words = translations.iter().filter(|_| TableId::all(schema).any(|table| schema[table].is_script()));
-    let sections = Vec::from_iter(plural_section(&locale, words.map(|translation| &*translation.1)));
+    let plurals = plural_section(&locale, words.map(|translation| &*translation.1));
+    let sections = Vec::from_iter(plurals.or_else(|| shipped.plurals.cloned()));
     let part = Part { row_count: translations.len() as u32, data: data.into(), sections, ..Part::default() };
     let (project, chunk) = (schema.name.clone().into(), schema[chunk].name.clone().into());
     PackFile::of_root(

@@ -7,7 +7,6 @@ use super::messages::{Plural, plurals};
 use super::{Catalog, Text, Translation, all_texts, catalogs, translate};
 use crate::compute::finished;
 use crate::db::{Db, apply, kept_query};
-use crate::encode::text_id;
 use crate::languages::{Categories, are_different_languages};
 use crate::project::schema;
 use crate::rows::Edition;
@@ -28,7 +27,7 @@ pub(super) fn distinct_texts<'db>(
 ) -> Vec<(Edition, &'db Text)> {
     let (mut distinct, mut by_id): (Vec<(Edition, &Text)>, _) = (Vec::new(), HashMap::default());
     for (edition, text) in all_texts(db) {
-        match distinct.get(*by_id.entry(text_id(&text.key)).or_insert(distinct.len())) {
+        match distinct.get(*by_id.entry(text.id).or_insert(distinct.len())) {
             None => distinct.push((edition, text)),
             Some(first) if first.1.source == text.source => {}
             Some(&first) => {
@@ -162,7 +161,7 @@ fn missing_plural(
     )
 }
 
-fn summary(
+pub(super) fn summary(
     code: Code,
     locale: &str,
     places: Vec<(Span, String)>,

@@ -1,5 +1,6 @@
 //! The first stage: the project's files become a schema, and its sources become lists of files.
 
+mod layers;
 mod nodes;
 
 use std::sync::Arc;
@@ -12,6 +13,8 @@ use datac_schema::node::{NodeId, Nodes};
 use datac_schema::resolve::{ProjectFiles, resolve};
 use datac_schema::{suggest, templates};
 use foldhash::HashMap;
+pub(crate) use layers::{MOD_LIMITS, past_limit};
+pub use layers::{layers_on, stack};
 pub(crate) use nodes::to_tape;
 
 use crate::db::timings::{Stage, timed};
@@ -35,7 +38,7 @@ impl PartialEq for Project {
 pub fn project(db: &dyn Db) -> Project {
     timed(db, Stage::Project, db.project_file(), || {
         let loader = Loader { db, loaded: Default::default() };
-        let (schema, diagnostics) = resolve(db.project_file(), &loader);
+        let (schema, diagnostics) = resolve(db.project_file(), db.shipped().map(|it| &it.mods[..]), &loader);
         Project { schema, diagnostics, files: loader.loaded.into_inner() }
     })
 }
@@ -63,6 +66,10 @@ impl ProjectFiles for Loader<'_> {
             }
         };
         let tape = yaml::parse(&text).map_err(|error| diagnostics.push(error.in_file(path))).ok()?;
+        if self.db.shipped().is_some_and(|it| it.mods.contains(path)) && tape.nodes.len() > MOD_LIMITS.rows {
+            diagnostics.push(past_limit(Span::start_of(path), format!("{} settings", MOD_LIMITS.rows)));
+            return None;
+        }
         diagnostics.extend(tape.doubts.iter().map(|doubt| doubt.warning(|at| at.span(path, None))));
         Some(nodes::from_tape(tape.value(0), path, nodes, diagnostics))
     }
@@ -71,6 +78,7 @@ impl ProjectFiles for Loader<'_> {
 pub(crate) fn read_bytes(db: &dyn Db, path: &Arc<str>) -> Result<Vec<u8>, Box<Diagnostic>> {
     db.read(path).map_err(|error| {
         let (code, message) = match error.kind() {
+            std::io::ErrorKind::FileTooLarge if error.get_ref().is_some() => (Code::Limit, error.to_string()),
             std::io::ErrorKind::FileTooLarge => {
                 (Code::Limit, format!("the file is larger than {} GiB", MAX_FILE_SIZE >> 30))
             }

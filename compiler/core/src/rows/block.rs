@@ -25,8 +25,8 @@ pub enum State {
     Computed,
     /// It comes from the field's default.
     Default,
-    /// Text that came from Unreal. The slot leads to three more: the text, its key, and whether it is
-    /// translated.
+    /// Text that came from Unreal, or from a shipped pack. The slot leads to three more: the text, its key in
+    /// Unreal, and 0 if it is not translated, 1 if it is, or else the id that it shipped with.
     EngineText,
 }
 
@@ -121,6 +121,7 @@ pub struct TextValue<'a> {
     /// Unreal's `namespace,key`, or empty.
     pub engine_key: &'a str,
     pub is_translated: bool,
+    pub shipped_id: Option<u64>,
 }
 
 impl<'a, Owner: AsRef<Block>> Slot<'a, Owner> {
@@ -172,8 +173,9 @@ impl<'a, Owner: AsRef<Block>> Slot<'a, Owner> {
                 source: self.str(),
                 engine_key: self.field(1).str(),
                 is_translated: self.field(2).bits() != 0,
+                shipped_id: Some(self.field(2).bits()).filter(|&id| id > 1),
             },
-            _ => TextValue { source: self.str(), engine_key: "", is_translated: true },
+            _ => TextValue { source: self.str(), engine_key: "", is_translated: true, shipped_id: None },
         }
     }
 

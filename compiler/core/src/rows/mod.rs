@@ -6,19 +6,19 @@ mod key;
 mod show;
 mod walk;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 pub(crate) use block::SLOT_SIZE;
 pub use block::{Block, LinkUse, Slot, State, pair};
 pub use builder::BlockBuilder;
 use datac_loader::KeyPart;
-use datac_schema::diagnostic::Diagnostic;
-use datac_schema::model::{ChunkId, Schema, SourceId, TableId, TargetId};
+use datac_schema::diagnostic::{Diagnostic, Span};
+use datac_schema::model::{ChunkId, LayerId, Schema, SourceId, TableId, TargetId};
 pub use key::KeyBytes;
 pub(crate) use show::path_text;
 pub use show::{row_key_text, show};
-pub use walk::{Step, children, for_each_record, for_each_value};
+pub use walk::{Step, children, for_each_record, for_each_value, is_same_value};
 
 /// A table as some targets see it: as its sources have it, or with one target's overrides.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -39,16 +39,16 @@ impl Edition {
             other == table || schema.formula_group(table).is_some_and(|group| group.reach.contains(&other))
         };
         let files = |target: TargetId| {
-            let sources = schema[target].overrides.iter().map(|&source| &schema[source]);
+            let sources = schema[schema[target].overrides].sources.iter().map(|&source| &schema[source]);
             sources.filter(move |it| matters(it.table)).map(|it| (it.table, &it.path, &it.options))
         };
         let alike = || TargetId::all(schema).find(|&other| files(other).eq(files(target)));
         Self { table, overrides: files(target).next().and_then(|_| alike()) }
     }
 
-    pub(crate) fn override_sources(self, schema: &Schema) -> impl Iterator<Item = SourceId> + Clone + '_ {
-        let sources = self.overrides.into_iter().flat_map(|target| &schema[target].overrides).copied();
-        sources.filter(move |&source| schema[source].table == self.table)
+    /// The layer with its target's overrides, if they change this very table.
+    pub(crate) fn override_layer(self, schema: &Schema) -> Option<LayerId> {
+        Some(schema[self.overrides?].overrides).filter(|layer| schema[self.table].layers.contains(layer))
     }
 }
 
@@ -65,7 +65,7 @@ pub struct Segment {
     pub merged: Option<Arc<Merged>>,
 }
 
-/// Where the values of rows that inherit or are overridden came from.
+/// Where the values of rows that inherit or are layered came from.
 #[derive(PartialEq, Eq)]
 pub struct Merged {
     pub layers: Arc<Vec<Segment>>,
@@ -99,6 +99,11 @@ impl Segment {
             }
             None => (self, slot),
         }
+    }
+
+    /// The layer that a slot's value was written in.
+    pub fn layer_of(&self, schema: &Schema, slot: u32) -> Option<LayerId> {
+        schema[self.origin(slot).0.source].layer
     }
 
     /// The same file's rows, with values that were copied from `layers`.
@@ -148,7 +153,21 @@ pub struct Rows {
     pub incomplete: bool,
     /// The keys of abstract rows, as text.
     pub abstract_keys: BTreeSet<String>,
+    /// Those rows, with what they inherit, where a layer or a kit may need them.
+    pub templates: Vec<Segment>,
+    /// The numbers of the rows that layers have changed or added, in order.
+    pub layered: Vec<u32>,
+    /// By key, as text.
+    pub removed: BTreeMap<String, Removed>,
     pub diagnostics: Vec<Diagnostic>,
+}
+
+/// A row that a layer has taken out.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Removed {
+    pub layer: LayerId,
+    pub span: Span,
+    pub chunk: Option<ChunkId>,
 }
 
 impl Rows {

@@ -2,7 +2,7 @@
 
 use datac_schema::model::{Field, Schema, StructId, Type};
 
-use super::{Block, Slot};
+use super::{Block, KeyBytes, Slot, State};
 
 /// How a value is reached from the one that holds it.
 #[derive(Clone, Copy)]
@@ -100,4 +100,31 @@ fn for_each_nested<'a, Owner: AsRef<Block>>(
         }
         matches!(ty.leaf(), Type::Struct(_) | Type::Union(_))
     });
+}
+
+/// Whether a game would read the two as one value.
+pub fn is_same_value<Owner: AsRef<Block>>(
+    schema: &Schema,
+    one: Slot<'_, Owner>,
+    other: Slot<'_, Owner>,
+    ty: &Type,
+) -> bool {
+    let mut bytes = [KeyBytes::default(), KeyBytes::default()];
+    if !one.has_value() || !other.has_value() {
+        return one.state() == other.state() && (one.state() != State::Claimed || one.str() == other.str());
+    }
+    if bytes[0].push(schema, one, ty) || matches!(ty.present(), Type::Link(_)) {
+        bytes[1].push(schema, other, ty);
+        return bytes[0] == bytes[1];
+    }
+    // The upper half of a slot is a length or a variant.
+    let mut is_same = one.len() == other.len();
+    if let Type::Curve(_) = ty.present() {
+        return is_same && (0..2 * one.len()).all(|at| one.field(at).bits() == other.field(at).bits());
+    }
+    children(schema, one, ty, |_, part, ty| {
+        let position = (part.index - one.field(0).index) as usize;
+        is_same = is_same && is_same_value(schema, part, other.field(position), ty);
+    });
+    is_same
 }

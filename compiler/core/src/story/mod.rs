@@ -149,6 +149,11 @@ impl Script {
     }
 }
 
+/// Whether a layer that is on changes any story.
+pub(crate) fn is_layered(db: &dyn Db) -> bool {
+    schema(db).stories().any(|(table, _)| !crate::project::layers_on(db, table).is_empty())
+}
+
 /// Whether a target's overrides change any story.
 pub(crate) fn is_overridden(db: &dyn Db, target: TargetId) -> bool {
     schema(db).stories().any(|(table, _)| view(Some(target)).edition(schema(db), table).overrides.is_some())

@@ -9,7 +9,7 @@ use datac_schema::literal::{self, parse_exact};
 use datac_schema::model::{Change, Exact, Field, Plain, Schema, StructId, TableId, Type};
 use foldhash::HashMap;
 
-use super::layers::{Gaps, Layer, Merger};
+use super::merger::{Gaps, Layer, Merger};
 use crate::db::Db;
 use crate::project::schema;
 use crate::rows::{
@@ -63,7 +63,7 @@ impl<'a> Changer<'a> {
         let (_, merger) = self.merger.get_or_insert_with(|| (&segment.file, Merger::new(self.db, segment)));
         let gaps = if is_whole { Gaps::Left } else { Gaps::Excused };
         let (beneath, _) =
-            merger.run(segment, self.layers, |merger| merger.row(&Vec::from_iter(layers), gaps));
+            merger.run(segment, self.layers, |merger| merger.row(&Vec::from_iter(layers), None, gaps));
         let (slot, reported) = (self.out.reserve(1, own.origin()), self.diagnostics.len());
         self.out.block.rows.push(slot);
         self.record(slot, self.schema[table].row, Some(own), Layer::made(&beneath), &changes);

@@ -1,11 +1,11 @@
 //! Which chunk each row of a table ships in.
 
-use datac_schema::model::{ChunkId, TableChunk, TableId};
+use datac_schema::model::{ChunkId, Schema, TableChunk, TableId};
 use datac_schema::names::are_alike;
 
 use crate::db::{Db, apply, boundary_query};
 use crate::project::schema;
-use crate::rows::{Edition, show};
+use crate::rows::{Edition, Segment, Slot, State, show};
 use crate::tables::rows;
 
 #[derive(PartialEq, Eq, Hash)]
@@ -23,21 +23,8 @@ pub(crate) fn placement(db: &dyn Db, table: TableId) -> Placement {
         return Placement::Whole(chunk);
     }
     let mut counts = vec![0; schema.chunks.len()];
-    let place = |row: crate::rows::Slot<'_, crate::rows::Segment>| {
-        let chunk = row.owner.chunk(schema).or_else(|| match schema[table].chunk {
-            TableChunk::Fixed(chunk) => Some(chunk),
-            TableChunk::FromField(position) if row.field(position).state() == crate::rows::State::Null => {
-                Some(ChunkId::BASE)
-            }
-            TableChunk::FromField(position) => {
-                let name = show(schema, row.field(position), &schema.row_fields(table)[position].ty);
-                schema.chunk_named(&name).or_else(|| {
-                    let mut alike =
-                        ChunkId::all(schema).filter(|&chunk| are_alike(&schema[chunk].name, &name));
-                    alike.next().filter(|_| alike.next().is_none())
-                })
-            }
-        });
+    let place = |row| {
+        let chunk = chunk_of(schema, table, row);
         let number = chunk.map_or(0, |chunk| {
             counts[chunk.index()] += 1;
             counts[chunk.index()] - 1
@@ -45,6 +32,20 @@ pub(crate) fn placement(db: &dyn Db, table: TableId) -> Placement {
         (chunk, number)
     };
     Placement::Spread(rows(db, Edition::plain(table)).iter().map(place).collect())
+}
+
+pub(super) fn chunk_of(schema: &Schema, table: TableId, row: Slot<'_, Segment>) -> Option<ChunkId> {
+    row.owner.chunk(schema).or_else(|| match schema[table].chunk {
+        TableChunk::Fixed(chunk) => Some(chunk),
+        TableChunk::FromField(position) if row.field(position).state() == State::Null => Some(ChunkId::BASE),
+        TableChunk::FromField(position) => {
+            let name = show(schema, row.field(position), &schema.row_fields(table)[position].ty);
+            schema.chunk_named(&name).or_else(|| {
+                let mut alike = ChunkId::all(schema).filter(|&chunk| are_alike(&schema[chunk].name, &name));
+                alike.next().filter(|_| alike.next().is_none())
+            })
+        }
+    })
 }
 
 impl Placement {

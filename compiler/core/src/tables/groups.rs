@@ -5,7 +5,7 @@ use std::sync::Arc;
 use datac_schema::model::{Schema, TableId, Type};
 use foldhash::HashMap;
 
-use super::layers::Layer;
+use super::merger::Layer;
 use crate::rows::{BlockBuilder, Rows, pair};
 
 /// Rows that have one title and are not both members stay apart, to be reported as duplicates.
@@ -37,6 +37,7 @@ pub(super) fn joined(schema: &Schema, table: TableId, written: Rows) -> Rows {
                 continue;
             }
             let first = out.start_row(fields.len(), row.origin());
+            out.mark(first - 1, row.slot.state());
             for (position, field) in fields.iter().enumerate().filter(|it| it.0 != list || all.len() == 1) {
                 row.field(position).copy_to(schema, &mut out, first + position as u32, &field.ty);
             }
@@ -56,10 +57,5 @@ pub(super) fn joined(schema: &Schema, table: TableId, written: Rows) -> Rows {
         layers[number].remade(out, &layers)
     };
     let segments = (0..layers.len()).map(join).filter(|segment| segment.rows().len() > 0).collect();
-    Rows {
-        segments,
-        incomplete: written.incomplete,
-        abstract_keys: written.abstract_keys,
-        diagnostics: written.diagnostics,
-    }
+    Rows { segments, incomplete: written.incomplete, diagnostics: written.diagnostics, ..Rows::default() }
 }

@@ -150,7 +150,7 @@ impl Keys {
     }
 
     #[inline]
-    fn key(&self, row: u32) -> &[u8] {
+    pub(crate) fn key(&self, row: u32) -> &[u8] {
         let start = row.checked_sub(1).map_or(0, |before| self.ends[before as usize]);
         &self.bytes[start..self.ends[row as usize]]
     }

@@ -3,7 +3,7 @@
 use datac_schema::model::{Schema, StructId, Type};
 use foldhash::{HashMap, HashSet};
 
-use super::layers::Layer;
+use super::merger::Layer;
 use crate::rows::{SLOT_SIZE, Segment, Slot, State, children};
 
 #[derive(Clone)]

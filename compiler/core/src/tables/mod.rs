@@ -1,13 +1,18 @@
-//! Gathers a table's rows from its files, then applies inheritance and a target's overrides.
+//! Gathers a table's rows from its files, then applies inheritance and layers.
 
 mod aliases;
 mod changes;
 mod chunks;
 mod groups;
 mod keys;
-mod layers;
 mod lineage;
 mod merge;
+mod merger;
+mod origins;
+mod parents;
+mod shipped;
+mod stack;
+mod written;
 
 use std::sync::Arc;
 
@@ -18,10 +23,14 @@ pub(crate) use chunks::placement;
 use datac_schema::diagnostic::{Code, Diagnostic, Severity, quote};
 use datac_schema::model::{Schema, SourceId, TableId, Type};
 pub use keys::{Keys, keys};
+pub use origins::{Origin, origins};
+pub(crate) use shipped::{Overridables, shipped_part, shipped_rows};
+pub(crate) use stack::own_keys;
+pub(crate) use written::{Edit, edits, layer_rows};
 
 use crate::db::timings::{Stage, timed};
 use crate::db::{Db, apply, query};
-use crate::project::{find_files, project, readers_of, schema};
+use crate::project::{find_files, layers_on, project, readers_of, schema};
 use crate::rows::{Edition, KeyBytes, Rows, Segment, Slot, row_key_text, show};
 use crate::typing::{Locator, SourceRows, file_rows};
 
@@ -31,27 +40,35 @@ pub(crate) struct Generator(pub(crate) fn(&dyn Db, SourceId) -> &SourceRows);
 
 inventory::collect!(Generator);
 
-/// With overrides, the diagnostics are those of the overrides alone.
+/// A table's rows, with its target's overrides and then the layers that are on.
+pub fn rows(db: &dyn Db, edition: Edition) -> &Rows {
+    let is_own = edition.override_layer(schema(db)).is_none() && layers_on(db, edition.table).is_empty();
+    if is_own || schema(db)[edition.table].broken {
+        own_rows(db, edition.table)
+    } else {
+        stack::layered(db, edition)
+    }
+}
+
+/// As the table's own sources have them.
 #[apply(query)]
-pub fn rows(db: &dyn Db, edition: Edition) -> Rows {
-    let schema = schema(db);
-    let table = &schema[edition.table];
+pub(crate) fn own_rows(db: &dyn Db, id: TableId) -> Rows {
+    let (schema, table) = (schema(db), &schema(db)[id]);
     if table.broken {
         return Rows { incomplete: true, ..Rows::default() };
     }
-    if edition.overrides.is_some() {
-        let (plain, overrides) =
-            (rows(db, Edition::plain(edition.table)), gather(db, edition.override_sources(schema)));
-        return timed(db, Stage::Merge, &table.name.text, || {
-            merge::overridden(db, edition.table, plain, overrides)
-        });
-    }
-    let written = gather(db, table.sources.iter().copied());
-    match table.inherit {
-        Some(_) => timed(db, Stage::Merge, &table.name.text, || merge::inherited(db, edition.table, written)),
-        None if table.is_script() => groups::joined(schema, edition.table, written),
+    let is_shipped = |source: &SourceId| schema.is_kit() && schema[*source].path.is_empty();
+    let written = gather(db, table.sources.iter().copied().filter(|source| !is_shipped(source)));
+    let mut rows = match table.inherit {
+        Some(_) => timed(db, Stage::Merge, &table.name.text, || merge::inherited(db, id, written)),
+        None if table.is_script() => groups::joined(schema, id, written),
         None => written,
+    };
+    for shipped in table.sources.iter().filter(|source| is_shipped(source)).map(|&it| shipped_rows(db, it)) {
+        rows.segments.extend(shipped.segments.iter().cloned());
+        rows.incomplete |= shipped.is_damaged;
     }
+    rows
 }
 
 fn gather(db: &dyn Db, sources: impl Iterator<Item = SourceId>) -> Rows {

@@ -38,8 +38,8 @@ impl<'a> Defaults<'a> {
         Self::under(Reading::plain(schema(db), plan(db), table.unwrap_or(NO_TABLE), file))
     }
 
-    pub(super) fn under(Reading { schema, plan, table, file, is_override, .. }: Reading<'a>) -> Self {
-        let reading = Reading { is_override, ..Reading::plain(schema, plan, table, file) };
+    pub(super) fn under(Reading { schema, plan, table, file, layer, .. }: Reading<'a>) -> Self {
+        let reading = Reading { layer, ..Reading::plain(schema, plan, table, file) };
         Self { reading, typed: HashMap::default(), met_endless: false, added: 0, overrun: None }
     }
 

@@ -7,7 +7,6 @@ use datac_schema::model::EACH;
 use datac_schema::names::{is_note, loose};
 use foldhash::HashSet;
 
-use super::heritage::CHANGES;
 use super::{Reading, Typer};
 use crate::rows::{State, row_key_text};
 
@@ -94,13 +93,14 @@ impl<'a> RowTyper<'a> {
                 typer.report(error)
             };
         }
+        if typer.is_past_mod_limit(row.at()) || typer.removals(row) {
+            return;
+        }
         let key = if typer.reading.is_unreal && key.is_none() { typer.row_name(row) } else { key };
         let template = key.is_none().then(|| typer.template_key(row)).flatten();
         let key = key.or(template);
         let reported = typer.findings.diagnostics.len();
-        let slots =
-            fields.len() + table.inherit.as_ref().map_or(0, |inherit| CHANGES + inherit.changes.len());
-        let first = typer.out.start_row(slots, key.unwrap_or(row).at());
+        let first = typer.out.start_row(typer.row_slots(), key.unwrap_or(row).at());
         if let (Some(key), &[position]) = (key, table.key.as_slice()) {
             typer.field(first + position as u32, &fields[position], key, false);
             if template.is_none() {

@@ -11,7 +11,7 @@ use crate::rows::{Segment, Slot, pair};
 /// A row that may inherit has these slots after its fields, and one for each of the table's kinds of change.
 pub(crate) const PARENTS: usize = 0;
 pub(crate) const IS_ABSTRACT: usize = 1;
-pub(super) const CHANGES: usize = 2;
+const CHANGES: usize = 2;
 
 /// The changes that a row makes, as its file has it. Each is laid out as a row whose other fields are absent.
 pub fn changes_in<'a>(
@@ -25,6 +25,13 @@ pub fn changes_in<'a>(
 }
 
 impl Typer<'_> {
+    #[inline]
+    pub(super) fn row_slots(&self) -> usize {
+        let table = &self.schema[self.reading.table];
+        self.schema[table.row].fields.len()
+            + table.inherit.as_ref().map_or(0, |it| CHANGES + it.changes.len())
+    }
+
     #[inline]
     pub(super) fn heritage(&mut self, first: u32, row: Value<'_>, is_template: bool) {
         let table = &self.schema[self.reading.table];

@@ -69,7 +69,7 @@ impl<'db> Locator<'db> {
 
     pub fn written_at(&mut self, segment: &'db Segment, slot: u32) -> Span {
         let (segment, slot) = segment.origin(slot);
-        if !self.schema[segment.source].generate.is_empty() {
+        if self.schema[segment.source].path.is_empty() {
             return self.schema[segment.source].span.clone();
         }
         let places = match self.places {

@@ -7,7 +7,7 @@ use datac_read::csv::Cell;
 use datac_read::workbook::{Sheet, is_spreadsheet_error};
 use datac_schema::diagnostic::{Code, Diagnostic, Span};
 use datac_schema::model::{
-    Field, Format, LONGEST_NAME, Schema, SourceId, SourceOptions, StructId, Table, TableId,
+    Field, Format, LONGEST_NAME, Layer, Schema, SourceId, SourceOptions, StructId, Table, TableId,
 };
 use datac_schema::names::are_alike;
 
@@ -38,10 +38,13 @@ pub(super) struct Reading<'a> {
     pub(super) file: &'a Arc<str>,
     pub(super) medium: Medium<'a>,
     pub(super) options: &'a SourceOptions,
-    pub(super) is_override: bool,
+    /// That of its source, whose rows may then give only some fields.
+    pub(super) layer: Option<&'a Layer>,
     /// The source says so, or its header shows it.
     pub(super) is_unreal: bool,
     pub(super) with_places: bool,
+    /// How many sources read the file.
+    pub(super) readers: usize,
 }
 
 pub(super) const NO_TABLE: TableId = TableId(u32::MAX);
@@ -57,16 +60,18 @@ impl<'a> Reading<'a> {
             file,
             medium,
             options,
-            is_override: false,
+            layer: None,
             is_unreal: false,
             with_places: false,
+            readers: 1,
         }
     }
 
     pub(super) fn of_source(self, source: SourceId) -> Self {
         let source = &self.schema[source];
-        let (table, options, is_override) = (source.table, &source.options, source.is_override);
-        Self { table, options, is_override, is_unreal: options.unreal, ..self }
+        let (table, options, layer) =
+            (source.table, &source.options, source.layer.map(|it| &self.schema[it]));
+        Self { table, options, layer, is_unreal: options.unreal, ..self }
     }
 
     #[inline]
@@ -92,16 +97,16 @@ impl<'a> Reading<'a> {
         field_under(self.schema, self.row(), heading)
     }
 
-    /// Whether its rows may leave fields out, to inherit them or because they are overrides.
+    /// Whether its rows may leave fields out, to inherit them or because they are a layer's.
     #[inline]
     pub(super) fn is_partial(&self) -> bool {
-        self.is_override || self.schema[self.table].inherit.is_some()
+        self.layer.is_some() || self.schema[self.table].inherit.is_some()
     }
 
-    /// Shortcuts keep no places, and know nothing of a sheet's kinds of cell or of an override's doubts.
+    /// Shortcuts keep no places, and know nothing of a sheet's kinds of cell or of a layer's doubts.
     #[inline]
     pub(super) fn takes_shortcuts(&self) -> bool {
-        !self.with_places && self.sheet().is_none() && !self.is_override
+        !self.with_places && self.sheet().is_none() && self.layer.is_none()
     }
 
     /// Whether the source's `comments` pass over a record.

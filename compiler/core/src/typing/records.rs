@@ -167,17 +167,21 @@ impl<'a> Typer<'a> {
             FieldSource::Numbered => {
                 return self.within(Step::Field(field), |typer| typer.numbered_curve(slot, field, map));
             }
-            // These tell of the row's own file. An override's path only picks the row.
-            _ if self.reading.is_override && !self.is_key(field) => return false,
             FieldSource::Stem => parts.next().and_then(|name| name.split('.').next()),
             FieldSource::Dir => parts.nth(1),
             FieldSource::Path => Some(&**self.reading.file),
         };
         let Some(fact) = fact else { return false };
+        let reported = self.findings.diagnostics.len();
         self.with_tape(|typer, tape| {
             tape.copy(Kind::Quoted, fact, map.at());
             typer.field(slot, field, tape.value(0), false);
         });
+        // A layer's file tells only of the rows that it adds, and which those are is not known yet.
+        if self.reading.layer.is_some() && !self.is_key(field) && !self.out.slot(slot).has_value() {
+            self.findings.diagnostics.truncate(reported);
+            self.out.mark(slot, State::Absent);
+        }
         true
     }
 

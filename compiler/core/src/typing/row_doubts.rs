@@ -64,7 +64,7 @@ impl<'h> RowDoubts<'h> {
                 && !sample.iter().all(|record| record.1),
             initials: headings.iter().fold(0, |all, heading| all | initial(heading.top())),
             keys: if reading.sheet().is_some() { header.identity.clone() } else { Vec::new() },
-            spread: if reading.is_override { header.spread_collections(reading) } else { Vec::new() },
+            spread: if reading.layer.is_some() { header.spread_collections(reading) } else { Vec::new() },
         }
     }
 

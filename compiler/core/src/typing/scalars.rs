@@ -25,8 +25,8 @@ impl Typer<'_> {
     #[inline]
     pub(super) fn plain(&mut self, slot: u32, plain: Plain, value: Value<'_>, spec: Spec<'_>) {
         let Some(text) = self.scalar(slot, value, literal::expectation(plain)) else { return };
-        if self.reading.is_override && text.starts_with('+') && plain.is_number() {
-            let message = format!("an override sets the value to {}, and does not add it", quote(&text[1..]));
+        if self.reading.layer.is_some() && text.starts_with('+') && plain.is_number() {
+            let message = format!("this sets the value to {}, and does not add it", quote(&text[1..]));
             self.warn(Code::AmbiguousValue, value.at(), message, "write the new value itself, with no `+`");
         }
         let parsed = match literal::parse(plain, text) {

@@ -2,13 +2,16 @@
 
 mod disk;
 mod glob;
+mod mounts;
 mod overlay;
 mod project_file;
 
+use std::borrow::Cow;
 use std::io;
 
 pub use disk::Disk;
 pub use glob::{Expansion, Matches, base_folder, expand, folders_that_matter, is_glob};
+pub use mounts::{Mount, Mounts};
 pub use overlay::{Overlay, Unsaved, real_path};
 pub use project_file::{PROJECT_FILE, find_project};
 
@@ -30,6 +33,11 @@ pub trait FileSystem: Send + Sync {
     /// The path in the case that it really has, on a system that would find it in any.
     fn spelling(&self, _path: &str) -> Option<String> {
         None
+    }
+
+    /// The path as people know it.
+    fn shown<'a>(&self, path: &'a str) -> Cow<'a, str> {
+        path.into()
     }
 
     /// A folder's entries, in any order. The project's own folder is the empty path.

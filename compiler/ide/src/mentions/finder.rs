@@ -136,7 +136,8 @@ impl<'db> Finder<'db> {
         let whole = self.key_of(table, row).and_then(|key| self.row(table, &key, ignores_case));
         if let (Some(whole), Some(&position)) = (whole, schema[table].key.first()) {
             let (symbol, key) = (Symbol::Row(table, whole), &fields[position]);
-            let role = if source.is_override { Role::Use } else { Role::Definition };
+            let is_beneath = source.layer.is_some() && whole.owner.source != row.owner.source;
+            let role = if is_beneath { Role::Use } else { Role::Definition };
             if !matches!(key.ty, Type::Link(_)) {
                 visit(symbol, row.field(position), role, form_of(key));
             }

@@ -61,7 +61,13 @@ fn subject<'db>(view: &mut View<'db>, point: &Point) -> Result<Subject<'db>, Str
             text: show(schema, key, ty),
         })
     };
-    found.into_iter().find_map(renamable).ok_or_else(|| nothing.to_owned())
+    let subject = found.into_iter().find_map(renamable).ok_or_else(|| nothing.to_owned())?;
+    match subject.mention.symbol {
+        Symbol::Row(_, row) if schema.is_kit() && schema[row.owner.source].layer.is_none() => {
+            Err("this row is the game's, and a mod cannot rename it".to_owned())
+        }
+        _ => Ok(subject),
+    }
 }
 
 /// The key that a rename here would change, and its bytes in the file.

@@ -1,5 +1,7 @@
 //! What a comparison finds. These structs are also the shape of `--format json`.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 use serde_json::Value as Json;
 
@@ -144,6 +146,9 @@ pub(super) struct RowChange {
     pub(super) value: Option<Json>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(super) fields: Vec<FieldChange>,
+    /// In the new build, the layer that set each field, or under an empty name the one that added or removed the row.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub(super) layers: BTreeMap<String, String>,
 }
 
 /// An element or entry that is added has no `old`, and one that is removed has no `new`.

@@ -101,6 +101,7 @@ fn summary(table: &TableChanges) -> String {
 
 fn write_row(f: &mut Formatter<'_>, row: &RowChange) -> fmt::Result {
     write!(f, "  {} {}", sign(row.change), one_line(&row.row))?;
+    f.write_str(&row.credit(""))?;
     if let Some(old) = &row.old_row {
         write!(f, " (renamed from {})", one_line(old))?;
     }
@@ -129,7 +130,7 @@ fn write_row(f: &mut Formatter<'_>, row: &RowChange) -> fmt::Result {
             (_, None) => "removed ",
             _ => "",
         };
-        writeln!(f, "      {}: {verb}{}", change.field, Values(change))
+        writeln!(f, "      {}: {verb}{}{}", change.field, Values(change), row.credit(&change.field))
     })
 }
 

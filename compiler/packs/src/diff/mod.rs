@@ -4,6 +4,7 @@ mod align;
 mod changes;
 mod hash;
 mod human;
+mod layers;
 mod ledger;
 mod packs;
 mod rows;
@@ -30,7 +31,7 @@ pub fn compare(old: &OpenBuild, new: &OpenBuild) -> Result<Changes, Failure> {
         identical: old.set().digest() == new.set().digest(),
         compatible: structure.iter().all(|change| change.compatible),
         structure,
-        tables: rows::compare(&databases.0, &databases.1, &absent)?,
+        tables: layers::named(rows::compare(&databases.0, &databases.1, &absent)?, new),
         languages,
         not_compared: absent_packs.chain(absent_languages).collect(),
         missing_entries: Vec::new(),

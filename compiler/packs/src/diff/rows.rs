@@ -111,6 +111,7 @@ impl<'a> HashedRows<'a> {
     fn change(&self, change: Change, position: usize) -> RowChange {
         let (row, chunk) = (label(self.rows[position], position), self.chunk(position).to_owned());
         RowChange {
+            layers: Default::default(),
             change,
             row,
             chunk,

@@ -7,8 +7,6 @@ use zip::ZipArchive;
 use super::{MAX_CELLS, damaged, too_many_cells};
 use crate::{At, ReadError, ReadResult};
 
-const MAX_UNPACKED: u64 = 512 << 20;
-
 /// The parts that are parsed here as well as by calamine.
 #[derive(Default)]
 pub(super) struct Parts {
@@ -19,7 +17,7 @@ pub(super) struct Parts {
 }
 
 /// Checks each part against its stated size.
-pub(super) fn check(bytes: &[u8]) -> ReadResult<Parts> {
+pub(super) fn check(bytes: &[u8], most_unpacked: u64) -> ReadResult<Parts> {
     let cut_short = |_| damaged("it is cut short or damaged");
     let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(cut_short)?;
     let (mut parts, mut total) = (Vec::new(), 0_u64);
@@ -33,8 +31,8 @@ pub(super) fn check(bytes: &[u8]) -> ReadResult<Parts> {
             parts.push((index, part.size(), name == b"content.xml", has_text));
         }
     }
-    if total > MAX_UNPACKED {
-        let message = format!("the workbook unpacks to more than {} MiB", MAX_UNPACKED >> 20);
+    if total > most_unpacked {
+        let message = format!("the workbook unpacks to more than {} MiB", most_unpacked >> 20);
         return Err(
             ReadError::limit(At::default(), message).help("split it, or save its large sheets as CSV")
         );

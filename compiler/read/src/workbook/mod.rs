@@ -22,6 +22,7 @@ use super::{At, Position, ReadError, ReadResult};
 
 /// A sheet has no more cells with values, counting each that a merged cell covers.
 const MAX_CELLS: usize = 8_000_000;
+pub const MAX_UNPACKED: u64 = 512 << 20;
 
 pub struct Workbook<'b> {
     book: Sheets<Cursor<&'b [u8]>>,
@@ -60,7 +61,7 @@ fn too_many_cells(at: At) -> Box<ReadError> {
 
 impl<'b> Workbook<'b> {
     /// The contents say which kind of workbook it is. `format` only words the error for one that is none.
-    pub fn open(bytes: &'b [u8], format: Format) -> ReadResult<Self> {
+    pub fn open(bytes: &'b [u8], format: Format, most_unpacked: u64) -> ReadResult<Self> {
         let (reader, mut surveys, mut struck_texts) = (Cursor::new(bytes), Vec::new(), Arc::default());
         let book = if bytes.starts_with(b"\xD0\xCF\x11\xE0") {
             Sheets::Xls(Reader::new(reader).map_err(damaged)?)
@@ -71,7 +72,7 @@ impl<'b> Workbook<'b> {
                     .help("if it is text, rename it or set `format: csv` on its source")
             }));
         } else {
-            let parts = archive::check(bytes)?;
+            let parts = archive::check(bytes, most_unpacked)?;
             struck_texts = Arc::new(looks::struck_texts(&parts.with_strikes));
             match parts.ods_content {
                 Some(content) => {
@@ -235,7 +236,7 @@ pub type SheetText = (String, Vec<Vec<String>>);
 pub fn sheet_texts(bytes: &[u8], format: Format) -> Result<Vec<SheetText>, String> {
     const LONGEST_GAP: usize = 10_000;
     let read = || {
-        let (mut book, mut sheets) = (Workbook::open(bytes, format)?, Vec::new());
+        let (mut book, mut sheets) = (Workbook::open(bytes, format, MAX_UNPACKED)?, Vec::new());
         for SheetName { name, .. } in book.names().into_iter().filter(|sheet| sheet.is_visible) {
             let sheet = book.sheet(&name)?;
             let grid = sheet.records(false)?;

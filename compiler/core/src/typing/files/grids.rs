@@ -2,12 +2,12 @@
 
 use datac_read::ReadResult;
 use datac_read::csv::Delimiters;
-use datac_read::workbook::{Sheet, Workbook};
+use datac_read::workbook::{MAX_UNPACKED, Sheet, Workbook};
 use datac_schema::diagnostic::Diagnostic;
 use datac_schema::model::{Format, SourceId};
 
 use super::{FileReader, HeaderPlaces};
-use crate::project::{read_bytes, schema};
+use crate::project::{MOD_LIMITS, read_bytes, schema};
 use crate::typing::documents::RowTyper;
 use crate::typing::grid::{csv_columns, csv_layout};
 use crate::typing::layout::GridLayout;
@@ -46,7 +46,8 @@ impl FileReader<'_> {
         sources: &[SourceId],
     ) -> Result<(), Box<Diagnostic>> {
         let (bytes, path) = (read_bytes(self.db, self.path)?, self.path);
-        let mut book = Workbook::open(&bytes, format).map_err(|error| error.in_file(path))?;
+        let most_unpacked = self.db.shipped().map_or(MAX_UNPACKED, |_| MOD_LIMITS.unpacked);
+        let mut book = Workbook::open(&bytes, format, most_unpacked).map_err(|error| error.in_file(path))?;
         for &source in sources {
             let reading = self.reading(Medium::Project, source);
             let read = pick_sheet(&mut book, &reading).and_then(|sheet| {

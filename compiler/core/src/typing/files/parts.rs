@@ -9,7 +9,7 @@ use datac_schema::diagnostic::Diagnostic;
 use datac_schema::model::SourceId;
 
 use super::{FileReader, SegmentPlaces, SourceRows};
-use crate::project::schema;
+use crate::project::{readers_of, schema};
 use crate::rows::Segment;
 use crate::typing::documents::RowTyper;
 use crate::typing::plan;
@@ -22,12 +22,13 @@ impl<'a> FileReader<'a> {
         'a: 't,
     {
         let plain = Reading::plain(schema(self.db), plan(self.db), NO_TABLE, self.path);
-        Reading { medium, with_places: self.with_places, ..plain.of_source(source) }
+        let readers = readers_of(self.db, self.path.clone()).len();
+        Reading { medium, readers, with_places: self.with_places, ..plain.of_source(source) }
     }
 
-    /// How many threads a file is cut for.
+    /// How many threads a file is cut for. A mod's limits are for a whole file.
     pub(super) fn jobs(&self) -> usize {
-        if plan(self.db).has_large_default { 1 } else { self.db.jobs() }
+        if plan(self.db).has_large_default || self.db.shipped().is_some() { 1 } else { self.db.jobs() }
     }
 
     /// Reads each part with `quick`. Unless all of them go well, reads the whole again with `sure`, so that

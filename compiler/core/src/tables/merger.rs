@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use datac_schema::diagnostic::{Code, Diagnostic};
-use datac_schema::model::{Field, Schema, StructId, TableId, Type};
+use datac_schema::model::{Field, FieldSource, Schema, StructId, TableId, Type};
 use foldhash::HashSet;
 
 use crate::db::Db;
@@ -26,6 +26,16 @@ impl<'a> Layer<'a> {
     /// The one row of such a segment.
     pub(super) fn made(segment: &'a Segment) -> Self {
         Self { number: Self::MADE, slot: Slot { owner: segment, index: 0 } }
+    }
+
+    pub(super) fn at(segments: &'a [Segment], place: LayerSlot) -> Self {
+        Self { number: place.layer, slot: Slot { owner: &segments[place.layer as usize], index: place.slot } }
+    }
+
+    /// The rows of these segments, of which the first has this number.
+    pub(super) fn rows(segments: &'a [Segment], first: usize) -> impl Iterator<Item = Self> {
+        let numbered = segments.iter().zip(first as u32..);
+        numbered.flat_map(|(segment, number)| segment.rows().map(move |slot| Self { number, slot }))
     }
 
     pub(super) fn origin(self) -> LayerSlot {
@@ -51,6 +61,8 @@ pub(super) enum Gaps {
     Reported,
     /// It gets its default, or stays absent.
     Left,
+    /// It stays absent, as in an abstract row.
+    Open,
     /// It fails quietly, as a layer that might have given it is missing.
     Excused,
 }
@@ -62,6 +74,7 @@ pub(super) struct Merger<'a> {
     defaults: Defaults<'a>,
     locator: Locator<'a>,
     path: Vec<Step<'a>>,
+    same: Option<Layer<'a>>,
     diagnostics: Vec<Diagnostic>,
 }
 
@@ -76,6 +89,7 @@ impl<'a> Merger<'a> {
             defaults: Defaults::new(db, &segment.file, Some(table)),
             locator: Locator::new(db),
             path: Vec::new(),
+            same: None,
             diagnostics: Vec::new(),
         }
     }
@@ -93,7 +107,9 @@ impl<'a> Merger<'a> {
         (segment.remade(out, layers), std::mem::take(&mut self.diagnostics))
     }
 
-    pub(super) fn row(&mut self, layers: &[Layer<'a>], gaps: Gaps) {
+    /// `same` is the row with this key that a layer's row takes the place of.
+    pub(super) fn row(&mut self, layers: &[Layer<'a>], same: Option<Layer<'a>>, gaps: Gaps) {
+        self.same = same;
         let (slot, reported) = (self.out.reserve(1, layers[0].origin()), self.diagnostics.len());
         self.out.block.rows.push(slot);
         self.record(slot, self.schema[self.table].row, layers, gaps);
@@ -108,13 +124,16 @@ impl<'a> Merger<'a> {
         self.out.set(slot, first.into());
         for ((position, field), slot) in fields.iter().enumerate().zip(first..) {
             self.path.push(Step::Field(field));
-            let (table, is_override) =
-                (&self.schema[self.table], self.schema[layers[0].slot.owner.source].is_override);
+            let (table, own_and_same) =
+                (&self.schema[self.table], [layers[0], self.same.unwrap_or(layers[0])]);
+            let is_of_file = matches!(field.from, FieldSource::Stem | FieldSource::Dir | FieldSource::Path);
             let layers_in_use = match self.path.len() {
-                // An override's key only picks the row, and may be spelled another way.
-                1 if is_override && table.key.contains(&position) => &layers[1..],
+                // A layer's key and file only pick the row, and the key may be spelled another way.
+                1 if self.same.is_some() && (is_of_file || table.key.contains(&position)) => {
+                    &own_and_same[1..]
+                }
                 // A parent's earlier keys were never its child's.
-                1 if !is_override && table.aliases == Some(position) => &layers[..1],
+                1 if table.aliases == Some(position) => &own_and_same[..],
                 // A source's value for such a field was worked out for that source's own row.
                 _ if field.is_always_computed() => &layers[..1],
                 _ => layers,
@@ -128,6 +147,7 @@ impl<'a> Merger<'a> {
                     self.record(slot, *inner, &layers, gaps);
                 }
                 (Some(top), _) => top.copy_to(self.schema, &mut self.out, slot, &field.ty),
+                (None, _) if gaps == Gaps::Open => {}
                 (None, _) if gaps == Gaps::Excused => self.out.mark(slot, State::Failed),
                 (None, _) if self.defaults.fill(&mut self.out, slot, id, position) => {}
                 (None, _) if gaps == Gaps::Left => {}
@@ -138,7 +158,9 @@ impl<'a> Merger<'a> {
     }
 
     fn missing(&mut self, slot: u32, field: &Field, record: Layer<'a>) {
-        let message = format!("`{}` is missing, and the row does not inherit it", field.name);
+        let nor =
+            if self.schema[self.table].inherit.is_some() { ", and the row does not inherit it" } else { "" };
+        let message = format!("`{}` is missing{nor}", field.name);
         let error = Diagnostic::error(Code::MissingField, self.locator.span(record.slot), message);
         self.diagnostics.push(Diagnostic {
             field: Some(path_text(self.schema, self.path.iter().copied(), self.out.slot(0))),

@@ -1,0 +1,249 @@
+//! Finds where two layers that may be on together undo each other's work.
+
+use datac_schema::diagnostic::{Code, Diagnostic, Severity, quote};
+use datac_schema::model::{Change, LayerId, Schema, StructId, TableId, Type};
+use foldhash::HashMap;
+
+use super::Report;
+use crate::db::{Db, apply, kept_query};
+use crate::project::{schema, sound_tables};
+use crate::rows::{KeyBytes, Segment, Slot, State, for_each_value, is_same_value, row_key_text, show};
+use crate::tables::{Edit, edits, own_keys};
+use crate::typing::{PARENTS, changes_in};
+
+/// How many earlier layers an edit is compared with. Fifty mods that disagree need not make 1,225 warnings.
+const MOST_RIVALS: usize = 8;
+
+type Value<'db> = Slot<'db, Segment>;
+
+/// For each row, the last thing that each layer does to it.
+type Edits<'db> = HashMap<(TableId, KeyBytes), Vec<(LayerId, Edit<'db>)>>;
+
+/// `layers` are in the order that they would apply.
+#[apply(kept_query)]
+pub(crate) fn check_conflicts(db: &dyn Db, layers: Vec<LayerId>) -> Vec<Diagnostic> {
+    let (schema, mut by_row, mut rows) = (schema(db), Edits::default(), Vec::new());
+    let mut finder = Finder { report: Report::new(db), are_rivals: HashMap::default() };
+    for table in sound_tables(schema) {
+        for &layer in layers.iter().filter(|layer| schema[table].layers.contains(layer)) {
+            for edit in edits(db, layer, table) {
+                rows.extend(if let Edit::Row(row) = edit { Some((layer, row)) } else { None });
+                let key = edit.key(schema, table).filter(|key| schema[table].single || !key.0.is_empty());
+                let Some(key) = key else { continue };
+                let earlier =
+                    by_row.entry((table, current_key(db, table, key, edit.ignores_case()))).or_default();
+                earlier.pop_if(|last| last.0 == layer);
+                earlier.push((layer, edit));
+            }
+        }
+    }
+    for (&(table, _), all) in &by_row {
+        for (position, &later) in all.iter().enumerate() {
+            let rivals = all[..position].iter().rev().filter(|earlier| finder.are_rivals(earlier.0, later.0));
+            for earlier in Vec::from_iter(rivals.copied().take(MOST_RIVALS)) {
+                finder.compare(table, earlier, later);
+            }
+        }
+    }
+    by_row.retain(|_, edits| edits.iter().any(|edit| edit.1.removed().is_some()));
+    rows.into_iter()
+        .take_while(|_| !by_row.is_empty())
+        .for_each(|(layer, row)| finder.references(layer, row, &by_row));
+    let mut found = finder.report.diagnostics;
+    found.sort_by(|a, b| (&a.span, &a.message).cmp(&(&b.span, &b.message)));
+    found
+}
+
+/// A key as the table's own row spells it, if there is one.
+fn current_key(db: &dyn Db, table: TableId, key: KeyBytes, ignores_case: bool) -> KeyBytes {
+    let (keys, aliases) = own_keys(db, table);
+    let row = keys.find(&key, ignores_case).or_else(|| aliases?.find(&key, ignores_case));
+    row.map_or(key, |row| KeyBytes(keys.key(row).to_vec()))
+}
+
+struct Finder<'db> {
+    report: Report<'db>,
+    are_rivals: HashMap<(LayerId, LayerId), bool>,
+}
+
+/// What one layer's row says of a record.
+#[derive(Clone)]
+struct Said<'db> {
+    values: Option<Value<'db>>,
+    changes: Vec<Value<'db>>,
+    /// What it leaves out is reset, and not kept.
+    replaces: bool,
+}
+
+impl<'db> Said<'db> {
+    fn of_row(schema: &'db Schema, row: Value<'db>) -> Self {
+        let (changes, replaces) =
+            (changes_in(schema, row).map(|it| it.1).collect(), schema[row.owner.source].options.replace);
+        Self { values: Some(row), changes, replaces }
+    }
+
+    fn field(&self, position: usize) -> Self {
+        let of = |record: &Value<'db>| Some(record.field(position)).filter(|it| it.state() != State::Absent);
+        Self {
+            values: self.values.as_ref().and_then(of),
+            changes: self.changes.iter().filter_map(of).collect(),
+            ..*self
+        }
+    }
+
+    fn place(&self) -> Option<Value<'db>> {
+        self.values.or(self.changes.first().copied())
+    }
+}
+
+impl<'db> Finder<'db> {
+    /// They can be on together, and neither is meant to overrule the other.
+    fn are_rivals(&mut self, one: LayerId, other: LayerId) -> bool {
+        let schema = self.report.schema;
+        *self.are_rivals.entry((one, other)).or_insert_with(|| {
+            let needs = |one: LayerId, other| one == other || schema[one].needs.contains(&other);
+            !needs(one, other)
+                && !needs(other, one)
+                && schema.exclusion(&schema.stack([one, other])).is_none()
+        })
+    }
+
+    fn compare(&mut self, table: TableId, earlier: (LayerId, Edit<'db>), later: (LayerId, Edit<'db>)) {
+        let schema = self.report.schema;
+        match (earlier, later) {
+            ((one, Edit::Row(under)), (other, Edit::Row(over))) => {
+                let said = [under, over].map(|row| Said::of_row(schema, row));
+                self.record(schema[table].row, &said, &[(one, under), (other, over)], "");
+            }
+            ((layer, Edit::Row(row)), removal) | (removal, (layer, Edit::Row(row))) => {
+                self.removed(removal, (layer, self.report.locator.row_mark(row)), "changes")
+            }
+            _ => {}
+        }
+    }
+
+    /// Changes add up, so two of them are no conflict.
+    fn record(
+        &mut self,
+        id: StructId,
+        said: &[Said<'db>; 2],
+        rows: &[(LayerId, Value<'db>); 2],
+        prefix: &str,
+    ) {
+        let schema = self.report.schema;
+        let key = schema[id].row_of.map_or(&[][..], |table| &schema[table].key);
+        for (position, field) in schema[id].fields.iter().enumerate() {
+            let [one, other] = &said.each_ref().map(|said| said.field(position));
+            let is_silent = |said: &Said<'_>| said.place().is_none() && !said.replaces;
+            let has_failed =
+                [one, other].iter().any(|it| it.place().is_some_and(|it| it.state() == State::Failed));
+            if is_silent(one)
+                || is_silent(other)
+                || has_failed
+                || key.contains(&position)
+                || field.source_names().is_empty()
+            {
+                continue;
+            }
+            let differ = match (field.ty.present(), one.values, other.values) {
+                _ if field.is_always_computed() => false,
+                (Type::Struct(inner), ..)
+                    if [one, other].iter().all(|it| it.values.is_none_or(Slot::has_value)) =>
+                {
+                    self.record(
+                        *inner,
+                        &[one.clone(), other.clone()],
+                        rows,
+                        &format!("{prefix}{}.", field.name),
+                    );
+                    false
+                }
+                (_, Some(one), Some(other)) => !is_same_value(schema, one, other, &field.ty),
+                (_, one, other) => one.or(other).is_some(),
+            };
+            if differ {
+                let path = format!("{prefix}{}", field.name);
+                self.different(path, &field.ty, [(rows[0], one), (rows[1], other)]);
+            }
+        }
+    }
+
+    fn different(&mut self, path: String, ty: &Type, both: [((LayerId, Value<'db>), &Said<'db>); 2]) {
+        let Report { schema, locator, .. } = &mut self.report;
+        let [(under, under_does), (over, over_does)] = both.map(|((layer, row), said)| {
+            let is_single = |value: &Value<'_>| KeyBytes::default().push(schema, *value, ty);
+            let does = match said.values {
+                Some(value) if is_single(&value) => format!("sets it to {}", quote(&show(schema, value, ty))),
+                Some(_) => "sets it".to_owned(),
+                None if said.changes.is_empty() => "replaces the row, and leaves it out".to_owned(),
+                None => "changes it".to_owned(),
+            };
+            (
+                locator.span(said.place().unwrap_or(locator.row_mark(row))),
+                format!("`{}` {does}", schema[layer].name),
+            )
+        });
+        let (row, [one, other]) = (both[1].0.1, both.map(|it| &schema[it.0.0].name));
+        let table = schema[row.owner.source].table;
+        let key = row_key_text(schema, table, row);
+        let subject = key.as_deref().map_or(format!("`{}`", schema[table].name), quote);
+        let message = format!("`{one}` and `{other}` disagree about `{path}` of {subject}");
+        let warning = Diagnostic::warning(Code::LayerConflict, over, message)
+            .label(over_does)
+            .related(under, under_does);
+        let warning =
+            Diagnostic { row: key, field: Some(path), ..warning.in_table(&schema[table].name.text) };
+        self.report.add(warning.help(format!("the later one wins; {WAYS_OUT}")));
+    }
+
+    fn references(&mut self, layer: LayerId, row: Value<'db>, removals: &Edits<'db>) {
+        let (db, schema, mut named) = (self.report.db, self.report.schema, Vec::new());
+        let table = schema[row.owner.source].table;
+        let changes =
+            changes_in(schema, row).filter(|change| change.0 != Change::Remove).map(|change| change.1);
+        for record in changes.chain([row]) {
+            for_each_value(schema, record, schema[table].row, &mut |value, ty, _| {
+                if let Type::Link(link) = ty {
+                    named.extend(schema[*link].tables().iter().map(|&to| (to, value, ty)));
+                }
+                true
+            });
+        }
+        if let (Some(_), &[key]) = (&schema[table].inherit, &schema[table].key[..]) {
+            let parents = row.field(schema.row_fields(table).len() + PARENTS).elements();
+            named.extend(parents.map(|name| (table, name, &schema.row_fields(table)[key].ty)));
+        }
+        for (to, value, ty) in named {
+            let mut key = KeyBytes::default();
+            let key =
+                key.push(schema, value, ty).then(|| (to, current_key(db, to, key, value.owner.ignores_case)));
+            let edits = key.and_then(|key| removals.get(&key)).map_or(&[][..], Vec::as_slice);
+            // Where the layer has the row itself, that conflict has been reported.
+            for &removal in
+                edits.iter().filter(|it| it.1.removed().is_some() && edits.iter().all(|it| it.0 != layer))
+            {
+                if self.are_rivals(removal.0, layer) {
+                    self.removed(removal, (layer, value), "refers to");
+                }
+            }
+        }
+    }
+
+    fn removed(
+        &mut self,
+        (remover, removal): (LayerId, Edit<'db>),
+        (layer, value): (LayerId, Value<'db>),
+        verb: &str,
+    ) {
+        let Report { schema, locator, .. } = &mut self.report;
+        let (key, [remover, name]) =
+            (quote(removal.removed().unwrap_or_default()), [remover, layer].map(|it| &schema[it].name));
+        let message = format!("`{name}` {verb} {key}, which `{remover}` removes");
+        let place = removal.span(locator);
+        let warning =
+            Diagnostic { severity: Severity::Warning, ..locator.error(Code::LayerConflict, value, message) };
+        self.report.add(warning.related(place, "it is removed here").help(WAYS_OUT));
+    }
+}
+
+const WAYS_OUT: &str = "list one under the other's `needs` if it is meant to overrule it, or under `excludes` if they are never on together";

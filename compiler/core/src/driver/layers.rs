@@ -1,0 +1,167 @@
+//! Checks a project with its layers, and says which of them each fault comes from.
+
+use std::path::Path;
+
+use datac_host::failure::Failure;
+use datac_schema::diagnostic::{Code, Diagnostic, Related, Span};
+use datac_schema::model::{LayerId, LayerKind, TargetId};
+use datac_schema::suggest::hint;
+use foldhash::HashSet;
+
+use super::{Compiled, Session, check, outputs};
+use crate::check::{check_conflicts, drop_allowed};
+use crate::compute::finished;
+use crate::db::Db;
+use crate::diagnostics::locate;
+use crate::project::{layers_on, readers, schema, stack};
+use crate::rows::{Edition, KeyBytes};
+use crate::tables::{keys, origins};
+use crate::typing::Locator;
+
+/// What makes two diagnostics, from two checks, the same fault. A rule's message may quote other rows.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct Fault(Code, Span, [Option<String>; 5]);
+
+impl Fault {
+    pub(super) fn of(found: &Diagnostic) -> Self {
+        let message = (found.rule.is_none() || found.row.is_none()).then_some(&found.message);
+        let names =
+            [found.rule.as_ref(), found.table.as_ref(), found.row.as_ref(), found.field.as_ref(), message];
+        Self(found.code, found.span.clone(), names.map(Option::<&String>::cloned))
+    }
+}
+
+impl Session {
+    /// Turns on the layers with these names, and those that they need.
+    pub fn turn_on(&mut self, names: &[String]) -> Result<(), Failure> {
+        let schema = self.schema();
+        // A project that could not be read has no targets, and its own errors say more.
+        if let Some(name) =
+            names.iter().find(|name| !schema.targets.is_empty() && schema.layer_named(name).is_none())
+        {
+            let known = schema.optional_layers().map(|layer| schema[layer].name.as_str());
+            let hint = hint(name, known).map_or(String::new(), |hint| format!("; {hint}"));
+            return Err(Failure::Usage(format!("the project has no layer `{name}`{hint}")));
+        }
+        self.database.set_layers(names.to_vec());
+        Ok(())
+    }
+
+    /// Every fault with the layers that are on, or for `each_layer` with each in turn.
+    pub fn check_layered(&mut self, targets: &[TargetId], each_layer: bool) -> Vec<Diagnostic> {
+        if self.schema().is_kit() {
+            return self.check_mods(targets);
+        }
+        let diagnostics = self.check_stack(targets);
+        self.with_other_layers(diagnostics, targets, each_layer)
+    }
+
+    pub(super) fn compile_layered(&mut self, targets: &[TargetId], out: &Path, each_layer: bool) -> Compiled {
+        let mut diagnostics =
+            if self.schema().is_kit() { self.check_mods(targets) } else { self.check_stack(targets) };
+        if !each_layer {
+            diagnostics = self.with_other_layers(diagnostics, targets, false);
+            return self.compile_checked(diagnostics, targets, out);
+        }
+        // The packs are made before any layer is on, while all that they need is at hand.
+        if !diagnostics.iter().any(Diagnostic::is_error) {
+            outputs(&self.database, targets, &self.folder, out, &mut diagnostics);
+        }
+        let diagnostics = self.with_other_layers(diagnostics, targets, true);
+        Compiled { diagnostics: locate(self.db(), diagnostics), outputs: Vec::new() }
+    }
+
+    /// With the layers that are on.
+    pub(super) fn check_stack(&self, targets: &[TargetId]) -> Vec<Diagnostic> {
+        let (db, schema, mut diagnostics) = (self.db(), self.schema(), check(&self.database, targets));
+        let stack = stack(db);
+        if let Some((one, other, span)) = schema.exclusion(&stack).filter(|_| !schema.is_kit()) {
+            let message =
+                format!("`{}` and `{}` cannot be on together", schema[one].name, schema[other].name);
+            diagnostics.push(
+                Diagnostic::error(Code::LayerConflict, span.clone(), message).help("leave one of them out"),
+            );
+        }
+        if !stack.is_empty() {
+            diagnostics.iter_mut().for_each(|found| _ = point_at_layer(db, found));
+        }
+        diagnostics.extend(conflicts(db, stack));
+        diagnostics
+    }
+
+    fn with_other_layers(
+        &mut self,
+        mut diagnostics: Vec<Diagnostic>,
+        targets: &[TargetId],
+        each_layer: bool,
+    ) -> Vec<Diagnostic> {
+        let layers = Vec::from_iter(self.schema().optional_layers());
+        // A layer that is off may need the waiver.
+        diagnostics.retain(|found| each_layer || layers.is_empty() || found.code != Code::UnusedWaiver);
+        if !each_layer {
+            return diagnostics;
+        }
+        diagnostics.extend(conflicts(self.db(), self.schema().stack(layers.iter().copied())));
+        let budgeted =
+            Vec::from_iter(targets.iter().copied().filter(|&it| self.schema()[it].budget.is_some()));
+        let mut known: HashSet<Fault> = diagnostics.iter().map(Fault::of).collect();
+        for layer in self.schema().stack(layers) {
+            self.database.set_layers(vec![self.schema()[layer].name.clone()]);
+            let mut found = check(&self.database, targets);
+            if !budgeted.is_empty() && !found.iter().any(Diagnostic::is_error) {
+                outputs(&self.database, &budgeted, &self.folder, Path::new(""), &mut found);
+            }
+            diagnostics.retain(|waiver| waiver.code != Code::UnusedWaiver || found.contains(waiver));
+            found.retain(|found| found.code != Code::UnusedWaiver && known.insert(Fault::of(found)));
+            for mut found in found {
+                point_at_layer(self.db(), &mut found);
+                diagnostics.push(with_layer(self.db(), found, layer));
+            }
+        }
+        self.database.set_layers(Vec::new());
+        diagnostics
+    }
+}
+
+fn conflicts(db: &dyn Db, layers: Vec<LayerId>) -> Vec<Diagnostic> {
+    let mut found = if layers.len() > 1 { check_conflicts(db, layers).clone() } else { Vec::new() };
+    drop_allowed(db, &mut found);
+    found
+}
+
+fn with_layer(db: &dyn Db, mut diagnostic: Diagnostic, layer: LayerId) -> Diagnostic {
+    let layer = &schema(db)[layer];
+    let (span, message) = (layer.span.clone(), format!("with {}", layer.title()));
+    diagnostic.related.push(Related { span, message, is_target: true });
+    diagnostic
+}
+
+/// A rule or a formula may fail on a row as a whole, or at a value that no layer set. If a layer has changed
+/// that row, its cell is the place to look.
+fn point_at_layer(db: &dyn Db, found: &mut Diagnostic) -> Option<()> {
+    let schema = schema(db);
+    let is_of_row = found.rule.is_some() || matches!(found.code, Code::ComputeFailed | Code::OutOfRange);
+    let table = schema.table_named(found.table.as_ref().filter(|_| is_of_row)?)?;
+    let readers = readers(db).get(&found.span.file).map_or(&[][..], Vec::as_slice);
+    let is_layers =
+        readers.iter().filter_map(|&it| schema[it].layer).any(|it| schema[it].kind != LayerKind::Overrides);
+    layers_on(db, table).first().filter(|_| !is_layers)?;
+    let number = match &found.row {
+        Some(key) => keys(db, table).find(&KeyBytes::parse(schema, &schema[table].key_parts, key)?, false)?,
+        None => (schema[table].single && finished(db, Edition::plain(table)).len > 0).then_some(0)?,
+    };
+    let set = origins(schema, finished(db, Edition::plain(table)).row(number).written(), None);
+    let rule = schema[table].rules.iter().find(|rule| Some(&rule.name) == found.rule.as_ref());
+    let field = schema.row_fields(table).iter().find(|field| Some(&field.name.text) == found.field.as_ref());
+    let reads = rule.map(|rule| &rule.check).or_else(|| field?.expression()).map_or("", |it| &it.text);
+    let origin =
+        set.iter().find(|origin| !origin.path.is_empty() && reads.contains(&origin.path)).or(set.first())?;
+    let span = std::mem::replace(&mut found.span, Locator::new(db).span(origin.value));
+    found.related.retain(|related| related.span != found.span);
+    if !schema.is_kit() {
+        found
+            .related
+            .insert(0, Related { span, message: "the row beneath the layer".to_owned(), is_target: false });
+    }
+    Some(())
+}

@@ -1,0 +1,195 @@
+//! Opens mods over a kit and a shipped build. The stages take them for a project with layers.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use datac_host::failure::Failure;
+use datac_host::files::{Disk, FileSystem, Mount, Mounts, find_project};
+use datac_loader::format::BASE_CHUNK;
+use datac_schema::diagnostic::{Code, Diagnostic, Span, list_of, quote};
+use datac_schema::model::{LayerId, Role, SourceId, TargetId};
+use foldhash::HashSet;
+
+use super::layers::Fault;
+use super::session::cores;
+use super::{KIT_FILE, Session};
+use crate::db::{Database, Shipped};
+use crate::diagnostics::Located;
+use crate::project::{MOD_LIMITS, project, stack};
+use crate::story::is_layered;
+use crate::tables::shipped_rows;
+
+/// The folder that the kit's files are known under. No mod's has a dot in it.
+const KIT_MOUNT: &str = ".kit";
+
+pub struct Mods<'a> {
+    pub kit: &'a Path,
+    pub shipped: Shipped,
+    /// Each is a folder with a `datac.yaml`, or such a file under any name.
+    pub mods: &'a [PathBuf],
+}
+
+pub fn require_kit(kit: &Path) -> Result<(), Failure> {
+    let lack = || Failure::Usage(format!("{} is not a kit, as it has no {KIT_FILE}", kit.display()));
+    kit.join(KIT_FILE).is_file().then_some(()).ok_or_else(lack)
+}
+
+impl Session {
+    /// Opens the mods, all turned on. `wrap` may lay something over the disk.
+    pub fn open_mods(mods: Mods<'_>, wrap: impl Fn(Disk) -> Arc<dyn FileSystem>) -> Result<Self, Failure> {
+        let Mods { kit, mut shipped, mods } = mods;
+        let mount = |name: String, folder: &Path, limit| Mount {
+            name,
+            folder: folder.to_owned(),
+            files: wrap(Disk::new(folder)),
+            limit,
+        };
+        let mut mounts = vec![mount(KIT_MOUNT.to_owned(), kit, None)];
+        for named in mods {
+            let file = find_project(Some(named)).map_err(|_| {
+                Failure::Usage(format!(
+                    "{} is not a mod, as it has no datac.yaml; `datac mod init` writes one",
+                    named.display()
+                ))
+            })?;
+            let folder = file.parent().unwrap_or(Path::new(""));
+            let words = folder.file_name().unwrap_or("mod".as_ref()).to_string_lossy();
+            let mut name = words.replace(|letter: char| !letter.is_alphanumeric() && letter != '-', "_");
+            while mounts.iter().any(|other| other.name.eq_ignore_ascii_case(&name)) {
+                name.push('_');
+            }
+            shipped
+                .mods
+                .push(format!("{name}/{}", file.file_name().unwrap_or_default().to_string_lossy()).into());
+            mounts.push(mount(name, folder, Some(MOD_LIMITS.file)));
+        }
+        let file = format!("{KIT_MOUNT}/{KIT_FILE}");
+        let database = Database::over(Some(Arc::new(shipped)), Arc::new(Mounts(mounts)), &file, cores());
+        let mut session = Self { database, folder: PathBuf::new() };
+        session.turn_on_mods();
+        Ok(session)
+    }
+
+    fn turn_on_mods(&mut self) {
+        let names = self.schema().optional_layers().map(|layer| self.schema()[layer].name.clone()).collect();
+        self.database.set_layers(names);
+    }
+
+    /// Fails unless the build is one that the kit describes, and is whole.
+    pub fn match_kit(&self) -> Result<(), Failure> {
+        let (db, schema) = (self.db(), self.schema());
+        let (Some(shipped), Role::Kit { schema_id }) = (db.shipped(), &schema.role) else { return Ok(()) };
+        let Some(target) = schema.targets.first() else { return Ok(()) };
+        let listed = Vec::from_iter(shipped.set.packs.iter().filter(|entry| entry.locale.is_empty()));
+        let has = |chunk: &str| listed.iter().any(|entry| entry.chunk == chunk.as_bytes());
+        let has_chunks =
+            listed.len() == schema.chunks.len() && schema.chunks.iter().all(|chunk| has(&chunk.name));
+        let base = shipped.pack(BASE_CHUNK, None).filter(|base| base.project == schema.name.as_bytes());
+        if base.is_none_or(|base| base.schema_id != *schema_id) || !has_chunks {
+            let [game, own] =
+                [&shipped.set.project, &shipped.set.target].map(|name| String::from_utf8_lossy(name));
+            return Err(Failure::Data(format!(
+                "the kit does not fit this build of `{game}` for `{own}`: it was made for `{}` on `{}`, with other tables or chunks; use the kit that came with this version",
+                schema.name, target.name
+            )));
+        }
+        if let Some(chunk) = schema.chunks.iter().find(|chunk| shipped.pack(&chunk.name, None).is_none()) {
+            return Err(Failure::Data(format!(
+                "mods are linked onto the whole game, and {}.pack is absent",
+                chunk.name
+            )));
+        }
+        let damaged =
+            SourceId::all(schema).find(|&it| schema[it].path.is_empty() && shipped_rows(db, it).is_damaged);
+        damaged.filter(|_| !project(db).diagnostics.iter().any(Diagnostic::is_error)).map_or(
+            Ok(()),
+            |source| {
+                let table = &schema[schema[source].table].name;
+                Err(Failure::Data(format!(
+                    "the build's `{table}` is not as the kit describes it; one of them is damaged"
+                )))
+            },
+        )
+    }
+
+    /// Only the faults that mods bring. The game has its own, which it has waived or which come from rows that
+    /// it does not ship.
+    pub(super) fn check_mods(&mut self, targets: &[TargetId]) -> Vec<Diagnostic> {
+        let is_kits = |span: &Span| span.file.starts_with(KIT_MOUNT);
+        let mut settings = project(self.db()).diagnostics.clone();
+        if settings.iter().any(Diagnostic::is_error) {
+            settings.retain(|found| found.is_error() || !is_kits(&found.span));
+            return settings;
+        }
+        self.turn_on_mods();
+        let mut diagnostics = self.check_stack(targets);
+        diagnostics.retain(|found| !is_kits(&found.span) || !settings.contains(found));
+        if !diagnostics.iter().any(|found| is_kits(&found.span)) {
+            return diagnostics;
+        }
+        // A story that does not hold together cannot be made again.
+        let schema = self.schema();
+        let stories =
+            schema.stories().filter(|_| is_layered(self.db())).map(|story| &schema[story.0].name.text);
+        let stories = HashSet::from_iter(stories.cloned());
+        let spoils = |it: &Diagnostic| {
+            it.is_error()
+                && it.rule.is_none()
+                && !Code::WAIVABLE.contains(&it.code)
+                && it.table.as_ref().is_some_and(|it| stories.contains(it))
+        };
+        let (stack, mut theirs) =
+            (stack(self.db()), Vec::from_iter(diagnostics.extract_if(.., |it| is_kits(&it.span))));
+        for count in 0..=stack.len() {
+            if theirs.is_empty() {
+                break;
+            }
+            self.database
+                .set_layers(stack[..count].iter().map(|&layer| self.schema()[layer].name.clone()).collect());
+            let so_far: HashSet<Fault> = self.check_stack(targets).iter().map(Fault::of).collect();
+            let met = theirs
+                .extract_if(.., |found| so_far.contains(&Fault::of(found)) && (count > 0 || !spoils(found)));
+            let last = count.checked_sub(1).map(|position| stack[position]);
+            diagnostics.extend(met.filter_map(|found| Some(self.blamed(found, last?))));
+        }
+        self.turn_on_mods();
+        diagnostics
+    }
+
+    /// Moves a fault in one of the game's own rows to the mod that brings it about.
+    fn blamed(&self, mut found: Diagnostic, layer: LayerId) -> Diagnostic {
+        let layer = &self.schema()[layer];
+        let own = found.related.iter().position(|related| !related.span.file.starts_with(KIT_MOUNT));
+        let (span, label) = own.map(|position| found.related.remove(position)).map_or_else(
+            || (layer.span.clone(), format!("with {}", layer.title())),
+            |related| (related.span, related.message),
+        );
+        let subject = found.row.as_deref().map_or(String::new(), |row| format!("{} of ", quote(row)));
+        if let Some(table) = &found.table {
+            found.message = format!("{}, in {subject}the game's `{table}`", found.message);
+        }
+        Diagnostic { span, label: Some(label), ..found }
+    }
+
+    /// Gives each place the path that its file has on disk.
+    pub fn show_paths(&self, diagnostics: &mut [Located]) {
+        for place in diagnostics.iter_mut().flat_map(|it| it.related.iter_mut().chain([&mut it.place])) {
+            place.file = self.db().shared().files.shown(&place.file).into();
+        }
+    }
+
+    /// Such as "the mods `a` and `b`", for those that these diagnostics lie in.
+    pub fn mods_at_fault<'a>(&self, diagnostics: impl Iterator<Item = &'a Located>) -> Option<String> {
+        let mount = |file: &'a str| file.split('/').next();
+        let folders: HashSet<_> =
+            diagnostics.filter_map(|located| mount(&located.diagnostic.span.file)).collect();
+        let names = self.db().shipped()?.mods.iter().filter_map(|file| {
+            let folder = file.split('/').next().filter(|folder| folders.contains(folder))?;
+            let layer = self.schema().layers.iter().find(|layer| layer.span.file == *file);
+            Some(layer.map_or(folder, |layer| &layer.name))
+        });
+        let names = Vec::from_iter(names);
+        let plural = if names.len() == 1 { "" } else { "s" };
+        (!names.is_empty()).then(|| format!("the mod{plural} {}", list_of(names.into_iter(), "and")))
+    }
+}

@@ -1,0 +1,75 @@
+//! Several folders as one tree: a kit, and mods that can reach nothing but their own files.
+
+use std::borrow::Cow;
+use std::io::{self, ErrorKind};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::{Entry, FileSystem, Stamp, real_path};
+
+pub struct Mount {
+    /// The first part of its files' paths.
+    pub name: String,
+    pub folder: PathBuf,
+    pub files: Arc<dyn FileSystem>,
+    /// The largest file that may be read, in bytes. Only a folder that is trusted has none.
+    pub limit: Option<u64>,
+}
+
+pub struct Mounts(pub Vec<Mount>);
+
+impl Mount {
+    /// Where a path really leads, unless that is out of the folder.
+    fn confine(&self, path: &str) -> io::Result<PathBuf> {
+        let (root, real) = (real_path(&self.folder.join(".")), real_path(&self.folder.join(".").join(path)));
+        let outside = || io::Error::new(ErrorKind::NotFound, "it leads out of the mod's folder");
+        (self.limit.is_none() || real.starts_with(root)).then_some(real).ok_or_else(outside)
+    }
+}
+
+impl Mounts {
+    fn find<'a>(&self, path: &'a str) -> io::Result<(&Mount, &'a str)> {
+        let (name, rest) = path.split_once('/').unwrap_or((path, ""));
+        Ok((self.0.iter().find(|mount| mount.name == name).ok_or(ErrorKind::NotFound)?, rest))
+    }
+}
+
+impl FileSystem for Mounts {
+    fn read(&self, path: &str) -> io::Result<Vec<u8>> {
+        let (mount, path) = self.find(path)?;
+        match (mount.confine(path)?.metadata(), mount.limit) {
+            // A pipe would never end.
+            (Ok(found), _) if !found.is_file() => {
+                Err(io::Error::new(ErrorKind::NotFound, "it is not a plain file"))
+            }
+            (Ok(found), Some(limit)) if found.len() > limit => Err(io::Error::new(
+                ErrorKind::FileTooLarge,
+                format!("a mod's file may take at most {} MiB", limit >> 20),
+            )),
+            _ => mount.files.read(path),
+        }
+    }
+
+    fn stamp(&self, path: &str) -> Option<Stamp> {
+        self.find(path).ok().and_then(|(mount, path)| mount.files.stamp(path))
+    }
+
+    fn is_file(&self, path: &str) -> bool {
+        self.find(path).is_ok_and(|(mount, path)| mount.files.is_file(path))
+    }
+
+    fn shown<'a>(&self, path: &'a str) -> Cow<'a, str> {
+        let Ok((mount, rest)) = self.find(path) else { return path.into() };
+        mount.folder.join(rest).to_string_lossy().replace('\\', "/").into()
+    }
+
+    fn list(&self, folder: &str) -> io::Result<Vec<Entry>> {
+        let (mount, folder) = self.find(folder)?;
+        // Even one that stays inside could lead round and round.
+        let is_linked = !folder.is_empty() && mount.folder.join(folder).is_symlink();
+        if mount.limit.is_some() && is_linked || mount.confine(folder).is_err() {
+            return Err(io::Error::other("a mod's patterns do not follow links to folders"));
+        }
+        mount.files.list(folder)
+    }
+}
