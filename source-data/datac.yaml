@@ -54,6 +54,18 @@ targets:
   # A region is one more target: this one is for stores that allow no games of chance.
   windows_no_cards: { groups: [client], without: [card_room] }
 
+# `datac build --layer winter` turns the event on. `datac check` checks it even while it is off.
+layers:
+  winter:
+    tables:
+      monsters: events/winter/monsters.csv # only the cells that change, and one new row
+      wares: events/winter/wares.yaml
+    remove: { monsters: [fen_boar] } # it sleeps until spring
+
+# What players may mod. mods/long_nights is an example.
+mods:
+  tables: { monsters: true, recipes: true, wares: true, weapons: [name, fire_rate, zoom] }
+
 codegen:
   rust: "../out/gen/{target}/data.rs"
   cpp: "../out/gen/{target}/data.hpp"

@@ -1,9 +1,10 @@
 //! Times `datac build` beside its peers, in pairs, and prints medians and their ratios.
 //!
-//! `cargo bench -p datac-tests --bench build [-- cold|large|rules|targets|real|shapes|stories|baseline] [ROWS]`
+//! `cargo bench -p datac-tests --bench build [-- cold|large|rules|targets|real|shapes|stories|layers|baseline] [ROWS]`
 
 mod baseline;
 mod builder;
+mod layers;
 mod measure;
 mod projects;
 mod shapes;
@@ -27,7 +28,7 @@ fn main() {
     let (sizes, wanted): (Vec<_>, Vec<_>) = arguments.partition(|argument| argument.parse::<usize>().is_ok());
     let projects = Projects::new(sizes.first().and_then(|rows| rows.parse().ok()).unwrap_or(ROWS));
     let datac = Builder::current();
-    let parts: [(&str, &dyn Fn()); 8] = [
+    let parts: [(&str, &dyn Fn()); 9] = [
         ("cold", &|| beside_peers(&datac, &projects)),
         ("large", &|| large(&datac, &projects)),
         ("rules", &|| rules(&projects)),
@@ -35,6 +36,7 @@ fn main() {
         ("real", &|| real_projects(&datac)),
         ("shapes", &shapes::run),
         ("stories", &|| stories::run(&datac)),
+        ("layers", &|| layers::run(&datac, &projects)),
         ("baseline", &|| baseline::run(&projects)),
     ];
     let names = parts.map(|(name, _)| name);

@@ -36,6 +36,7 @@ pub(crate) struct Description {
 struct Describer<'a> {
     db: &'a dyn Db,
     schema: &'a Schema,
+    id: TargetId,
     target: &'a Target,
     layout: &'a Layout,
     secrets: &'a Secrets<'a>,
@@ -59,6 +60,7 @@ pub(crate) fn describe(
     let mut kit = Describer {
         db,
         schema,
+        id: target,
         target: &schema[target],
         layout,
         secrets,

@@ -1,16 +1,48 @@
 //! The tags and assets that a target's rows may name, as plain lists.
 
+use std::collections::BTreeSet;
+
 use datac_schema::layout::Declared;
-use datac_schema::model::{LinkTarget, TableId};
+use datac_schema::model::{LinkTarget, TableId, Type, ships_to};
 
 use super::Describer;
 use super::writer::scalar;
-use crate::link::{assets, tags};
+use crate::compute::finished;
+use crate::link::{Referent, assets, tags};
+use crate::rows::{Edition, for_each_value};
+use crate::tables::placement;
 
 const TAGS_FILE: &str = "tags.yaml";
 const ASSETS_FILE: &str = "assets.txt";
 
 impl Describer<'_> {
+    /// Those that shipped values name. The others may be art for what is still to come.
+    fn named_assets(&self) -> BTreeSet<u32> {
+        let (db, schema, target, mut named) = (self.db, self.schema, self.target, BTreeSet::new());
+        for &table in &self.layout.tables {
+            let ships =
+                |row| placement(db, table).chunk(row).is_some_and(|chunk| target.chunks.contains(&chunk));
+            for (row, _) in finished(db, Edition::for_target(schema, table, self.id))
+                .rows()
+                .zip(0..)
+                .filter(|it| ships(it.1))
+            {
+                for_each_value(schema, row, schema[table].row, &mut |value, ty, field| {
+                    let is_asset = matches!(ty, Type::Link(link) if matches!(schema[*link].to, LinkTarget::Asset { .. }));
+                    let is_shipped = ships_to(&field.only, &target.groups);
+                    if is_asset
+                        && is_shipped
+                        && let Referent::Entry(entry) = value.target()
+                    {
+                        named.insert(entry);
+                    }
+                    is_shipped
+                });
+            }
+        }
+        named
+    }
+
     /// Gives the lists' files.
     pub(super) fn registries(&mut self) -> [(&'static str, String); 2] {
         let (schema, target, layout) = (self.schema, self.target, self.layout);
@@ -33,10 +65,7 @@ impl Describer<'_> {
                 kit.out.set("table", format!("{{ name: {}{kind} }}", scalar(&schema[table].name.text)));
             }
         });
-        // A game whose rows name no asset ships no list of them.
-        let links = layout.tables.iter().flat_map(|&table| schema.links_of(table));
-        let names_assets = { links }.any(|link| matches!(schema[link].to, LinkTarget::Asset { .. }));
-        let assets = assets(self.db).assets.iter().filter(|asset| names_assets && asset.is_known_to(target));
+        let assets = self.named_assets().into_iter().map(|entry| &assets(self.db).assets[entry as usize]);
         let assets = assets.map(|it| {
             it.stated_kind().map_or(format!("{}\n", it.path), |kind| format!("{kind}'{}'\n", it.path))
         });

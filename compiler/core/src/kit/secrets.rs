@@ -58,7 +58,7 @@ impl<'a> Secrets<'a> {
         }
         let (tags, assets) = (tags(db).tags.iter(), assets(db).assets.iter());
         tags.filter(|tag| !tag.is_known_to(schema, target)).for_each(|tag| secrets.add(&tag.name, true));
-        assets.filter(|asset| !asset.is_known_to(target)).for_each(|asset| secrets.add(&asset.path, true));
+        assets.for_each(|asset| secrets.add(&asset.path, true));
         ChunkId::all(schema)
             .filter(|it| !target.chunks.contains(it))
             .for_each(|it| secrets.add(&schema[it].name, true));

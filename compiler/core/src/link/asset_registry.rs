@@ -6,7 +6,7 @@ use std::hash::{Hash, Hasher};
 use datac_host::files::Matches;
 use datac_read::unreal::asset_path;
 use datac_schema::diagnostic::{Code, Diagnostic, quote};
-use datac_schema::model::{ChunkId, Mount, Schema, Target, ships_to};
+use datac_schema::model::{ChunkId, Mount, Schema};
 use datac_schema::names::{loose, normal_form};
 use foldhash::HashMap;
 use globset::{GlobBuilder, GlobMatcher};
@@ -48,11 +48,6 @@ pub struct Asset {
 }
 
 impl Asset {
-    /// Whether it ships with a target.
-    pub(crate) fn is_known_to(&self, target: &Target) -> bool {
-        target.chunks.contains(&self.chunk) && ships_to(&self.only, &target.groups)
-    }
-
     /// The kind that the project gives it.
     pub(crate) fn stated_kind(&self) -> Option<&str> {
         self.kinds.first().filter(|_| self.is_kind_stated && self.kinds.len() == 1).map(String::as_str)
