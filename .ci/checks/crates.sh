@@ -3,8 +3,9 @@
 set -euo pipefail
 
 cargo clippy -p datac --no-default-features -- -D warnings
-libraries=$(cargo tree -p datac --no-default-features --edges normal --prefix none)
+cargo clippy -p datac --no-default-features --features mods -- -D warnings
+libraries=$(cargo tree -p datac --no-default-features --features mods --edges normal --prefix none)
 if grep -E '^(clap|rustls|ureq|lsp-server|gen-lsp-types|notify|mimalloc) ' <<<"$libraries"; then
-    echo "a build.rs would compile these, which only the commands need" >&2
+    echo "a build.rs or a launcher would compile these, which only the commands need" >&2
     exit 1
 fi

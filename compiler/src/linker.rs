@@ -17,8 +17,8 @@ use crate::api::{Built, Error, on_large_stack};
 /// Does what `datac mod link` does.
 ///
 /// ```no_run
-/// let linker = datac::Linker::new("game/kit").base("game/data").with_mod("mods/long_nights");
-/// match linker.link("saves/modded") {
+/// let linker = datac::Linker::new("kit").base("game").with_mod("long_nights");
+/// match linker.link("modded") {
 ///     Ok(built) => print!("{}", built.warnings()),
 ///     Err(error) => eprintln!("{error}"),
 /// }
@@ -68,11 +68,9 @@ impl Linker {
         wrap: impl Fn(Disk) -> Arc<dyn FileSystem>,
     ) -> Result<Session, Failure> {
         require_kit(&self.kit)?;
-        let build = OpenBuild::open(&self.base_folder(), log)?;
-        let (set, packs) = build.files();
-        let shipped = Shipped::new(set, packs)
+        let (set, packs) = OpenBuild::open(&self.base_folder(), log)?.into_files();
+        let shipped = Shipped::new(set.into(), packs.map(Into::into))
             .ok_or_else(|| Failure::Data(format!("{} is damaged", self.base_folder().display())))?;
-        drop(build);
         let session = Session::open_mods(Mods { kit: &self.kit, shipped, mods: &self.mods }, wrap)?;
         session.match_kit()?;
         Ok(session)

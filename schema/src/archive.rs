@@ -7,7 +7,7 @@ use std::mem::offset_of;
 use std::sync::Arc;
 
 use datac_loader::format::{DIGEST_SIZE, HEADER_SIZE, archive as at};
-use rkyv::api::high::{HighDeserializer, HighValidator};
+use rkyv::api::high::HighValidator;
 use rkyv::bytecheck::CheckBytes;
 use rkyv::rancor::{Error, Fallible, Strategy};
 use rkyv::ser::allocator::{Arena, ArenaHandle};
@@ -209,20 +209,30 @@ impl Archive for SharedBytes {
     }
 }
 
-impl<D: Fallible + ?Sized> Deserialize<SharedBytes, D> for ArchivedVec<u8> {
-    fn deserialize(&self, _: &mut D) -> Result<SharedBytes, D::Error> {
-        Ok(self.to_vec().into())
+/// What deserialized parts share their bytes with.
+pub struct Source(SharedBytes);
+
+impl Deserialize<SharedBytes, Strategy<Source, Error>> for ArchivedVec<u8> {
+    fn deserialize(&self, source: &mut Strategy<Source, Error>) -> Result<SharedBytes, Error> {
+        let start = self.first().and_then(|first| source.0.element_offset(first)).unwrap_or(0);
+        Ok(source.0.slice(start..start + self.len()).unwrap_or_default())
     }
 }
 
 /// Reads the whole of a pack or a set. `None` if it is damaged.
-pub fn deserialize<T: Archive>(file: &[u8]) -> Option<T>
+pub fn deserialize<T: Archive>(file: SharedBytes) -> Option<T>
 where
-    T::Archived: for<'a> CheckBytes<HighValidator<'a, Error>> + Deserialize<T, HighDeserializer<Error>>,
+    T::Archived: for<'a> CheckBytes<HighValidator<'a, Error>> + Deserialize<T, Strategy<Source, Error>>,
 {
-    let mut aligned = AlignedVec::<16>::new();
-    aligned.extend_from_slice(file.get(HEADER_SIZE..file.len().checked_sub(DIGEST_SIZE)?)?);
-    rkyv::from_bytes(&aligned).ok()
+    let mut bytes = file.slice(HEADER_SIZE..file.len().checked_sub(DIGEST_SIZE)?)?;
+    // rkyv wants its structs aligned, which no allocator promises for bytes.
+    if !bytes.as_ptr().cast::<u64>().is_aligned() {
+        let mut aligned = AlignedVec::<8>::new();
+        aligned.extend_from_slice(&bytes);
+        bytes = SharedBytes::new(aligned);
+    }
+    let archived = rkyv::access::<T::Archived, Error>(&bytes).ok()?;
+    archived.deserialize(Strategy::wrap(&mut Source(bytes.clone()))).ok()
 }
 
 pub type PieceSerializer<'a> = Strategy<Serializer<Pieces, ArenaHandle<'a>, ()>, Error>;

@@ -15,6 +15,7 @@ mod infer;
 mod inputs;
 mod internals;
 mod json_schema;
+mod layers;
 mod lsp;
 mod manual;
 mod portability;

@@ -106,8 +106,12 @@ impl OpenBuild {
     }
 
     /// The bytes of the set, and of each pack that is present.
-    pub fn files(&self) -> (&[u8], impl Iterator<Item = &[u8]>) {
-        (&self.set, self.packs().map(|(_, bytes)| bytes))
+    pub fn into_files(self) -> (Vec<u8>, impl Iterator<Item = Vec<u8>>) {
+        (self.set, self.packs.into_iter().flatten())
+    }
+
+    pub(crate) fn set_bytes(&self) -> &[u8] {
+        &self.set
     }
 
     pub(crate) fn set(&self) -> PackSet<'_> {

@@ -185,7 +185,7 @@ proptest! {
             set_form(&files, file, form);
             session.database.refresh();
             let (clean, cached) = (build(&open(&files)), open(&files));
-            let cache = cached.db().open_cache(|| Cache::open(cache_folder.path())).unwrap();
+            let cache = cached.db().shared().open_cache(|| Cache::open(cache_folder.path())).unwrap();
             prop_assert_eq!(&build(&session), &clean);
             prop_assert_eq!(&build(&cached), &clean);
             cache.save(false);

@@ -2,7 +2,9 @@
 
 use datac_tests::{Page, Project};
 
-const PAGES: [&str; 12] = [
+const PAGES: [&str; 14] = [
+    "layers",
+    "mods",
     "stories",
     "language",
     "rules",

@@ -136,6 +136,43 @@ fn shipping() {
 }
 
 #[test]
+fn layers() {
+    let page = Page::read("layers");
+    let project = page.project("layers");
+    let runs = run_lines(&project, page.example("datac check"));
+    assert!(runs[2].stdout.contains("winter sets damage"), "{runs:?}");
+    let built = project.run(&["dump", "out/default"]).exits(0).json();
+    let expected = json!({
+        "weapons": [{ "id": "bow", "damage": 5 }],
+        "monsters": [{ "id": "wolf" }, { "id": "elk" }],
+        "items": [{ "id": "rope" }],
+    });
+    assert_eq!(built, expected);
+    page.assert_used(LANGUAGES);
+}
+
+#[test]
+fn mods() {
+    let page = Page::read("mods");
+    let project = page.project("mods");
+    run_lines(
+        project.build(),
+        &format!("cp -r out/pc game\n{}{}", page.example("mod kit"), page.example("mod init")),
+    );
+    project.write("long_nights/datac.yaml", page.example("of: frontier"));
+    project.write("long_nights/weapons.csv", page.example("lantern,"));
+    let said = &run_lines(&project, page.example("mod link"))[2].stdout;
+    assert!(
+        ["10 → 12 (by long_nights)", "+ lantern", "- parasol"].iter().all(|it| said.contains(it)),
+        "{said}"
+    );
+    // The library's own documentation has the same example, which is compiled there.
+    let library = fs::read_to_string(repository().join("compiler/src/linker.rs")).unwrap();
+    assert!(page.example("datac::Linker").lines().all(|line| library.contains(line)));
+    page.assert_used(LANGUAGES);
+}
+
+#[test]
 fn saves() {
     let page = Page::read("saves");
     let project = page.project("saves");
@@ -197,6 +234,13 @@ fn hotfixes() {
         run_lines(&project, &format!("{pull}\ndatac dump player weapons rifle"))[1].json()["damage"],
         30
     );
+    project.write(
+        "datac.yaml",
+        project.text("datac.yaml") + "layers: { winter: { tables: { weapons: winter.csv } } }\n",
+    );
+    project.write("winter.csv", "id,damage\nrifle,20\n");
+    let runs = run_lines(&project, page.example("--layer winter"));
+    assert!(runs[1].stdout.contains("35 → 20 (by winter)") && runs[3].stdout.contains("20 → 35"), "{runs:?}");
     // These need several targets or a bucket, and the tests of hotfixes run their like.
     page.example("--build out --key");
     page.example("--endpoint");

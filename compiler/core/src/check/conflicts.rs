@@ -9,7 +9,7 @@ use crate::db::{Db, apply, kept_query};
 use crate::project::{schema, sound_tables};
 use crate::rows::{KeyBytes, Segment, Slot, State, for_each_value, is_same_value, row_key_text, show};
 use crate::tables::{Edit, edits, own_keys};
-use crate::typing::{PARENTS, changes_in};
+use crate::typing::{changes_in, parents_in};
 
 /// How many earlier layers an edit is compared with. Fifty mods that disagree need not make 1,225 warnings.
 const MOST_RIVALS: usize = 8;
@@ -77,8 +77,8 @@ struct Said<'db> {
 
 impl<'db> Said<'db> {
     fn of_row(schema: &'db Schema, row: Value<'db>) -> Self {
-        let (changes, replaces) =
-            (changes_in(schema, row).map(|it| it.1).collect(), schema[row.owner.source].options.replace);
+        let replaces = schema[row.owner.source].options.replace && parents_in(schema, row).next().is_none();
+        let changes = changes_in(schema, row).map(|change| change.1).collect();
         Self { values: Some(row), changes, replaces }
     }
 
@@ -209,10 +209,8 @@ impl<'db> Finder<'db> {
                 true
             });
         }
-        if let (Some(_), &[key]) = (&schema[table].inherit, &schema[table].key[..]) {
-            let parents = row.field(schema.row_fields(table).len() + PARENTS).elements();
-            named.extend(parents.map(|name| (table, name, &schema.row_fields(table)[key].ty)));
-        }
+        let key_type = || &schema.row_fields(table)[schema[table].key[0]].ty;
+        named.extend(parents_in(schema, row).map(|name| (table, name, key_type())));
         for (to, value, ty) in named {
             let mut key = KeyBytes::default();
             let key =

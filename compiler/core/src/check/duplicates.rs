@@ -9,16 +9,17 @@ use foldhash::HashMap;
 
 use super::Report;
 use crate::link::{Linked, LinkedSlot, member};
-use crate::rows::{Edition, KeyBytes, Segment, Slot, for_each_value, show};
-use crate::tables::{Keys, duplicate_key, keys};
+use crate::rows::{KeyBytes, Segment, Slot, for_each_value, show};
+use crate::tables::{COLLISION, Keys, duplicate_key, own_keys, own_rows};
 
+/// Those of the table's own rows. A layer's are checked as it is applied.
 pub(super) fn check_keys<'db>(report: &mut Report<'db>, table: TableId) {
     let (db, schema) = (report.db, report.schema);
-    let rows = crate::tables::rows(db, Edition::plain(table));
+    let rows = own_rows(db, table);
     let unkept;
     // The keys of a table that nothing refers to are needed only here, and need not stay in memory.
-    let keys = if !super::referrers(db, table).is_empty() {
-        keys(db, table)
+    let keys = if !schema[table].layers.is_empty() || !super::referrers(db, table).is_empty() {
+        own_keys(db, table).0
     } else {
         unkept = Keys::new(schema, table, rows);
         &unkept
@@ -36,10 +37,8 @@ pub(super) fn check_keys<'db>(report: &mut Report<'db>, table: TableId) {
                 rows[row as usize],
                 rows[first as usize],
             );
-            let collision =
-                "this key has the same 64-bit hash as another, so a game could not tell them apart";
             report.add(if is_collision {
-                Diagnostic { message: collision.to_owned(), ..error }.help("rename one of them")
+                Diagnostic { message: COLLISION.to_owned(), ..error }.help("rename one of them")
             } else {
                 error
             });

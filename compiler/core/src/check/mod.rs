@@ -53,7 +53,7 @@ pub(crate) fn check_keys(db: &dyn Db, table: TableId) -> Vec<Diagnostic> {
 /// Everything else that is wrong with a table's own rows.
 #[apply(kept_query)]
 pub(crate) fn check_table(db: &dyn Db, edition: Edition) -> Vec<Diagnostic> {
-    let (schema, rows, table) = (schema(db), rows(db, edition), finished(db, edition));
+    let (schema, table, rows) = (schema(db), finished(db, edition), rows(db, edition));
     timed(db, Stage::Check, &schema[edition.table].name.text, || {
         let mut report =
             Report { diagnostics: [&rows.diagnostics, mistakes(db, edition)].concat(), ..Report::new(db) };

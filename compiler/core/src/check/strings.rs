@@ -7,7 +7,7 @@ use datac_schema::model::{Field, TableId, Type};
 
 use super::Report;
 use crate::link::{Linked, LinkedSlot};
-use crate::rows::{State, for_each_value};
+use crate::rows::{Segment, State, for_each_value};
 
 /// A string, with what its lints need to know of where it is.
 struct Subject<'a> {
@@ -140,7 +140,10 @@ pub(super) fn check<'db>(report: &mut Report<'db>, table: TableId, rows: &'db Li
             || keys.clone().any(|key| std::ptr::eq(key, field))
             || element_keys.contains(&&field.name.text)
     };
-    for part in rows.parts.iter().filter(|part| may_be_spoiled(part.segment.block.all_text())) {
+    let is_shipped = |segment: &Segment| schema.is_kit() && segment.merged.is_none();
+    for part in
+        rows.parts.iter().filter(|it| !is_shipped(&it.segment) && may_be_spoiled(it.segment.block.all_text()))
+    {
         for &index in &part.segment.block.rows {
             for_each_value(
                 schema,

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use datac_schema::archive::{Part, Root, Set, deserialize};
+use datac_schema::archive::{Part, Root, Set, SharedBytes, deserialize};
 
 pub struct Shipped {
     pub(crate) set: Set,
@@ -13,7 +13,7 @@ pub struct Shipped {
 
 impl Shipped {
     /// From the bytes of `packs.set` and of the packs that are present. `None` if one is damaged.
-    pub fn new<'a>(set: &[u8], packs: impl Iterator<Item = &'a [u8]>) -> Option<Self> {
+    pub fn new(set: SharedBytes, packs: impl Iterator<Item = SharedBytes>) -> Option<Self> {
         Some(Self {
             set: deserialize(set)?,
             packs: packs.map(deserialize).collect::<Option<_>>()?,

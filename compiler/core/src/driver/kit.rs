@@ -60,7 +60,7 @@ impl Session {
         let (secrets, mut dropped) = (Secrets::new(self.db(), target, &packs), HashSet::default());
         let (description, mut session) = loop {
             let description = describe(self.db(), target, &secrets, &dropped);
-            let shipped = Shipped::new(&set, packs.iter().map(Vec::as_slice))
+            let shipped = Shipped::new(set.clone().into(), packs.iter().map(|pack| pack.clone().into()))
                 .ok_or_else(|| unfit("its packs cannot be read"))?;
             let session = open(&description, shipped, folder)?;
             let errors = [&project(session.db()).diagnostics[..], &plan(session.db()).diagnostics].concat();

@@ -157,11 +157,10 @@ fn point_at_layer(db: &dyn Db, found: &mut Diagnostic) -> Option<()> {
     let origin =
         set.iter().find(|origin| !origin.path.is_empty() && reads.contains(&origin.path)).or(set.first())?;
     let span = std::mem::replace(&mut found.span, Locator::new(db).span(origin.value));
-    found.related.retain(|related| related.span != found.span);
-    if !schema.is_kit() {
-        found
-            .related
-            .insert(0, Related { span, message: "the row beneath the layer".to_owned(), is_target: false });
-    }
+    let beneath = found.label.take().unwrap_or_else(|| "the row beneath the layer".to_owned());
+    found.label =
+        found.related.extract_if(.., |related| related.span == found.span).last().map(|it| it.message);
+    found.field = Some(origin.path.clone()).filter(|path| !path.is_empty());
+    found.related.insert(0, Related { span, message: beneath, is_target: false });
     Some(())
 }

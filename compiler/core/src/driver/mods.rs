@@ -112,9 +112,19 @@ impl Session {
         )
     }
 
+    pub(super) fn check_mods(&mut self, targets: &[TargetId]) -> Vec<Diagnostic> {
+        let mut diagnostics = self.faults_of_mods(targets);
+        // A shipped value has no place of its own: its table's name stands for it.
+        let tables: HashSet<&Span> = self.schema().tables.iter().map(|table| &table.name.span).collect();
+        diagnostics
+            .iter_mut()
+            .for_each(|found| found.related.retain(|related| !tables.contains(&related.span)));
+        diagnostics
+    }
+
     /// Only the faults that mods bring. The game has its own, which it has waived or which come from rows that
     /// it does not ship.
-    pub(super) fn check_mods(&mut self, targets: &[TargetId]) -> Vec<Diagnostic> {
+    fn faults_of_mods(&mut self, targets: &[TargetId]) -> Vec<Diagnostic> {
         let is_kits = |span: &Span| span.file.starts_with(KIT_MOUNT);
         let mut settings = project(self.db()).diagnostics.clone();
         if settings.iter().any(Diagnostic::is_error) {

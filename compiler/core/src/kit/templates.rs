@@ -10,7 +10,7 @@ use crate::project::{files_of, schema};
 use crate::rows::{Edition, Segment, Slot, State, row_key_text, show};
 use crate::select::layout;
 use crate::tables::{placement, rows};
-use crate::typing::{PARENTS, file_rows};
+use crate::typing::{file_rows, parents_in};
 
 pub(super) const FILE: &str = "templates.json";
 
@@ -45,8 +45,7 @@ fn ancestors(db: &dyn Db, target: &Target, table: TableId) -> HashSet<String> {
             .flat_map(|file| file_rows(db, file.clone()))
             .filter(|it| it.source == source);
         for row in read.flat_map(|read| &read.segments).flat_map(Segment::rows) {
-            let names =
-                row.field(fields.len() + PARENTS).elements().map(|name| show(schema, name, &fields[key].ty));
+            let names = parents_in(schema, row).map(|name| show(schema, name, &fields[key].ty));
             parents.extend(row_key_text(schema, table, row).map(|key| (key, Vec::from_iter(names))));
         }
     }

@@ -18,7 +18,7 @@ use crate::db::timings::{Stage, timed};
 use crate::db::{Db, apply, query};
 use crate::project::schema;
 use crate::rows::{Block, Edition, KeyBytes, LinkUse, Segment, Slot, State, show};
-use crate::tables::{Keys, find_renamed, keys, rows};
+use crate::tables::{Keys, find_renamed, is_layered, keys, pieces, rows};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Referent {
@@ -115,14 +115,29 @@ impl Linked {
 /// Computed fields have no values yet.
 #[apply(query)]
 pub(crate) fn linked(db: &dyn Db, edition: Edition) -> Linked {
+    // Each layer is checked in turn, and most of a large table is the same under all of them.
+    let shared = if is_layered(db, edition) { &linked_pieces(db, edition.table)[..] } else { &[] };
+    let shared: HashMap<_, _> = shared.iter().map(|piece| (Arc::as_ptr(&piece.as_typed), piece)).collect();
     let (schema, rows) = (schema(db), rows(db, edition));
     timed(db, Stage::Link, &schema[edition.table].name.text, || {
         let (mut linker, mut parts, mut len) = (Linker::new(db), Vec::new(), 0);
         for segment in &rows.segments {
-            parts.push(linker.segment(segment, parts.len(), len as u32));
+            let (position, first_row) = (parts.len(), len as u32);
+            parts.push(match shared.get(&Arc::as_ptr(&segment.block)) {
+                Some(&piece) => LinkedSegment { position, first_row, ..piece.clone() },
+                None => linker.segment(segment, position, first_row),
+            });
             len += segment.rows().len();
         }
         Linked { parts, len, incomplete: rows.incomplete }
+    })
+}
+
+#[apply(query)]
+fn linked_pieces(db: &dyn Db, table: TableId) -> Vec<LinkedSegment> {
+    let (mut linker, pieces) = (Linker::new(db), pieces(db, table));
+    timed(db, Stage::Link, &schema(db)[table].name.text, || {
+        pieces.iter().map(|piece| linker.segment(piece, 0, 0)).collect()
     })
 }
 

@@ -29,15 +29,6 @@ impl<Place: Copy + Default> BlockBuilder<Place> {
         Self { block: Block::default(), places: with_places.then(Vec::new) }
     }
 
-    /// With places, and with room for about as much as this block holds.
-    pub(crate) fn like(other: &Block) -> Self {
-        let (slots, mut block) = (other.bits.len(), Block::default());
-        block.bits.reserve(slots);
-        block.states.reserve(slots);
-        block.text.reserve(other.text.len());
-        Self { block, places: Some(Vec::with_capacity(slots)) }
-    }
-
     /// To change a block, or add to it. It keeps no places.
     pub(crate) fn over(block: Block) -> Self {
         Self { block, places: None }

@@ -18,6 +18,9 @@ use crate::project::schema;
 use crate::rows::{Edition, KeyBytes, Rows};
 use crate::tables::rows;
 
+pub(crate) const COLLISION: &str =
+    "this key has the same 64-bit hash as another, so a game could not tell them apart";
+
 pub struct Keys {
     types: Vec<Type>,
     bytes: Vec<u8>,

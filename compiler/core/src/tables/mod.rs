@@ -10,6 +10,7 @@ mod merge;
 mod merger;
 mod origins;
 mod parents;
+mod pieces;
 mod shipped;
 mod stack;
 mod written;
@@ -22,8 +23,10 @@ pub use chunks::Placement;
 pub(crate) use chunks::placement;
 use datac_schema::diagnostic::{Code, Diagnostic, Severity, quote};
 use datac_schema::model::{Schema, SourceId, TableId, Type};
+pub(crate) use keys::COLLISION;
 pub use keys::{Keys, keys};
 pub use origins::{Origin, origins};
+pub(crate) use pieces::pieces;
 pub(crate) use shipped::{Overridables, shipped_part, shipped_rows};
 pub(crate) use stack::own_keys;
 pub(crate) use written::{Edit, edits, layer_rows};
@@ -42,12 +45,12 @@ inventory::collect!(Generator);
 
 /// A table's rows, with its target's overrides and then the layers that are on.
 pub fn rows(db: &dyn Db, edition: Edition) -> &Rows {
-    let is_own = edition.override_layer(schema(db)).is_none() && layers_on(db, edition.table).is_empty();
-    if is_own || schema(db)[edition.table].broken {
-        own_rows(db, edition.table)
-    } else {
-        stack::layered(db, edition)
-    }
+    if is_layered(db, edition) { stack::layered(db, edition) } else { own_rows(db, edition.table) }
+}
+
+pub(crate) fn is_layered(db: &dyn Db, edition: Edition) -> bool {
+    let has_layers = edition.override_layer(schema(db)).is_some() || !layers_on(db, edition.table).is_empty();
+    has_layers && !schema(db)[edition.table].broken
 }
 
 /// As the table's own sources have them.

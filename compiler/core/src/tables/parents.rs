@@ -8,7 +8,7 @@ use crate::db::Db;
 use crate::project::schema;
 use crate::rows::{KeyBytes, Segment, Slot, row_key_text, show};
 use crate::tables::renamed_at;
-use crate::typing::{IS_ABSTRACT, Locator, PARENTS};
+use crate::typing::{IS_ABSTRACT, Locator, parents_in};
 
 /// What a key names.
 pub(super) enum Found<'a> {
@@ -58,9 +58,7 @@ impl<'a> Family<'a> {
         let mut family = Self { schema, table, rows, same, parents, locator, diagnostics };
         for row in 0..family.same.len() {
             let (own, mut parents) = (family.rows[row].slot, Vec::new());
-            let list =
-                schema[table].inherit.as_ref().map(|_| own.field(schema.row_fields(table).len() + PARENTS));
-            for name in list.into_iter().flat_map(Slot::elements) {
+            for name in parents_in(schema, own) {
                 let (mut key, ty) = (KeyBytes::default(), &schema.row_fields(table)[schema[table].key[0]].ty);
                 let found = if key.push(schema, name, ty) { find(row, &key, name) } else { Found::Unknown };
                 parents.push((family.position(found, name), name));

@@ -13,13 +13,11 @@ use datac_schema::model::{
 };
 use foldhash::{HashMap, HashSet};
 
+use super::pieces::ROWS_IN_A_PIECE;
 use crate::db::timings::{Stage, timed};
 use crate::db::{Db, apply, query};
 use crate::project::schema;
 use crate::rows::{BlockBuilder, Segment, State, pair};
-
-/// A segment is copied when a mod changes one of its rows, so small ones cost less.
-const ROWS_IN_A_SEGMENT: usize = 256;
 
 #[derive(Default, PartialEq, Eq)]
 pub(crate) struct ShippedRows {
@@ -77,7 +75,8 @@ pub(crate) fn shipped_rows(db: &dyn Db, source: SourceId) -> ShippedRows {
     let given = Vec::from_iter(given.as_chunks().0.iter().map(|bytes| u32::from_le_bytes(*bytes)));
     let given: HashSet<&[u32; 3]> = given.as_chunks().0.iter().collect();
     let decode = |&first: &usize| {
-        let out = BlockBuilder::new(false);
+        let mut out = BlockBuilder::new(false);
+        out.expect_text(part.data.len() / count * ROWS_IN_A_PIECE * 2);
         let mut decoder = Decoder {
             schema,
             layout,
@@ -89,7 +88,7 @@ pub(crate) fn shipped_rows(db: &dyn Db, source: SourceId) -> ShippedRows {
             next: Overridables::default(),
             room: 0,
         };
-        for row in first..count.min(first + ROWS_IN_A_SEGMENT) {
+        for row in first..count.min(first + ROWS_IN_A_PIECE) {
             (decoder.next, decoder.room) = (Overridables::in_row(row as u32), part.data.len());
             let slot = decoder.out.start_row(schema.row_fields(table).len(), ());
             decoder.fields(slot, row * stride, schema[table].row, 0)?;
@@ -100,7 +99,7 @@ pub(crate) fn shipped_rows(db: &dyn Db, source: SourceId) -> ShippedRows {
             decoder.texts,
         ))
     };
-    let firsts = Vec::from_iter((0..count.min(part.data.len())).step_by(ROWS_IN_A_SEGMENT));
+    let firsts = Vec::from_iter((0..count.min(part.data.len())).step_by(ROWS_IN_A_PIECE));
     let jobs = db.jobs();
     let decoded = timed(db, Stage::Read, &schema[table].name.text, || parallel::map(jobs, &firsts, decode));
     match decoded.into_iter().collect::<Option<(Vec<_>, Vec<_>)>>() {
@@ -128,12 +127,11 @@ struct Decoder<'a> {
 impl<'a> Decoder<'a> {
     #[inline]
     fn number(&self, at: usize, size: usize) -> Option<u64> {
-        let (mut bytes, stored) = ([0; 8], self.data.get(at..at + size)?);
-        match self.data.get(at..).and_then(<[u8]>::first_chunk) {
-            Some(whole) => bytes = *whole,
-            None => bytes[..size].copy_from_slice(stored),
-        }
-        Some(u64::from_le_bytes(bytes) & u64::MAX >> (64 - 8 * size))
+        let bytes = self.data.get(at..)?.first_chunk().copied().or_else(|| {
+            let stored = self.data.get(at..at + size)?;
+            Some(std::array::from_fn(|position| stored.get(position).copied().unwrap_or(0)))
+        });
+        Some(u64::from_le_bytes(bytes?) & u64::MAX >> (64 - 8 * size))
     }
 
     #[inline]
@@ -143,8 +141,8 @@ impl<'a> Decoder<'a> {
 
     #[inline]
     fn span(&self, at: usize) -> Option<Range<usize>> {
-        let start = self.offset(at)?;
-        Some(start..start + self.offset(at + 4)?)
+        let both = self.number(at, 8)?;
+        Some(both as u32 as usize..both as u32 as usize + (both >> 32) as usize)
     }
 
     #[inline]
@@ -178,7 +176,7 @@ impl<'a> Decoder<'a> {
         self.fields(first, at, id, depth + 1)
     }
 
-    #[inline]
+    #[inline(always)]
     fn value(&mut self, slot: u32, at: usize, ty: &Type, depth: usize) -> Option<()> {
         let bits = match ty {
             Type::Plain(Plain::F32) => f64::from(f32::from_bits(self.number(at, 4)? as u32)).to_bits(),

@@ -8,11 +8,12 @@ use datac_schema::model::{LayerId, Schema, TableId};
 use foldhash::HashMap;
 
 use super::merger::Layer;
+use super::pieces::{copied, pieces};
 use super::{Aliases, Keys, aliases, keys, own_rows};
 use crate::db::timings::{Stage, timed};
 use crate::db::{Db, apply, query};
 use crate::project::{layers_on, schema};
-use crate::rows::{BlockBuilder, Edition, KeyBytes, LayerSlot, Rows, Segment};
+use crate::rows::{Edition, KeyBytes, LayerSlot, Rows, Segment};
 
 mod laying;
 
@@ -31,6 +32,7 @@ struct Stack<'db> {
     /// Where each row lies that is no longer as the table had it, or `None` if it has been removed.
     changed: BTreeMap<usize, Option<LayerSlot>>,
     added: HashMap<KeyBytes, usize>,
+    added_hashes: HashMap<u64, KeyBytes>,
     templates: HashMap<KeyBytes, LayerSlot>,
     /// All of the result but its segments.
     rows: Rows,
@@ -71,8 +73,8 @@ pub(super) fn layered(db: &dyn Db, edition: Edition) -> Rows {
 impl<'db> Stack<'db> {
     fn new(db: &'db dyn Db, table: TableId, own: &Rows) -> Self {
         let (schema, (keys, aliases)) = (schema(db), own_keys(db, table));
-        let (runs, changed, added, templates) = Default::default();
-        let (segments, rows) = (own.segments.clone(), Rows { templates: Vec::new(), ..own.clone() });
+        let (runs, changed, added, added_hashes, templates) = Default::default();
+        let (segments, rows) = (pieces(db, table).clone(), Rows { templates: Vec::new(), ..own.clone() });
         let mut stack = Self {
             db,
             schema,
@@ -84,10 +86,11 @@ impl<'db> Stack<'db> {
             len: 0,
             changed,
             added,
+            added_hashes,
             templates,
             rows,
         };
-        for (number, segment) in own.segments.iter().enumerate() {
+        for (number, segment) in pieces(db, table).iter().enumerate() {
             stack.runs.push((stack.len, number));
             stack.len += segment.rows().len();
         }
@@ -138,32 +141,24 @@ impl<'db> Stack<'db> {
     }
 
     fn finish(mut self) -> Rows {
-        let (fields, all) = (self.schema.row_fields(self.table), Arc::new(self.segments));
-        let (mut segments, mut number) = (Vec::new(), 0);
+        let (all, mut segments, mut number) = (Arc::new(std::mem::take(&mut self.segments)), Vec::new(), 0);
         let ends = self.runs.iter().skip(1).map(|run| run.0).chain([self.len]);
         for (&(first, home), end) in self.runs.iter().zip(ends) {
-            let mut changed = self.changed.range(first..end).peekable();
-            if changed.peek().is_none() {
+            let own = |row: usize| LayerSlot { layer: home as u32, slot: all[home].block.rows[row - first] };
+            if self.changed.range(first..end).next().is_none() {
                 segments.push(all[home].clone());
                 number += (end - first) as u32;
                 continue;
             }
-            let mut out = BlockBuilder::like(&all[home].block);
-            for row in first..end {
-                let place = match changed.next_if(|changed| *changed.0 == row) {
-                    Some((_, None)) => continue,
-                    Some((_, &Some(place))) => (place, self.rows.layered.push(number)).0,
-                    None => LayerSlot { layer: home as u32, slot: all[home].block.rows[row - first] },
-                };
-                let row = Layer::at(&all, place);
-                for ((position, field), slot) in
-                    fields.iter().enumerate().zip(out.start_row(fields.len(), place)..)
-                {
-                    row.field(position).copy_to(self.schema, &mut out, slot, &field.ty);
-                }
-                number += 1;
-            }
-            segments.extend(Some(all[home].remade(out, &all)).filter(|segment| segment.rows().len() > 0));
+            let places = Vec::from_iter((first..end).filter_map(|row| match self.changed.get(&row) {
+                Some(&changed) => Some((changed?, true)),
+                None => Some((own(row), false)),
+            }));
+            self.rows.layered.extend((number..).zip(&places).filter(|it| it.1.1).map(|it| it.0));
+            number += places.len() as u32;
+            segments.extend(
+                (!places.is_empty()).then(|| copied(self.schema, &all, home, places.iter().map(|it| it.0))),
+            );
         }
         Rows { segments, ..self.rows }
     }

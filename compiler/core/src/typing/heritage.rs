@@ -13,6 +13,16 @@ pub(crate) const PARENTS: usize = 0;
 pub(crate) const IS_ABSTRACT: usize = 1;
 const CHANGES: usize = 2;
 
+/// The keys of the rows that a row inherits from, as its file has it.
+pub fn parents_in<'a>(
+    schema: &Schema,
+    row: Slot<'a, Segment>,
+) -> impl Iterator<Item = Slot<'a, Segment>> + use<'a> {
+    let table = &schema[schema[row.owner.source].table];
+    let list = table.inherit.as_ref().map(|_| row.field(schema[table.row].fields.len() + PARENTS));
+    list.filter(|list| list.has_value()).into_iter().flat_map(Slot::elements)
+}
+
 /// The changes that a row makes, as its file has it. Each is laid out as a row whose other fields are absent.
 pub fn changes_in<'a>(
     schema: &'a Schema,

@@ -45,8 +45,8 @@ pub use files::{FilePlaces, SourceRows, file_places, file_rows, file_rows_the_lo
 use foldhash::{HashMap, HashSet};
 pub(crate) use generated::generated_rows;
 pub use headings::{HeadingStep, Role, heading_steps};
-pub use heritage::changes_in;
 pub(crate) use heritage::{IS_ABSTRACT, PARENTS};
+pub use heritage::{changes_in, parents_in};
 pub(crate) use layers::{mod_overrun, removal_in};
 pub use layout::HEADER_SEARCH;
 pub use locate::Locator;

@@ -7,9 +7,9 @@ use datac_core::compute::finished;
 use datac_core::db::Db;
 use datac_core::link::{Referent, tags};
 use datac_core::project::{files_of, schema};
-use datac_core::rows::{Edition, KeyBytes, Segment, Slot, State};
+use datac_core::rows::{Edition, KeyBytes, Segment, State};
 use datac_core::tables::keys;
-use datac_core::typing::file_rows;
+use datac_core::typing::{file_rows, parents_in};
 use datac_schema::model::{Field, FieldSource, LinkId, LinkTarget, Schema, TableId, Type};
 
 use super::literals::{self, Literal};
@@ -150,11 +150,7 @@ impl<'db> Finder<'db> {
             }
         }
         if let (Some(_), &[position]) = (&schema[table].inherit, &schema[table].key[..]) {
-            for name in Some(row.field(fields.len()))
-                .filter(|parents| parents.has_value())
-                .into_iter()
-                .flat_map(Slot::elements)
-            {
+            for name in parents_in(schema, row) {
                 if let Some(parent) =
                     self.bytes(name, &fields[position].ty).and_then(|key| self.row(table, &key, ignores_case))
                 {

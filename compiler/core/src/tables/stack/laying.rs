@@ -11,6 +11,7 @@ use super::Stack;
 use crate::project::MOD_LIMITS;
 use crate::rows::{KeyBytes, Removed, Rows, Segment, Slot, State, is_same_value, row_key_text, show};
 use crate::tables::chunks::chunk_of;
+use crate::tables::keys::{COLLISION, hash_of};
 use crate::tables::merge::{MOST_INHERITED, merged};
 use crate::tables::merger::{Layer, lossy_fields};
 use crate::tables::parents::{Family, Found, is_abstract};
@@ -104,7 +105,12 @@ impl<'db> Laying<'_, 'db> {
         if !self.stack.rows.incomplete {
             let message = format!("no row {} in `{}` to {verb}", quote(key), self.table_name());
             let error = self.error(Code::UnknownReference, edit, message).maybe_help(self.nearest(key));
-            self.diagnostics.push(error);
+            // A mod has to go on linking when a hotfix has removed the row first.
+            let is_mod = self.stack.schema[self.layer].is_mod();
+            self.diagnostics.push(Diagnostic {
+                severity: if is_mod { Severity::Warning } else { error.severity },
+                ..error
+            });
         }
     }
 
@@ -224,6 +230,7 @@ impl<'db> Laying<'_, 'db> {
         let concrete = wanted.iter().zip(&same).filter(|(wanted, _)| !is_abstract(schema, wanted.row));
         for ((wanted, same), row) in concrete.zip(Layer::rows(&made.segments, all.len())) {
             self.refuse_fixed_fields(wanted, row.slot, *same);
+            self.refuse_collision(wanted);
             self.put(wanted, row);
         }
         self.stack.segments.extend(made.segments);
@@ -258,6 +265,22 @@ impl<'db> Laying<'_, 'db> {
             "a kit has the game's abstract rows only if the game sets `mods: { templates: true }`".to_owned()
         });
         Found::Missing { help: removed.or_else(|| self.nearest(&text)).or(unshared) }
+    }
+
+    /// A layer cannot repeat a key, so this is all that is left of the check of a table's keys.
+    fn refuse_collision(&mut self, wanted: &Wanted<'db>) {
+        let Stack { schema, table, keys, .. } = *self.stack;
+        let key = Edit::Row(wanted.row)
+            .key(schema, table)
+            .filter(|key| wanted.number.is_none() && !key.0.is_empty());
+        let Some((hash, key)) = key.map(|key| (hash_of(&key.0, &schema[table].key_parts), key)) else {
+            return;
+        };
+        let is_owns = keys.with_hash(hash).is_some_and(|row| keys.key(row) != key.0);
+        if is_owns || self.stack.added_hashes.insert(hash, key.clone()).is_some_and(|other| other != key) {
+            let error = self.error(Code::DuplicateKey, Edit::Row(wanted.row), COLLISION.to_owned());
+            self.diagnostics.push(error.help("rename one of them"));
+        }
     }
 
     fn put(&mut self, wanted: &Wanted<'_>, row: Layer<'_>) {

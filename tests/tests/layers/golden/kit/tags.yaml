@@ -1,0 +1,2 @@
+- Cold
+- "Cold.Ice"

@@ -1,0 +1,3 @@
+datac: 1
+name: snow
+mod: { of: golden, tables: { items: items.yaml } }

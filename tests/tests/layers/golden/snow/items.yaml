@@ -1,0 +1,2 @@
+- { id: fur, price: 7 }
+- { id: pick, parent: tool, name: Pick, mark: Cold.Ice }
