@@ -7,9 +7,10 @@ use std::time::Instant;
 
 use datac_core::diagnostics::{self, Located};
 use datac_core::driver::{Finished, Mode, Request, Session, generated_paths, target_paths};
+use datac_core::project::stack;
 use datac_host::failure::Failure;
 use datac_host::write::MANIFEST_FILE;
-use datac_schema::diagnostic::count_of;
+use datac_schema::diagnostic::{count_of, list_of};
 use datac_schema::model::TargetId;
 
 use super::diagnostics::{Format, print, require_schema};
@@ -144,6 +145,9 @@ fn run(session: &mut Session, args: &CheckArgs, mode: Mode, uses_cache: bool) ->
     }
     let (tables, targets) =
         (count_of(session.schema().tables.len(), "table"), count_of(targets.len(), "target"));
+    let on =
+        Vec::from_iter(stack(session.db()).into_iter().map(|layer| session.schema()[layer].name.as_str()));
+    let targets = if on.is_empty() { targets } else { format!("{targets} ({} on)", list_of(on, "and")) };
     let done = match mode {
         Mode::Check => format!("checked {tables} for {targets}"),
         Mode::Verify if changed.is_empty() => format!("verified {tables} for {targets}"),

@@ -57,7 +57,8 @@ pub(crate) enum Command {
 
 #[derive(clap::Args)]
 pub(crate) struct Inputs {
-    /// The mods' folders. A later one wins, and each comes after those that it needs.
+    /// The mods' folders. A later one wins, and each comes after those that it needs. With none, `check` takes the
+    /// current folder.
     #[arg(value_name = "MOD")]
     mods: Vec<PathBuf>,
     /// The game's kit.
@@ -81,6 +82,9 @@ pub(super) fn run(command: Command) -> Result<(), Failure> {
     match command {
         Command::Kit { project, target, output } => kit(project.as_deref(), target, &output),
         Command::Init { dir, kit } => init(&dir, &kit),
+        Command::Check(inputs) if inputs.mods.is_empty() => {
+            link(&Inputs { mods: vec![".".into()], ..inputs }, None)
+        }
         Command::Check(inputs) => link(&inputs, None),
         Command::Link { inputs, output } => link(&inputs, Some(&output)),
     }
@@ -145,12 +149,7 @@ fn init(dir: &Path, kit: &Path) -> Result<(), Failure> {
         example.escape_debug()
     );
     replace_files(&[Output::new(file, text)])?;
-    let _ = writeln!(
-        io::stderr(),
-        "wrote a mod in {0}; `datac mod check {0} --kit {1}` checks it",
-        dir.display(),
-        kit.display()
-    );
+    let _ = writeln!(io::stderr(), "wrote a mod in {}; `datac mod check` checks it", dir.display());
     Ok(())
 }
 

@@ -8,7 +8,7 @@ use datac_core::diagnostics::{Columns, Location};
 use datac_core::driver::Session;
 use datac_core::project::{project, readers};
 use datac_host::failure::Failure;
-use datac_host::files::{FileSystem, Overlay, PROJECT_FILE, real_path};
+use datac_host::files::{FileSystem, Overlay, PROJECT_FILE, Unsaved, real_path};
 use datac_host::parallel::lock;
 use datac_schema::diagnostic::Diagnostic;
 use datac_schema::model::Role;
@@ -34,6 +34,9 @@ pub(super) struct Workspace {
 
 struct OpenProject {
     file: PathBuf,
+    named: PathBuf,
+    /// For a mod, its own file read alone, which says what it is to be opened over.
+    manifest: Option<Session>,
     session: Session,
     watcher: Watcher,
     /// How many files and globs the database's first check asked about.
@@ -45,16 +48,49 @@ impl OpenProject {
         self.session.database = self.session.database.anew();
     }
 
-    fn refresh(&mut self) -> bool {
+    fn refresh(&mut self, unsaved: &Unsaved) -> bool {
+        let role = self.manifest.as_ref().map(|manifest| manifest.schema().role.clone());
+        let is_edited = self.manifest.as_mut().is_some_and(|manifest| manifest.database.refresh());
         let database = &mut self.session.database;
         let (changed, inputs) = (database.refresh(), database.inputs().len());
         if changed && self.first_inputs.take_if(|first| inputs > *first + MOST_NEW_INPUTS).is_some() {
             self.reopen();
         }
+        let now = &self.manifest.as_ref().unwrap_or(&self.session).schema().role;
+        let must_open = match role {
+            Some(before) => is_edited && before != *now,
+            None => changed && matches!(now, Role::Mod { kit: Some(_), .. }),
+        };
+        if let Some(Ok(opened)) = must_open.then(|| open(&self.named, unsaved)) {
+            ((self.manifest, self.session), self.first_inputs) = (opened, None);
+        }
         // Nothing else takes the steps' times, which would pile up.
         self.session.db().shared().timings.take();
         changed
     }
+}
+
+/// A mod is opened over its kit, with the mods beside it that it needs. Without a kit that opens, it is left to
+/// say that it needs one.
+fn open(named: &Path, unsaved: &Unsaved) -> Result<(Option<Session>, Session), Failure> {
+    let wrap = |disk| -> Arc<dyn FileSystem> { Arc::new(Overlay { disk, unsaved: unsaved.clone() }) };
+    let session = Session::open_with(Some(named), None, wrap)?;
+    let Role::Mod { kit: Some(kit), needs } = &session.schema().role else { return Ok((None, session)) };
+    let (mut linker, mut pending) = (Linker::new(session.folder.join(kit)).with_mod(named), needs.clone());
+    let mut seen = vec![session.schema().name.clone()];
+    while let Some(name) = pending.pop() {
+        let folder = session.folder.with_file_name(&name);
+        let needed = Session::open(Some(&folder), None).ok().filter(|_| !seen.contains(&name));
+        if let Some(Role::Mod { needs, .. }) = needed.as_ref().map(|it| &it.schema().role) {
+            linker = linker.with_mod(folder);
+            pending.extend(needs.iter().cloned());
+            seen.push(name);
+        }
+    }
+    Ok(match linker.open(&mut quiet(), wrap) {
+        Ok(linked) => (Some(session), linked),
+        Err(_) => (None, session),
+    })
 }
 
 impl Workspace {
@@ -73,32 +109,12 @@ impl Workspace {
         let named = std::path::absolute(named).map_err(Failure::io("find", named))?;
         let file = real_path(&if named.is_dir() { named.join(PROJECT_FILE) } else { named.clone() });
         if self.projects.iter().all(|open| open.file != file) {
-            let (session, wake) = (self.open(&named)?, self.wake.clone());
+            let (manifest, session) = open(&named, &self.buffers.texts)?;
+            let wake = self.wake.clone();
             let watcher = Watcher::new(move || wake());
-            self.projects.push(OpenProject { file, session, watcher, first_inputs: None });
+            self.projects.push(OpenProject { file, named, manifest, session, watcher, first_inputs: None });
         }
         Ok(())
-    }
-
-    /// A mod is opened over its kit, with the mods beside it that it needs.
-    fn open(&self, named: &Path) -> Result<Session, Failure> {
-        let wrap =
-            |disk| -> Arc<dyn FileSystem> { Arc::new(Overlay { disk, unsaved: self.buffers.texts.clone() }) };
-        let session = Session::open_with(Some(named), None, wrap)?;
-        let Role::Mod { kit: Some(kit), needs } = &session.schema().role else { return Ok(session) };
-        let (mut linker, mut pending) =
-            (Linker::new(session.folder.join(kit)).with_mod(named), needs.clone());
-        let mut seen = vec![session.schema().name.clone()];
-        while let Some(name) = pending.pop() {
-            let folder = session.folder.with_file_name(&name);
-            let needed = Session::open(Some(&folder), None).ok().filter(|_| !seen.contains(&name));
-            if let Some(Role::Mod { needs, .. }) = needed.as_ref().map(|it| &it.schema().role) {
-                linker = linker.with_mod(folder);
-                pending.extend(needs.iter().cloned());
-                seen.push(name);
-            }
-        }
-        linker.open(&mut quiet(), wrap)
     }
 
     pub(super) fn check(&mut self) -> Vec<Vec<Diagnostic>> {
@@ -122,7 +138,7 @@ impl Workspace {
 
     /// True if anything that a project reads has changed.
     pub(super) fn refresh(&mut self) -> bool {
-        self.projects.iter_mut().fold(false, |changed, open| open.refresh() | changed)
+        self.projects.iter_mut().fold(false, |changed, open| open.refresh(&self.buffers.texts) | changed)
     }
 
     pub(super) fn follow(&mut self) {

@@ -57,6 +57,8 @@ pub const SECTION_STORY_VARIABLES: u32 = 6;
 pub const SECTION_GIVEN: u32 = 7;
 /// A section of `packs.set`, for tools: the layer that set each value, as JSON.
 pub const SECTION_ORIGINS: u32 = 8;
+/// A section of `packs.set`, for linking mods: a `u64` that changes with the formulas.
+pub const SECTION_FORMULAS: u32 = 9;
 
 pub const TABLE_IS_SINGLE: u32 = 1;
 pub const FIELD_HAS_DEFAULT: u32 = 1;

@@ -56,8 +56,8 @@ pub enum Moddable {
 pub enum Role {
     #[default]
     Game,
-    /// It describes a build whose schema has this id, and its tables' rows are that build's.
-    Kit { schema_id: u64 },
+    /// It describes a build whose schema and formulas have this id, and its tables' rows are that build's.
+    Kit { id: u64 },
     /// A mod that has been opened on its own, with the kit and the mods that it names.
     Mod { kit: Option<String>, needs: Vec<String> },
 }

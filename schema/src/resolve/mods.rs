@@ -22,13 +22,13 @@ impl Resolver<'_> {
             };
             let error = self.invalid(setting.0, "this is a mod, so it is checked against its game's kit");
             self.report(
-                error.help("run `datac mod check MOD --kit KIT`; an editor needs `kit: KIT` under `mod`"),
+                error.help("run `datac mod check MOD --kit KIT`; for an editor, set `kit` under `mod` to the kit's folder"),
             );
             return false;
         }
         match (self.text(project.kit).map(|id| u64::from_str_radix(&id, 16)), wants_kit) {
             (None, false) => return true,
-            (Some(Ok(schema_id)), true) => self.schema.role = Role::Kit { schema_id },
+            (Some(Ok(id)), true) => self.schema.role = Role::Kit { id },
             (_, true) => self.refuse(root, "this is not a kit as `datac mod kit` writes it"),
             (_, false) => {
                 self.refuse(root, "this is a kit: it has no rows of its own, and `datac mod` reads it")

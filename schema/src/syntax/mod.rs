@@ -110,7 +110,7 @@ mappings! {
         mods: Mods,
         /// This folder is a mod.
         r#mod: Mod,
-        /// In a kit: the id of the shipped schema that it describes.
+        /// In a kit: the id of the shipped schema and formulas that it describes.
         kit: String,
     }
 

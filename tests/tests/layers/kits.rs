@@ -31,7 +31,7 @@ tables:
       names: list<string>
       sizes: list<u8>
       price: { type: u8, doc: Never below zzcosts. }
-      kind: { type: Kind, default: tool }
+      kind: { type: Kind, default: tool, doc: The zzsled is a tool. }
       use: Use?
       icon: asset?
       mark: tag?
@@ -44,6 +44,7 @@ tables:
       zzcheap: self.zzcosts.size() < params.zzlimit
       plain: \"self.id != 'zzproto' || self.price > 1\"
       allowed: '!(self.id in params.zzbanned) || self.price == 0'
+      early: \"self.id != 'zzsled' || self.price < 9\"
       relics: \"self.kind != 'zzrelic' || self.price < 200\"
   zzodds: { source: zzodds.csv, key: id, only: zzgroup, fields: { id: string, tier: ZzTier } }
   tag_list: { source: [{ path: zztags.csv, chunk: zzlater }], key: id, fields: { id: string } }
@@ -94,6 +95,83 @@ fn a_kit_has_nothing_that_its_target_does_not_ship() {
     assert_eq!(
         [dump(&player, "modded items axe"), dump(&player, "modded items saw")["price"].clone()],
         [axe, json!(3)]
+    );
+}
+
+#[test]
+fn a_secret_is_told_from_a_word_that_looks_like_one() {
+    let studio = Project::new(
+        "chunks: { draft: { ship: false } }
+targets: { pc: { groups: [] } }
+tables:
+  bosses:
+    source: [bosses.csv, { path: secret.csv, chunk: draft }]
+    key: id
+    fields:
+      id: string
+      hp: { type: u16, doc: The dragon has most. }
+      grown: { type: u16, compute: round(self.hp * 1.5) }
+      mode: { type: string?, default: round }
+    rules:
+      last: \"self.id != 'dragon' || self.hp == 9000\"
+      total: rows.map(it, it.hp).sum() == 9012
+      sane: { check: self.hp < 9999, level: warning }
+  floors:
+    source: [floors.csv, { path: vault.csv, chunk: draft }]
+    key: id
+    fields: { id: u16, depth: u16 }
+    rules: { vault: self.id != 777 || self.depth == 4242, shallow: self.depth < 777 || self.id > 1 }",
+    );
+    let studio = studio
+        .with("bosses.csv", "id,hp\ndragonfly,10\n")
+        .with("secret.csv", "id,hp\ndragon,9000\nround,1\nwarning,1\n");
+    let player = shipped_to(
+        &studio.with("floors.csv", "id,depth\n1,1\n").with("vault.csv", "id,depth\n777,4242\n"),
+        "pc",
+    );
+    let kit = player.text("kit/kit.yaml");
+    assert!(
+        !["dragon", "9012", "4242"].iter().any(|it| kit.contains(it)) && kit.contains("shallow"),
+        "{kit}"
+    );
+    write_mod(&player, "a", "tables: { bosses: a.csv }", &[("a.csv", "id,hp\nimp,10000\n")]);
+    assert_eq!(mod_faults(&player, "a"), ["rule-failed a/a.csv:2"]);
+    link(&player, "a").exits(0);
+    assert_eq!(
+        dump(&player, "modded bosses imp"),
+        json!({ "id": "imp", "hp": 10000, "grown": 15000, "mode": "round" })
+    );
+}
+
+#[test]
+fn what_ships_may_come_from_what_does_not() {
+    let studio = Project::new(
+        "chunks: { later: { secret: true } }
+targets: { pc: { groups: [], without: [later] }, server: { groups: [server] } }
+enums: { Kind: [old, new] }
+tables:
+  items:
+    source: [items.csv, { path: later.csv, chunk: later }]
+    key: id
+    aliases: was
+    fields:
+      id: string
+      kind: Kind
+      was: { type: list<string>, only: server }
+      odds: { type: u8, only: server }
+      hint: { type: u8, compute: self.odds * 2, reveals: true, overridable: true }
+      kinds: { type: u8, compute: size(enums.Kind), reveals: true }",
+    );
+    let studio = studio
+        .with("items.csv", "id,kind,was,odds,hint\nrope,old,,1,\naxe,old,hatchet,1,7\n")
+        .with("later.csv", "id,kind,odds\norb,new,1\n");
+    assert_links_to_itself(&studio, "pc");
+    let player = shipped_to(&studio, "pc");
+    write_mod(&player, "a", "remove: { items: rope }", &[]);
+    link(&player, "a").exits(0);
+    assert_eq!(
+        dump(&player, "modded items hatchet"),
+        json!({ "id": "axe", "kind": "old", "hint": 7, "kinds": 2 })
     );
 }
 

@@ -27,6 +27,11 @@ fn a_mod_runs_formulas_again_and_brings_its_translations() {
     };
     assert_ne!(hash("game"), hash("modded"));
     assert!(run(&player, "diff game modded --compatible").exits(0).stdout.contains("100 → 120 (by snow)"));
+    std::fs::rename(player.path("snow"), player.path("renamed")).unwrap();
+    let before = hash("modded");
+    link(&player, "renamed").exits(0);
+    assert_eq!(hash("modded"), before);
+    std::fs::rename(player.path("renamed"), player.path("snow")).unwrap();
     player.edit("snow/loc/fr.po", "msgid \"Sled", "msgid \"Sledge");
     assert_eq!(mod_faults(&player, "snow"), ["stale-translation snow/loc/fr.po:3"]);
 }
@@ -89,7 +94,7 @@ fn the_games_own_faults_are_not_the_mods() {
     let studio = game("waive: [{ rule: light, row: fur, reason: it is wet }]");
     studio.edit("items.csv", "Fur,5,2", "Fur,5,8");
     let player = shipped(&studio);
-    write_mod(&player, "a", ITEMS, &[("items.csv", "id,price\nsword,90\n")]);
+    write_mod(&player, "a", ITEMS, &[("items.csv", "id,name,price\nsword,,90\nfur,Pelt,6\n")]);
     assert_eq!(mod_faults(&player, "a"), [""; 0]);
     link(&player, "a").exits(0);
 }
@@ -141,11 +146,46 @@ fn mods_link_again_on_a_hotfix_store() {
     assert_eq!([&sword["price"], &sword["weight"]], [90, 7]);
     run(&player, "mod link a --kit kit --base store --output game").exits(2);
 
-    studio.edit("datac.yaml", "weight: u8", "weight: u16");
-    let other = studio.build().path("out/default");
-    let said =
-        player.run(&["mod", "check", "a", "--kit", "kit", "--base", other.to_str().unwrap()]).exits(1).stderr;
-    assert!(said.contains("the kit does not fit"), "{said}");
+    // The kit's formula would undo the hotfix.
+    for (old, new) in [("weight: u8", "weight: u16"), ("self.price * 2", "self.price * 3")] {
+        studio.edit("datac.yaml", old, new);
+        let other = studio.build().path("out/default");
+        let run = player.run(&["mod", "check", "a", "--kit", "kit", "--base", other.to_str().unwrap()]);
+        assert!(run.exits(1).stderr.contains("the kit does not fit"), "{new}");
+        studio.edit("datac.yaml", new, old);
+    }
+}
+
+#[test]
+fn the_mod_that_breaks_one_of_the_games_rows_is_found_among_many() {
+    let player = shipped(&game(""));
+    let names = Vec::from_iter((0..40).map(|number| format!("m{number}")));
+    names.iter().for_each(|name| write_mod(&player, name, ITEMS, &[("items.csv", "id,weight\nsword,1\n")]));
+    write_mod(&player, "m29", "remove: { monsters: [wolf, cub] }", &[]);
+    assert_eq!(mod_faults(&player, &names.join(" ")), ["empty-table m29/datac.yaml:2"]);
+}
+
+#[test]
+fn what_a_mod_writes_in_vain_is_reported() {
+    let player = shipped(&game(""));
+    let po = "msgctxt \"items/swrod/name\"\nmsgid \"Sword\"\nmsgstr \"Lame\"\n";
+    for (file, text, fault) in [
+        ("loc/fr.po", po, "stale-translation a/loc/fr.po:3"),
+        ("loc/de.po", po, "skipped-file a/loc/de.po:1"),
+        ("a.yaml", "- delete: parasol\n  id: sword", "skipped-row a/a.yaml:2"),
+        ("a.yaml", "- { id: fur, price: 6 }\n- { id: fur, price: 7 }", "duplicate-key a/a.yaml:2"),
+        ("a.yaml", "- delete: umbrella", "unknown-reference a/a.yaml:1"),
+    ] {
+        write_mod(
+            &player,
+            "a",
+            "tables: { items: { path: a.yaml, remove: delete } }",
+            &[("a.yaml", "[]"), (file, text)],
+        );
+        assert_eq!(mod_faults(&player, "a"), [fault]);
+        link(&player, "a").exits(0);
+        std::fs::remove_dir_all(player.path("a")).unwrap();
+    }
 }
 
 #[test]
@@ -209,6 +249,11 @@ fn init_writes_a_mod_that_an_editor_completes_from_the_game() {
     }
     client.change("monsters.yaml", 1, [10, 15], "sword");
     client.diagnostics("monsters.yaml", 0);
+    let manifest = player.text("mods/night/datac.yaml");
+    for (text, count) in [(manifest.replace("/kit", "/kot"), 1), (manifest, 0)] {
+        client.open("datac.yaml", &text);
+        client.diagnostics("datac.yaml", count);
+    }
 }
 
 /// The folder has no sources, so nothing in it can be made again by a later datac.

@@ -120,6 +120,22 @@ fn conflicts_are_what_one_layer_undoes_of_another() {
         (add, add, None),
         ("delete: cub", "delete: cub", None),
         (set, "{ id: wolf, stats: { hp: 21 } }", Some("`a` and `b` disagree about `stats.hp` of `wolf`")),
+        (set, "delete: wolf\n- { id: wolf, stats: { hp: 20 }, drops: [] }", None),
+        (
+            "{ id: cub, drops: [fur] }",
+            "delete: cub\n- { id: cub, stats: { hp: 4 } }",
+            Some("`a` and `b` disagree about `drops` of `cub`"),
+        ),
+        (
+            "{ id: cub, drops: [fur] }",
+            "{ id: cub, parent: beast }",
+            Some("`a` and `b` disagree about `drops` of `cub`"),
+        ),
+        (
+            "{ id: elk, stats: { hp: 1 } }",
+            "{ id: elk, stats: { hp: 1 }, drops: [fur] }",
+            Some("`a` and `b` disagree about `drops` of `elk`"),
+        ),
         (add, set, Some("`a` and `b` disagree about `stats.hp` of `wolf`")),
         (
             "{ id: cub, drops: [fur] }",
@@ -161,6 +177,60 @@ fn conflicts_are_what_one_layer_undoes_of_another() {
     assert_eq!(faults(&project, "check"), ["layer-conflict b.yaml:1"]);
     project.edit("datac.yaml", "allow: []", "allow: layer-conflict");
     assert_eq!(faults(&project, "check"), [""; 0]);
+}
+
+#[test]
+fn each_file_of_a_layer_may_give_a_part_of_a_row() {
+    let files = [
+        (
+            "m/a.yaml",
+            "- { id: pup, parent: elk }\n- { id: elk, drops: [fur] }\n- { id: wolf, add: { stats: { hp: 1 } } }",
+        ),
+        (
+            "m/b.yaml",
+            "- { id: elk, stats: { hp: 9 } }\n- { id: wolf, parent: wolf, times: { stats: { hp: 2 } } }",
+        ),
+    ];
+    let project = with_layers("  a: { tables: { monsters: m/*.yaml } }", &files);
+    run(&project, "build --layer a --deny-warnings").exits(0);
+    let rows = ["wolf", "elk", "pup"].map(|key| dump(&project, &format!("out/default monsters {key}")));
+    assert_eq!(
+        json!(rows.map(|it| json!([it["stats"]["hp"], it["drops"]]))),
+        json!([[22, ["fur"]], [9, ["fur"]], [9, ["fur"]]])
+    );
+}
+
+/// Each layer's rows lead to those of all the layers beneath it, which must not be gone through again and again.
+#[test]
+fn a_long_chain_of_layers() {
+    let layer = |number: usize| {
+        format!("  l{}: {{ needs: l{number}, tables: {{ monsters: a.yaml }} }}\n", number + 1)
+    };
+    let layers = format!(
+        "  l0: {{}}\n{}  top: {{ needs: l60, remove: {{ monsters: cub }} }}",
+        String::from_iter((0..60).map(layer))
+    );
+    let project = with_layers(&layers, &[("a.yaml", "- { id: wolf, add: { stats: { hp: 1 } } }")]);
+    assert_eq!(project.problems(), [""; 0]);
+    run(&project, "build --layer top").exits(0);
+    assert_eq!(dump(&project, "out/default monsters wolf")["stats"]["hp"], 70);
+}
+
+#[test]
+fn a_row_stays_in_its_chunk_and_an_override_has_no_parent() {
+    let project = Project::new(
+        "chunks: { dlc: {} }\nlayers: { l: { tables: { t: over.yaml } } }\ntargets: { pc: { overrides: { t: over.yaml } } }\n\
+         tables: { t: { source: t.yaml, key: id, inherit: {}, chunk: { from: c }, fields: { id: string, c: string } } }",
+    );
+    project.write("t.yaml", "- { id: a, c: base }\n- { id: b, c: dlc }");
+    for (text, line, expected) in [
+        ("- { id: a, parent: b }", "build", &[][..]),
+        ("- { id: a, parent: b }", "build --layer l", &["invalid-setting over.yaml:1"]),
+        ("- { id: a, c: dlc }", "build", &["invalid-setting over.yaml:1"]),
+    ] {
+        project.write("over.yaml", text);
+        assert_eq!(faults(&project, line), expected, "{text}");
+    }
 }
 
 #[test]

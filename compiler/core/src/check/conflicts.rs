@@ -16,13 +16,22 @@ const MOST_RIVALS: usize = 8;
 
 type Value<'db> = Slot<'db, Segment>;
 
-/// For each row, the last thing that each layer does to it.
-type Edits<'db> = HashMap<(TableId, KeyBytes), Vec<(LayerId, Edit<'db>)>>;
+/// Something that a layer does to a row.
+#[derive(Clone, Copy)]
+struct Deed<'db> {
+    layer: LayerId,
+    edit: Edit<'db>,
+    /// The layer starts the row afresh: there is none beneath it, or it has removed that one.
+    is_fresh: bool,
+}
+
+/// By row, in order. What a layer has undone itself is left out.
+type Deeds<'db> = HashMap<(TableId, KeyBytes), Vec<Deed<'db>>>;
 
 /// `layers` are in the order that they would apply.
 #[apply(kept_query)]
 pub(crate) fn check_conflicts(db: &dyn Db, layers: Vec<LayerId>) -> Vec<Diagnostic> {
-    let (schema, mut by_row, mut rows) = (schema(db), Edits::default(), Vec::new());
+    let (schema, mut by_row, mut rows) = (schema(db), Deeds::default(), Vec::new());
     let mut finder = Finder { report: Report::new(db), are_rivals: HashMap::default() };
     for table in sound_tables(schema) {
         for &layer in layers.iter().filter(|layer| schema[table].layers.contains(layer)) {
@@ -30,22 +39,33 @@ pub(crate) fn check_conflicts(db: &dyn Db, layers: Vec<LayerId>) -> Vec<Diagnost
                 rows.extend(if let Edit::Row(row) = edit { Some((layer, row)) } else { None });
                 let key = edit.key(schema, table).filter(|key| schema[table].single || !key.0.is_empty());
                 let Some(key) = key else { continue };
-                let earlier =
-                    by_row.entry((table, current_key(db, table, key, edit.ignores_case()))).or_default();
-                earlier.pop_if(|last| last.0 == layer);
-                earlier.push((layer, edit));
+                let (key, is_own) = current_key(db, table, key, edit.ignores_case());
+                let earlier = by_row.entry((table, key)).or_default();
+                let is_beneath =
+                    |deed: &&Deed<'_>| deed.layer == layer || schema[layer].needs.contains(&deed.layer);
+                let is_fresh =
+                    earlier.iter().rfind(is_beneath).map_or(!is_own, |deed| deed.edit.removed().is_some());
+                while earlier
+                    .pop_if(|last| last.layer == layer && last.edit.removed().or(edit.removed()).is_some())
+                    .is_some()
+                {}
+                earlier.push(Deed { layer, edit, is_fresh });
             }
         }
     }
     for (&(table, _), all) in &by_row {
-        for (position, &later) in all.iter().enumerate() {
-            let rivals = all[..position].iter().rev().filter(|earlier| finder.are_rivals(earlier.0, later.0));
-            for earlier in Vec::from_iter(rivals.copied().take(MOST_RIVALS)) {
-                finder.compare(table, earlier, later);
+        let mut before = 0;
+        for own in all.chunk_by(|one, next| one.layer == next.layer) {
+            let rivals =
+                all[..before].iter().rev().filter(|earlier| finder.are_rivals(earlier.layer, own[0].layer));
+            for earlier in Vec::from_iter(rivals.take(MOST_RIVALS)) {
+                own.iter().for_each(|later| finder.compare(table, *earlier, *later));
             }
+            before += own.len();
         }
     }
-    by_row.retain(|_, edits| edits.iter().any(|edit| edit.1.removed().is_some()));
+    by_row.values_mut().for_each(|deeds| deeds.dedup_by_key(|deed| deed.layer));
+    by_row.retain(|_, deeds| deeds.iter().any(|deed| deed.edit.removed().is_some()));
     rows.into_iter()
         .take_while(|_| !by_row.is_empty())
         .for_each(|(layer, row)| finder.references(layer, row, &by_row));
@@ -54,11 +74,11 @@ pub(crate) fn check_conflicts(db: &dyn Db, layers: Vec<LayerId>) -> Vec<Diagnost
     found
 }
 
-/// A key as the table's own row spells it, if there is one.
-fn current_key(db: &dyn Db, table: TableId, key: KeyBytes, ignores_case: bool) -> KeyBytes {
+/// A key as the table's own row spells it, and whether there is one.
+fn current_key(db: &dyn Db, table: TableId, key: KeyBytes, ignores_case: bool) -> (KeyBytes, bool) {
     let (keys, aliases) = own_keys(db, table);
     let row = keys.find(&key, ignores_case).or_else(|| aliases?.find(&key, ignores_case));
-    row.map_or(key, |row| KeyBytes(keys.key(row).to_vec()))
+    row.map_or((key, schema(db)[table].single), |row| (KeyBytes(keys.key(row).to_vec()), true))
 }
 
 struct Finder<'db> {
@@ -71,15 +91,25 @@ struct Finder<'db> {
 struct Said<'db> {
     values: Option<Value<'db>>,
     changes: Vec<Value<'db>>,
-    /// What it leaves out is reset, and not kept.
+    /// What it leaves out gets its default or a parent's value, and is not kept.
     replaces: bool,
 }
 
 impl<'db> Said<'db> {
-    fn of_row(schema: &'db Schema, row: Value<'db>) -> Self {
-        let replaces = schema[row.owner.source].options.replace && parents_in(schema, row).next().is_none();
-        let changes = changes_in(schema, row).map(|change| change.1).collect();
-        Self { values: Some(row), changes, replaces }
+    fn of_row(schema: &'db Schema, row: Value<'db>, is_fresh: bool) -> Self {
+        let (source, mut parents) = (&schema[row.owner.source], parents_in(schema, row).peekable());
+        let key = || {
+            (schema[source.table].key[0], &schema.row_fields(source.table)[schema[source.table].key[0]].ty)
+        };
+        let replaces = match parents.peek() {
+            Some(_) => parents.any(|parent| !is_same_value(schema, parent, row.field(key().0), key().1)),
+            None => is_fresh || source.options.replace,
+        };
+        Self {
+            values: Some(row),
+            changes: changes_in(schema, row).map(|change| change.1).collect(),
+            replaces,
+        }
     }
 
     fn field(&self, position: usize) -> Self {
@@ -108,15 +138,21 @@ impl<'db> Finder<'db> {
         })
     }
 
-    fn compare(&mut self, table: TableId, earlier: (LayerId, Edit<'db>), later: (LayerId, Edit<'db>)) {
+    fn compare(&mut self, table: TableId, earlier: Deed<'db>, later: Deed<'db>) {
         let schema = self.report.schema;
-        match (earlier, later) {
-            ((one, Edit::Row(under)), (other, Edit::Row(over))) => {
-                let said = [under, over].map(|row| Said::of_row(schema, row));
-                self.record(schema[table].row, &said, &[(one, under), (other, over)], "");
+        match (earlier.edit, later.edit) {
+            (Edit::Row(under), Edit::Row(over)) => {
+                let said = [
+                    Said::of_row(schema, under, earlier.is_fresh),
+                    Said::of_row(schema, over, later.is_fresh),
+                ];
+                self.record(schema[table].row, &said, &[(earlier.layer, under), (later.layer, over)], "");
             }
-            ((layer, Edit::Row(row)), removal) | (removal, (layer, Edit::Row(row))) => {
-                self.removed(removal, (layer, self.report.locator.row_mark(row)), "changes")
+            (Edit::Row(row), _) => {
+                self.removed(later, (earlier.layer, self.report.locator.row_mark(row)), "changes")
+            }
+            (_, Edit::Row(row)) => {
+                self.removed(earlier, (later.layer, self.report.locator.row_mark(row)), "changes")
             }
             _ => {}
         }
@@ -175,7 +211,9 @@ impl<'db> Finder<'db> {
             let does = match said.values {
                 Some(value) if is_single(&value) => format!("sets it to {}", quote(&show(schema, value, ty))),
                 Some(_) => "sets it".to_owned(),
-                None if said.changes.is_empty() => "replaces the row, and leaves it out".to_owned(),
+                None if said.changes.is_empty() => {
+                    "gives the whole row, with no value of its own for it".to_owned()
+                }
                 None => "changes it".to_owned(),
             };
             (
@@ -193,10 +231,10 @@ impl<'db> Finder<'db> {
             .related(under, under_does);
         let warning =
             Diagnostic { row: key, field: Some(path), ..warning.in_table(&schema[table].name.text) };
-        self.report.add(warning.help(format!("the later one wins; {WAYS_OUT}")));
+        self.report.add(warning.help(WAYS_OUT));
     }
 
-    fn references(&mut self, layer: LayerId, row: Value<'db>, removals: &Edits<'db>) {
+    fn references(&mut self, layer: LayerId, row: Value<'db>, removals: &Deeds<'db>) {
         let (db, schema, mut named) = (self.report.db, self.report.schema, Vec::new());
         let table = schema[row.owner.source].table;
         let changes =
@@ -213,14 +251,16 @@ impl<'db> Finder<'db> {
         named.extend(parents_in(schema, row).map(|name| (table, name, key_type())));
         for (to, value, ty) in named {
             let mut key = KeyBytes::default();
-            let key =
-                key.push(schema, value, ty).then(|| (to, current_key(db, to, key, value.owner.ignores_case)));
+            let key = key
+                .push(schema, value, ty)
+                .then(|| (to, current_key(db, to, key, value.owner.ignores_case).0));
             let edits = key.and_then(|key| removals.get(&key)).map_or(&[][..], Vec::as_slice);
             // Where the layer has the row itself, that conflict has been reported.
-            for &removal in
-                edits.iter().filter(|it| it.1.removed().is_some() && edits.iter().all(|it| it.0 != layer))
+            for &removal in edits
+                .iter()
+                .filter(|it| it.edit.removed().is_some() && edits.iter().all(|it| it.layer != layer))
             {
-                if self.are_rivals(removal.0, layer) {
+                if self.are_rivals(removal.layer, layer) {
                     self.removed(removal, (layer, value), "refers to");
                 }
             }
@@ -229,7 +269,7 @@ impl<'db> Finder<'db> {
 
     fn removed(
         &mut self,
-        (remover, removal): (LayerId, Edit<'db>),
+        Deed { layer: remover, edit: removal, .. }: Deed<'db>,
         (layer, value): (LayerId, Value<'db>),
         verb: &str,
     ) {
@@ -240,8 +280,12 @@ impl<'db> Finder<'db> {
         let place = removal.span(locator);
         let warning =
             Diagnostic { severity: Severity::Warning, ..locator.error(Code::LayerConflict, value, message) };
-        self.report.add(warning.related(place, "it is removed here").help(WAYS_OUT));
+        self.report.add(
+            warning
+                .related(place, "it is removed here")
+                .help("keep the row, or list one under the other's `excludes`"),
+        );
     }
 }
 
-const WAYS_OUT: &str = "list one under the other's `needs` if it is meant to overrule it, or under `excludes` if they are never on together";
+const WAYS_OUT: &str = "the later one wins; list one under the other's `needs` if it is meant to overrule it, or under `excludes` if they are never on together";

@@ -18,16 +18,16 @@ use crate::rows::{Edition, KeyBytes};
 use crate::tables::{keys, origins};
 use crate::typing::Locator;
 
-/// What makes two diagnostics, from two checks, the same fault. A rule's message may quote other rows.
+/// What makes two diagnostics, from two checks, the same fault.
 #[derive(PartialEq, Eq, Hash)]
-pub(super) struct Fault(Code, Span, [Option<String>; 5]);
+pub(super) struct Fault(Code, [Option<String>; 3], Option<(Span, Option<String>, String)>);
 
 impl Fault {
     pub(super) fn of(found: &Diagnostic) -> Self {
-        let message = (found.rule.is_none() || found.row.is_none()).then_some(&found.message);
-        let names =
-            [found.rule.as_ref(), found.table.as_ref(), found.row.as_ref(), found.field.as_ref(), message];
-        Self(found.code, found.span.clone(), names.map(Option::<&String>::cloned))
+        // A rule that a row fails points at, and quotes, whatever values it read.
+        let is_of_row = found.rule.is_some() && found.row.is_some();
+        let details = (!is_of_row).then(|| (found.span.clone(), found.field.clone(), found.message.clone()));
+        Self(found.code, [&found.rule, &found.table, &found.row].map(Clone::clone), details)
     }
 }
 
@@ -49,16 +49,21 @@ impl Session {
 
     /// Every fault with the layers that are on, or for `each_layer` with each in turn.
     pub fn check_layered(&mut self, targets: &[TargetId], each_layer: bool) -> Vec<Diagnostic> {
+        let diagnostics = self.check_those_on(targets);
+        self.with_other_layers(diagnostics, targets, each_layer && !self.schema().is_kit())
+    }
+
+    fn check_those_on(&mut self, targets: &[TargetId]) -> Vec<Diagnostic> {
         if self.schema().is_kit() {
             return self.check_mods(targets);
         }
-        let diagnostics = self.check_stack(targets);
-        self.with_other_layers(diagnostics, targets, each_layer)
+        let mut diagnostics = self.check_stack(targets);
+        diagnostics.iter_mut().for_each(|found| _ = point_at_layer(self.db(), found));
+        diagnostics
     }
 
     pub(super) fn compile_layered(&mut self, targets: &[TargetId], out: &Path, each_layer: bool) -> Compiled {
-        let mut diagnostics =
-            if self.schema().is_kit() { self.check_mods(targets) } else { self.check_stack(targets) };
+        let mut diagnostics = self.check_those_on(targets);
         if !each_layer {
             diagnostics = self.with_other_layers(diagnostics, targets, false);
             return self.compile_checked(diagnostics, targets, out);
@@ -82,9 +87,7 @@ impl Session {
                 Diagnostic::error(Code::LayerConflict, span.clone(), message).help("leave one of them out"),
             );
         }
-        if !stack.is_empty() {
-            diagnostics.iter_mut().for_each(|found| _ = point_at_layer(db, found));
-        }
+
         diagnostics.extend(conflicts(db, stack));
         diagnostics
     }
@@ -104,7 +107,7 @@ impl Session {
         diagnostics.extend(conflicts(self.db(), self.schema().stack(layers.iter().copied())));
         let budgeted =
             Vec::from_iter(targets.iter().copied().filter(|&it| self.schema()[it].budget.is_some()));
-        let mut known: HashSet<Fault> = diagnostics.iter().map(Fault::of).collect();
+        let mut known: HashSet<_> = diagnostics.iter().map(|found| (None, Fault::of(found))).collect();
         for layer in self.schema().stack(layers) {
             self.database.set_layers(vec![self.schema()[layer].name.clone()]);
             let mut found = check(&self.database, targets);
@@ -112,7 +115,15 @@ impl Session {
                 outputs(&self.database, &budgeted, &self.folder, Path::new(""), &mut found);
             }
             diagnostics.retain(|waiver| waiver.code != Code::UnusedWaiver || found.contains(waiver));
-            found.retain(|found| found.code != Code::UnusedWaiver && known.insert(Fault::of(found)));
+            // What fails with a layer that this one needs has been reported with that.
+            let beneath = Vec::from_iter(
+                [None].into_iter().chain(self.schema()[layer].needs.iter().copied().map(Some)),
+            );
+            found.retain(|it| {
+                it.code != Code::UnusedWaiver
+                    && !beneath.iter().any(|&under| known.contains(&(under, Fault::of(it))))
+            });
+            known.extend(found.iter().map(|found| (Some(layer), Fault::of(found))));
             for mut found in found {
                 point_at_layer(self.db(), &mut found);
                 diagnostics.push(with_layer(self.db(), found, layer));
@@ -138,14 +149,15 @@ fn with_layer(db: &dyn Db, mut diagnostic: Diagnostic, layer: LayerId) -> Diagno
 
 /// A rule or a formula may fail on a row as a whole, or at a value that no layer set. If a layer has changed
 /// that row, its cell is the place to look.
-fn point_at_layer(db: &dyn Db, found: &mut Diagnostic) -> Option<()> {
+pub(super) fn point_at_layer(db: &dyn Db, found: &mut Diagnostic) -> Option<()> {
     let schema = schema(db);
     let is_of_row = found.rule.is_some() || matches!(found.code, Code::ComputeFailed | Code::OutOfRange);
     let table = schema.table_named(found.table.as_ref().filter(|_| is_of_row)?)?;
+    layers_on(db, table).first()?;
     let readers = readers(db).get(&found.span.file).map_or(&[][..], Vec::as_slice);
     let is_layers =
         readers.iter().filter_map(|&it| schema[it].layer).any(|it| schema[it].kind != LayerKind::Overrides);
-    layers_on(db, table).first().filter(|_| !is_layers)?;
+    (!is_layers).then_some(())?;
     let number = match &found.row {
         Some(key) => keys(db, table).find(&KeyBytes::parse(schema, &schema[table].key_parts, key)?, false)?,
         None => (schema[table].single && finished(db, Edition::plain(table)).len > 0).then_some(0)?,

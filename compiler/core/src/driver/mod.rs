@@ -1,8 +1,10 @@
 //! Runs the stages in order, each on all cores. The command line, the watcher and the language server
 //! are fronts on this.
 
+mod blame;
 mod checks;
 mod generated;
+#[expect(clippy::disallowed_methods, reason = "it opens the kit where that is to be written")]
 mod kit;
 mod layers;
 #[expect(clippy::disallowed_methods, reason = "it finds the kit and the mods")]

@@ -6,21 +6,20 @@ use std::sync::Arc;
 use datac_host::failure::Failure;
 use datac_host::files::{Disk, FileSystem, Mount, Mounts, find_project};
 use datac_loader::format::BASE_CHUNK;
-use datac_schema::diagnostic::{Code, Diagnostic, Span, list_of, quote};
-use datac_schema::model::{LayerId, Role, SourceId, TargetId};
+use datac_schema::diagnostic::{Diagnostic, list_of};
+use datac_schema::model::{Role, SourceId};
 use foldhash::HashSet;
 
-use super::layers::Fault;
 use super::session::cores;
 use super::{KIT_FILE, Session};
 use crate::db::{Database, Shipped};
 use crate::diagnostics::Located;
-use crate::project::{MOD_LIMITS, project, stack};
-use crate::story::is_layered;
+use crate::encode::kit_id;
+use crate::project::{MOD_LIMITS, project};
 use crate::tables::shipped_rows;
 
 /// The folder that the kit's files are known under. No mod's has a dot in it.
-const KIT_MOUNT: &str = ".kit";
+pub(super) const KIT_MOUNT: &str = ".kit";
 
 pub struct Mods<'a> {
     pub kit: &'a Path,
@@ -70,7 +69,7 @@ impl Session {
         Ok(session)
     }
 
-    fn turn_on_mods(&mut self) {
+    pub(super) fn turn_on_mods(&mut self) {
         let names = self.schema().optional_layers().map(|layer| self.schema()[layer].name.clone()).collect();
         self.database.set_layers(names);
     }
@@ -78,18 +77,18 @@ impl Session {
     /// Fails unless the build is one that the kit describes, and is whole.
     pub fn match_kit(&self) -> Result<(), Failure> {
         let (db, schema) = (self.db(), self.schema());
-        let (Some(shipped), Role::Kit { schema_id }) = (db.shipped(), &schema.role) else { return Ok(()) };
+        let (Some(shipped), Role::Kit { id }) = (db.shipped(), &schema.role) else { return Ok(()) };
         let Some(target) = schema.targets.first() else { return Ok(()) };
         let listed = Vec::from_iter(shipped.set.packs.iter().filter(|entry| entry.locale.is_empty()));
         let has = |chunk: &str| listed.iter().any(|entry| entry.chunk == chunk.as_bytes());
         let has_chunks =
             listed.len() == schema.chunks.len() && schema.chunks.iter().all(|chunk| has(&chunk.name));
         let base = shipped.pack(BASE_CHUNK, None).filter(|base| base.project == schema.name.as_bytes());
-        if base.is_none_or(|base| base.schema_id != *schema_id) || !has_chunks {
+        if base.is_none_or(|base| kit_id(base.schema_id, &shipped.set.sections) != *id) || !has_chunks {
             let [game, own] =
                 [&shipped.set.project, &shipped.set.target].map(|name| String::from_utf8_lossy(name));
             return Err(Failure::Data(format!(
-                "the kit does not fit this build of `{game}` for `{own}`: it was made for `{}` on `{}`, with other tables or chunks; use the kit that came with this version",
+                "the kit does not fit this build of `{game}` for `{own}`: it was made for `{}` on `{}`, and their fields, formulas or chunks differ; use the kit that came with this version",
                 schema.name, target.name
             )));
         }
@@ -112,79 +111,19 @@ impl Session {
         )
     }
 
-    pub(super) fn check_mods(&mut self, targets: &[TargetId]) -> Vec<Diagnostic> {
-        let mut diagnostics = self.faults_of_mods(targets);
-        // A shipped value has no place of its own: its table's name stands for it.
-        let tables: HashSet<&Span> = self.schema().tables.iter().map(|table| &table.name.span).collect();
-        diagnostics
-            .iter_mut()
-            .for_each(|found| found.related.retain(|related| !tables.contains(&related.span)));
-        diagnostics
-    }
-
-    /// Only the faults that mods bring. The game has its own, which it has waived or which come from rows that
-    /// it does not ship.
-    fn faults_of_mods(&mut self, targets: &[TargetId]) -> Vec<Diagnostic> {
-        let is_kits = |span: &Span| span.file.starts_with(KIT_MOUNT);
-        let mut settings = project(self.db()).diagnostics.clone();
-        if settings.iter().any(Diagnostic::is_error) {
-            settings.retain(|found| found.is_error() || !is_kits(&found.span));
-            return settings;
-        }
-        self.turn_on_mods();
-        let mut diagnostics = self.check_stack(targets);
-        diagnostics.retain(|found| !is_kits(&found.span) || !settings.contains(found));
-        if !diagnostics.iter().any(|found| is_kits(&found.span)) {
-            return diagnostics;
-        }
-        // A story that does not hold together cannot be made again.
-        let schema = self.schema();
-        let stories =
-            schema.stories().filter(|_| is_layered(self.db())).map(|story| &schema[story.0].name.text);
-        let stories = HashSet::from_iter(stories.cloned());
-        let spoils = |it: &Diagnostic| {
-            it.is_error()
-                && it.rule.is_none()
-                && !Code::WAIVABLE.contains(&it.code)
-                && it.table.as_ref().is_some_and(|it| stories.contains(it))
-        };
-        let (stack, mut theirs) =
-            (stack(self.db()), Vec::from_iter(diagnostics.extract_if(.., |it| is_kits(&it.span))));
-        for count in 0..=stack.len() {
-            if theirs.is_empty() {
-                break;
-            }
-            self.database
-                .set_layers(stack[..count].iter().map(|&layer| self.schema()[layer].name.clone()).collect());
-            let so_far: HashSet<Fault> = self.check_stack(targets).iter().map(Fault::of).collect();
-            let met = theirs
-                .extract_if(.., |found| so_far.contains(&Fault::of(found)) && (count > 0 || !spoils(found)));
-            let last = count.checked_sub(1).map(|position| stack[position]);
-            diagnostics.extend(met.filter_map(|found| Some(self.blamed(found, last?))));
-        }
-        self.turn_on_mods();
-        diagnostics
-    }
-
-    /// Moves a fault in one of the game's own rows to the mod that brings it about.
-    fn blamed(&self, mut found: Diagnostic, layer: LayerId) -> Diagnostic {
-        let layer = &self.schema()[layer];
-        let own = found.related.iter().position(|related| !related.span.file.starts_with(KIT_MOUNT));
-        let (span, label) = own.map(|position| found.related.remove(position)).map_or_else(
-            || (layer.span.clone(), format!("with {}", layer.title())),
-            |related| (related.span, related.message),
-        );
-        let subject = found.row.as_deref().map_or(String::new(), |row| format!("{} of ", quote(row)));
-        if let Some(table) = &found.table {
-            found.message = format!("{}, in {subject}the game's `{table}`", found.message);
-        }
-        Diagnostic { span, label: Some(label), ..found }
-    }
-
     /// Gives each place the path that its file has on disk.
     pub fn show_paths(&self, diagnostics: &mut [Located]) {
         for place in diagnostics.iter_mut().flat_map(|it| it.related.iter_mut().chain([&mut it.place])) {
             place.file = self.db().shared().files.shown(&place.file).into();
+        }
+        // A message names a mod's file from the mod's own folder.
+        for Located { diagnostic, .. } in diagnostics {
+            let mount = format!("`{}/", diagnostic.span.file.split('/').next().unwrap_or_default());
+            diagnostic
+                .help
+                .iter_mut()
+                .chain([&mut diagnostic.message])
+                .for_each(|text| *text = text.replace(&mount, "`"));
         }
     }
 

@@ -40,6 +40,8 @@ pub(super) fn modded_hash(db: &dyn Db, shipped: &[u8]) -> Vec<u8> {
         hasher.update(&hash);
         let files = layer.sources.iter().flat_map(|&source| files_of(db, source));
         for file in files.chain([&layer.span.file]) {
+            // A key may come from a file's name.
+            hasher.update(blake3::hash(file.split_once('/').unwrap_or_default().1.as_bytes()).as_bytes());
             hasher.update(blake3::hash(&db.read(file).unwrap_or_default()).as_bytes());
         }
         hasher.finalize_xof().fill(&mut hash);

@@ -8,24 +8,25 @@ use datac_loader::format::{
 };
 use datac_schema::archive::{Part, Section};
 use datac_schema::layout::Layout;
-use datac_schema::model::{TableId, Type};
+use datac_schema::model::Type;
 
 use super::describe::kind_of;
 use crate::db::Db;
 use crate::link::Linked;
 use crate::project::schema;
-use crate::tables::aliases;
+use crate::select::Slice;
+use crate::tables::{aliases, shipped_aliases};
 
 /// Values are read back from `data`, so that an index agrees with what a loader will compare.
 pub(super) fn with_indexes(
     db: &dyn Db,
-    id: TableId,
+    slice: Slice,
     layout: &Layout,
     table: &Linked,
     rows: &[u32],
     data: Vec<u8>,
 ) -> Part {
-    let schema = schema(db);
+    let (schema, id) = (schema(db), slice.edition.table);
     let stride = layout.of(schema[id].row).size;
     let with_kinds = |columns: Vec<(usize, &Type)>| {
         columns.into_iter().map(|(offset, ty)| (offset, kind_of(schema, layout, ty))).collect::<Vec<_>>()
@@ -64,16 +65,16 @@ pub(super) fn with_indexes(
         sorted.sort_by(|&a, &b| value(a).partial_cmp(value(b)).unwrap_or(std::cmp::Ordering::Equal));
         part.indexes.push(sorted.into_iter().flat_map(u32::to_le_bytes).collect::<Vec<u8>>().into());
     }
-    Part { data: data.into(), sections: Vec::from_iter(alias_section(db, id, rows)), ..part }
+    Part { data: data.into(), sections: Vec::from_iter(alias_section(db, slice, rows)), ..part }
 }
 
 /// `rows` are the numbers in the table of those in the pack.
-fn alias_section(db: &dyn Db, table: TableId, rows: &[u32]) -> Option<Section> {
-    let in_pack = aliases(db, table)?
-        .all
-        .iter()
-        .filter_map(|alias| Some((alias.hash, rows.binary_search(&alias.row).ok()? as u32)));
-    let entries: BTreeMap<u64, u32> = in_pack.collect();
+fn alias_section(db: &dyn Db, Slice { edition, chunk, .. }: Slice, rows: &[u32]) -> Option<Section> {
+    let own =
+        aliases(db, edition.table).into_iter().flat_map(|it| &it.all).map(|alias| (alias.hash, alias.row));
+    let all = shipped_aliases(db, edition.table, chunk).into_iter().chain(own);
+    let entries: BTreeMap<u64, u32> =
+        all.filter_map(|(hash, row)| Some((hash, rows.binary_search(&row).ok()? as u32))).collect();
     let bytes =
         entries.iter().flat_map(|(hash, row)| hash.to_le_bytes().into_iter().chain(row.to_le_bytes()));
     (!entries.is_empty()).then(|| Section { tag: SECTION_ALIASES, bytes: bytes.collect() })

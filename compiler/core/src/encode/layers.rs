@@ -1,7 +1,8 @@
 //! The sections that tell a linker and `datac diff` where values came from.
 
-use datac_loader::format::{SECTION_GIVEN, SECTION_ORIGINS};
+use datac_loader::format::{SECTION_FORMULAS, SECTION_GIVEN, SECTION_ORIGINS};
 use datac_schema::archive::Section;
+use datac_schema::expr::ExprKind;
 use datac_schema::model::{Schema, TargetId, Type, ships_to};
 use serde_json::{Value, json};
 
@@ -9,12 +10,16 @@ use crate::db::{Db, apply, kept_query};
 use crate::link::{LinkedSlot, linked};
 use crate::project::{layers_on, schema};
 use crate::rows::{Edition, State, Step, children, row_key_text};
-use crate::select::{Slice, layout};
-use crate::tables::{Overridables, origins, placement, rows};
+use crate::select::{Slice, layout, ships_row};
+use crate::tables::{Overridables, origins, rows, shipped_part};
 
 /// A linker runs formulas again, and must leave alone the values that a source gave in their place.
 pub(super) fn given_section(db: &dyn Db, slice: Slice, rows: &[u32]) -> Option<Section> {
     let (schema, table) = (schema(db), slice.edition.table);
+    // A kit may lack one of the formulas.
+    if let Some(shipped) = shipped_part(db, table, slice.chunk).filter(|_| layers_on(db, table).is_empty()) {
+        return shipped.sections.iter().find(|section| section.tag == SECTION_GIVEN).cloned();
+    }
     schema.nested_fields(table).find(|field| field.formula.is_some() && !field.is_always_computed())?;
     let (written, groups, mut bytes) =
         (linked(db, slice.edition), &schema[slice.audience].groups, Vec::new());
@@ -44,6 +49,40 @@ fn list_given(
     });
 }
 
+/// A kit's formulas would undo a hotfix that has changed one, so such a kit must not fit.
+pub(crate) fn formulas_section(db: &dyn Db, target: TargetId) -> Option<Section> {
+    let (schema, layout, mut hasher) = (schema(db), layout(db, target), blake3::Hasher::new());
+    let formulas = layout
+        .structs
+        .iter()
+        .flat_map(|&id| layout.of(id).fields.iter().map(move |it| &schema[id].fields[it.position]));
+    for (field, formula) in formulas.filter_map(|field| Some((field, field.expression()?))) {
+        hasher.update(
+            format!("{} {} {}\n", field.name.id, field.is_always_computed(), formula.text).as_bytes(),
+        );
+        // These are the values of its `params` too.
+        for expr in formula.root.descendants() {
+            match &expr.kind {
+                ExprKind::Bool(value) => hasher.update(&[u8::from(*value)]),
+                ExprKind::Int(value) => hasher.update(&value.to_le_bytes()),
+                ExprKind::Float(_, text) | ExprKind::String(text) => {
+                    hasher.update(text.as_bytes()).update(&[0])
+                }
+                _ => continue,
+            };
+        }
+    }
+    (hasher.count() > 0)
+        .then(|| Section { tag: SECTION_FORMULAS, bytes: hasher.finalize().as_bytes()[..8].into() })
+}
+
+/// What a kit and a build must agree on. `sections` are the set's.
+pub(crate) fn kit_id(schema_id: u64, sections: &[Section]) -> u64 {
+    let formulas =
+        sections.iter().find(|section| section.tag == SECTION_FORMULAS).and_then(|it| it.bytes.first_chunk());
+    schema_id ^ formulas.map_or(0, |&bytes| u64::from_le_bytes(bytes))
+}
+
 /// `earlier` is the section of the build that mods lie on.
 pub(super) fn origins_section(db: &dyn Db, target: TargetId, earlier: Option<&Section>) -> Option<Section> {
     let mut all = earlier.and_then(|it| serde_json::from_slice(&it.bytes).ok()).unwrap_or(json!({}));
@@ -69,7 +108,7 @@ fn set_values(db: &dyn Db, edition: Edition, target: TargetId) -> Vec<[String; 3
     let removed = rows(db, edition).removed.iter().filter(|(_, removed)| ships(removed.chunk));
     let mut found =
         Vec::from_iter(removed.map(|(key, it)| [key.clone(), String::new(), schema[it.layer].name.clone()]));
-    for &number in rows(db, edition).layered.iter().filter(|&&row| ships(placement(db, table).chunk(row))) {
+    for &number in rows(db, edition).layered.iter().filter(|&&row| ships_row(db, target, table, row)) {
         let row = linked(db, edition).row(number).written();
         let Some(key) = row_key_text(schema, table, row).or(schema[table].single.then(|| "#1".to_owned()))
         else {

@@ -16,6 +16,7 @@ mod texts;
 pub(crate) use data::stored_number;
 use datac_schema::archive::Part;
 pub(crate) use gameplay::{gameplay_hash, shared_tables, table_hash};
+pub(crate) use layers::{formulas_section, kit_id};
 pub use pack::PackFile;
 pub(crate) use pack::{data_pack, described, part_size, set_file};
 pub use pool::Pool;
@@ -39,7 +40,7 @@ pub(crate) fn encode_slice(db: &dyn Db, slice: Slice) -> Option<Part> {
         let rows: Vec<u32> =
             (0..table.len as u32).filter(|&row| placement.chunk(row) == Some(slice.chunk)).collect();
         let data = data::encode(db, slice, layout, table, &rows)?;
-        let mut part = indexes::with_indexes(db, slice.edition.table, layout, table, &rows, data);
+        let mut part = indexes::with_indexes(db, slice, layout, table, &rows, data);
         part.sections.extend(stories::sections(db, slice, table, &rows));
         part.sections.extend(layers::given_section(db, slice, &rows));
         Some(part)

@@ -9,7 +9,7 @@ use datac_schema::model::{ChunkId, TargetId};
 
 use super::describe::describe;
 use super::gameplay::modded_hash;
-use super::layers::origins_section;
+use super::layers::{formulas_section, origins_section};
 use super::{encode_slice, gameplay_hash};
 use crate::db::timings::{Stage, timed};
 use crate::db::{Db, apply, query};
@@ -140,6 +140,7 @@ fn set_sections(db: &dyn Db, target: TargetId) -> Vec<Section> {
     {
         hash.bytes = modded_hash(db, &hash.bytes);
     }
+    sections.extend(db.shipped().is_none().then(|| formulas_section(db, target)).flatten());
     let earlier = sections.extract_if(.., |section| section.tag == SECTION_ORIGINS).last();
     sections.extend(origins_section(db, target, earlier.as_ref()));
     sections

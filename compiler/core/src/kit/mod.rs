@@ -14,11 +14,11 @@ use datac_schema::layout::Layout;
 use datac_schema::model::{ChunkId, Moddable, Schema, TableId, Target, TargetId};
 use datac_schema::node::NodeId;
 use foldhash::{HashMap, HashSet};
-pub(crate) use secrets::Secrets;
+pub(crate) use secrets::{Secrets, all_rules, expressions, setting};
 use writer::{Writer, list, scalar};
 
 use crate::db::Db;
-use crate::encode::described;
+use crate::encode::{described, formulas_section, kit_id};
 use crate::project::schema;
 use crate::select::layout;
 
@@ -29,7 +29,7 @@ pub(crate) struct Description {
     pub(crate) files: BTreeMap<&'static str, String>,
     /// For each line of that file, the setting that it comes from, if the kit can do without it.
     pub(crate) owners: Vec<Option<NodeId>>,
-    /// The rules, graphs and formulas that it lacks, in words.
+    /// The rules, graphs, formulas and defaults that it lacks, in words.
     pub(crate) left_out: Vec<String>,
 }
 
@@ -76,7 +76,10 @@ pub(crate) fn describe(
     ));
     kit.out.set("datac", "1");
     kit.out.set("name", scalar(&schema.name));
-    kit.out.set("kit", format!("\"{:016x}\"", described(db, target).1));
+    kit.out.set(
+        "kit",
+        format!("\"{:016x}\"", kit_id(described(db, target).1, formulas_section(db, target).as_slice())),
+    );
     kit.shipping();
     let mut files = BTreeMap::from_iter(kit.registries());
     let templates = templates::of_target(db, target, secrets);

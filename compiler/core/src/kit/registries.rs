@@ -10,7 +10,7 @@ use super::writer::scalar;
 use crate::compute::finished;
 use crate::link::{Referent, assets, tags};
 use crate::rows::{Edition, for_each_value};
-use crate::tables::placement;
+use crate::select::ships_row;
 
 const TAGS_FILE: &str = "tags.yaml";
 const ASSETS_FILE: &str = "assets.txt";
@@ -20,8 +20,7 @@ impl Describer<'_> {
     fn named_assets(&self) -> BTreeSet<u32> {
         let (db, schema, target, mut named) = (self.db, self.schema, self.target, BTreeSet::new());
         for &table in &self.layout.tables {
-            let ships =
-                |row| placement(db, table).chunk(row).is_some_and(|chunk| target.chunks.contains(&chunk));
+            let ships = |row| ships_row(db, self.id, table, row);
             for (row, _) in finished(db, Edition::for_target(schema, table, self.id))
                 .rows()
                 .zip(0..)

@@ -3,7 +3,8 @@
 use datac_schema::model::{ChunkId, Graph, Rule, Settings, Signature, Story, TableChunk, TableId};
 use serde_json::{Map, Value};
 
-use super::types::used;
+use super::secrets::setting;
+use super::types::{reads_param, used};
 use super::writer::{flow, list, scalar};
 use super::{Describer, templates};
 
@@ -48,8 +49,6 @@ impl<'a> Describer<'a> {
     }
 
     fn table(&mut self, id: TableId, templates: Option<String>) {
-        const SETTINGS: [&str; 8] =
-            ["aliases", "single", "min_rows", "max_rows", "unknown", "inherit", "referenced", "entry"];
         let (schema, table, start) = (self.schema, &self.schema[id], self.out.text.len());
         self.history(&table.name);
         if let Some(member) = templates {
@@ -61,17 +60,16 @@ impl<'a> Describer<'a> {
         match schema.only_chunk(id).map_or(table.chunk, TableChunk::Fixed) {
             TableChunk::Fixed(chunk) if chunk == ChunkId::BASE || !self.target.chunks.contains(&chunk) => {}
             TableChunk::Fixed(chunk) => self.out.set("chunk", scalar(&schema[chunk].name)),
-            TableChunk::FromField(_) => _ = self.settings(&table.settings, &["chunk"], None),
+            TableChunk::FromField(_) => _ = self.settings(&table.settings, "chunk"),
         }
         let is_played = table.story.is_some() && self.has_code(id);
-        self.settings(&table.settings, &SETTINGS[..SETTINGS.len() - usize::from(!is_played)], Some(id));
+        self.settings(&table.settings, "aliases single min_rows max_rows unknown inherit referenced");
         self.types(Some(id));
-        self.fields(table.row, Some(id));
+        self.fields(table.row);
         self.checks(&table.rules, &table.graphs, Some(id));
         table.story.iter().filter(|_| is_played).for_each(|story| self.story(id, story));
-        let read = Vec::from_iter(
-            table.params.iter().filter(|it| self.out.text[start..].contains(&format!("params.{}", it.0))),
-        );
+        let read =
+            Vec::from_iter(table.params.iter().filter(|it| reads_param(&self.out.text[start..], &it.0)));
         if !read.is_empty() {
             self.within("params", |kit| {
                 read.iter().for_each(|(name, node)| kit.out.set(name, flow(&schema.nodes, *node)))
@@ -90,6 +88,7 @@ impl<'a> Describer<'a> {
 
     fn story(&mut self, table: TableId, story: &'a Story) {
         self.out.set("plays", if story.is_dialogue { "std/dialogue" } else { "std/story" });
+        self.settings(&self.schema[table].settings, "entry");
         let (secrets, nodes) = (self.secrets, &self.schema.nodes);
         if let Some(all) = &story.commands {
             self.within("commands", |kit| {
@@ -101,7 +100,7 @@ impl<'a> Describer<'a> {
                 for function in used(all, secrets) {
                     kit.within(&function.name.text, |kit| {
                         kit.parameters("args", function);
-                        function.result.iter().for_each(|result| kit.field("returns", result, None));
+                        function.result.iter().for_each(|result| kit.field("returns", result));
                     });
                 }
             });
@@ -113,7 +112,8 @@ impl<'a> Describer<'a> {
                     .split('$')
                     .skip(1)
                     .filter_map(|it| it.split(|it: char| !it.is_alphanumeric() && it != '_').next());
-                match kit.can_keep(*node, Some(table), false) && { variables }.all(|name| secrets.ships(name))
+                match kit.is_open_prose(*node, Some(table)) && { variables }
+                    .all(|name| secrets.are_in_packs(name))
                 {
                     true => kit.setting(&name.text, *node),
                     false => kit.left_out.push(format!("the goal `{name}`")),
@@ -124,7 +124,7 @@ impl<'a> Describer<'a> {
 
     fn parameters(&mut self, name: &str, signature: &'a Signature) {
         self.within(name, |kit| {
-            signature.parameters.iter().for_each(|field| kit.field(&field.name.text, field, None))
+            signature.parameters.iter().for_each(|field| kit.field(&field.name.text, field))
         });
     }
 
@@ -139,26 +139,28 @@ impl<'a> Describer<'a> {
 
     /// One goes whole or not at all, but for its wording.
     fn checks_of_kind(&mut self, kind: &str, mut checks: Vec<(&String, &Settings)>, table: Option<TableId>) {
-        const LOGIC: [&str; 9] =
-            ["check", "for", "level", "scope", "nodes", "edges", "start", "end", "require"];
-        const WORDING: [&str; 3] = ["message", "help", "doc"];
-        let logic = |settings: &Settings| {
-            Vec::from_iter(settings.iter().filter(|it| LOGIC.contains(&it.0)).map(|it| it.1))
-        };
-        let lacking = checks.extract_if(.., |(name, settings)| {
-            self.secrets.are_in_value(name)
-                || !logic(settings).into_iter().all(|node| self.can_keep(node, table, false))
-        });
+        const LOGIC: &str = "check for level scope nodes edges start end require";
+        let owner = |settings: &Settings| setting(settings, "check").or(setting(settings, "edges"));
+        let lacking =
+            checks.extract_if(.., |check| owner(check.1).is_none_or(|node| self.dropped.contains(&node)));
         let lacking = Vec::from_iter(lacking.map(|(name, _)| format!("the {kind} `{name}`")));
         self.left_out.extend(lacking);
         if checks.is_empty() {
             return;
         }
         self.within(&format!("{kind}s"), |kit| {
-            for (name, settings) in checks {
-                kit.out.owner = logic(settings).first().copied();
+            for ((name, settings), number) in checks.into_iter().zip(1..) {
+                let name = if kit.secrets.are_in_prose(name) { &format!("{kind} {number}") } else { name };
+                kit.out.owner = owner(settings);
                 kit.within(name, |kit| {
-                    _ = [&LOGIC[..], &WORDING].map(|names| kit.settings(settings, names, table))
+                    kit.settings(settings, LOGIC);
+                    for &(name, node) in
+                        settings.iter().filter(|it| matches!(it.0, "message" | "help" | "doc"))
+                    {
+                        if kit.is_open_prose(node, table) {
+                            kit.setting(name, node);
+                        }
+                    }
                 });
                 kit.out.owner = None;
             }

@@ -7,9 +7,9 @@ use serde_json::{Map, Value, json};
 use super::Secrets;
 use crate::db::Db;
 use crate::project::{files_of, schema};
-use crate::rows::{Edition, Segment, Slot, State, row_key_text, show};
-use crate::select::layout;
-use crate::tables::{placement, rows};
+use crate::rows::{Edition, Segment, Slot, State, for_each_value, row_key_text, show};
+use crate::select::{layout, ships_row};
+use crate::tables::rows;
 use crate::typing::{file_rows, parents_in};
 
 pub(super) const FILE: &str = "templates.json";
@@ -24,11 +24,27 @@ pub(super) fn of_target(db: &dyn Db, target: TargetId, secrets: &Secrets<'_>) ->
     for (position, &table) in layout(db, target).tables.iter().enumerate().filter(|_| schema.shares_templates)
     {
         let templates = &rows(db, Edition::plain(table)).templates;
-        let wanted = if templates.is_empty() { continue } else { ancestors(db, &schema[target], table) };
+        let wanted = if templates.is_empty() { continue } else { ancestors(db, target, table) };
         let rows = templates.iter().flat_map(Segment::rows).filter_map(|row| {
             let key = row_key_text(schema, table, row).filter(|key| wanted.contains(key))?;
-            let row = Value::from(record(schema, &schema[target], row, schema[table].row));
-            (!secrets.are_in_value(&row.to_string())).then_some((key, row))
+            let mut is_open = true;
+            for_each_value(schema, row, schema[table].row, &mut |value, ty, field| {
+                let (ships, text) =
+                    (ships_to(&field.only, &schema[target].groups), || show(schema, value, ty));
+                is_open &= !ships
+                    || !match ty {
+                        Type::Link(link) => secrets.is_secret(&text(), schema[*link].tables()),
+                        Type::Enum(_)
+                        | Type::Flags(_)
+                        | Type::Union(_)
+                        | Type::Condition
+                        | Type::Variable
+                        | Type::Path => secrets.are_in_prose(&text()),
+                        _ => false,
+                    };
+                ships && value.state() != State::Default
+            });
+            is_open.then(|| (key, record(schema, &schema[target], row, schema[table].row).into()))
         });
         all.insert(member(position), Map::from_iter(rows).into());
     }
@@ -36,7 +52,7 @@ pub(super) fn of_target(db: &dyn Db, target: TargetId, secrets: &Secrets<'_>) ->
 }
 
 /// The keys of the rows that the target ships, and of all that they inherit from.
-fn ancestors(db: &dyn Db, target: &Target, table: TableId) -> HashSet<String> {
+fn ancestors(db: &dyn Db, target: TargetId, table: TableId) -> HashSet<String> {
     let (schema, mut parents) = (schema(db), HashMap::default());
     let (fields, key) = (schema.row_fields(table), schema[table].key[0]);
     for &source in &schema[table].sources {
@@ -49,8 +65,7 @@ fn ancestors(db: &dyn Db, target: &Target, table: TableId) -> HashSet<String> {
             parents.extend(row_key_text(schema, table, row).map(|key| (key, Vec::from_iter(names))));
         }
     }
-    let ships =
-        |row: u32| placement(db, table).chunk(row).is_some_and(|chunk| target.chunks.contains(&chunk));
+    let ships = |row| ships_row(db, target, table, row);
     let shipped = rows(db, Edition::plain(table)).iter().zip(0..).filter(|(_, number)| ships(*number));
     let (mut pending, mut found) =
         (Vec::from_iter(shipped.filter_map(|it| row_key_text(schema, table, it.0))), HashSet::default());

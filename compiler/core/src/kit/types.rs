@@ -1,6 +1,5 @@
 //! A kit's enums, structs, unions and fields.
 
-use datac_schema::expr::{ExprKind, Expression};
 use datac_schema::layout::Layout;
 use datac_schema::model::{
     EnumId, Field, LinkTarget, Name, Schema, Settings, Signature, StructId, TableId, Target, Type, Unknown,
@@ -20,7 +19,7 @@ pub(super) fn used<'a>(
     all: &'a [Signature],
     secrets: &'a Secrets<'_>,
 ) -> impl Iterator<Item = &'a Signature> {
-    all.iter().filter(|signature| secrets.ships(&signature.name.text))
+    all.iter().filter(|signature| secrets.are_in_packs(&signature.name.text))
 }
 
 impl Names {
@@ -70,20 +69,25 @@ impl Names {
     }
 }
 
+pub(super) fn reads_param(text: &str, name: &str) -> bool {
+    let whole = format!("params.{name}");
+    text.match_indices(&whole)
+        .any(|(at, _)| !text[at + whole.len()..].starts_with(|it: char| it.is_alphanumeric() || it == '_'))
+}
+
 impl<'a> Describer<'a> {
     /// The types that are declared in a table, or in the project itself.
     pub(super) fn types(&mut self, table: Option<TableId>) {
-        let own = Vec::from_iter(self.types.0.iter().filter(|it| it.1 == table).cloned());
-        let kinds: [(&str, fn(&Type) -> bool); 3] = [
-            ("enums", |ty| matches!(ty, Type::Enum(_))),
-            ("structs", |ty| matches!(ty, Type::Struct(_))),
-            ("unions", |ty| matches!(ty, Type::Union(_))),
-        ];
-        for (kind, is_it) in kinds.into_iter().filter(|kind| own.iter().any(|it| kind.1(&it.0))) {
-            self.within(kind, |kit| {
-                own.iter()
-                    .filter(|it| is_it(&it.0))
-                    .for_each(|(ty, _, name)| kit.within(name, |kit| kit.declaration(ty, table)))
+        let mut own = Vec::from_iter(self.types.0.iter().filter(|it| it.1 == table).cloned());
+        let kind_of = |ty: &Type| match ty {
+            Type::Enum(_) => "enums",
+            Type::Struct(_) => "structs",
+            _ => "unions",
+        };
+        own.sort_by_key(|it| kind_of(&it.0));
+        for alike in own.chunk_by(|one, next| kind_of(&one.0) == kind_of(&next.0)) {
+            self.within(kind_of(&alike[0].0), |kit| {
+                alike.iter().for_each(|(ty, _, name)| kit.within(name, |kit| kit.declaration(ty, table)))
             });
         }
     }
@@ -136,7 +140,7 @@ impl<'a> Describer<'a> {
     fn structure(&mut self, id: StructId, table: Option<TableId>) {
         let declared = &self.schema[id];
         let shipped = &self.layout.of(id).fields;
-        self.fields(id, table);
+        self.fields(id);
         if let Some(short) = declared.short.filter(|&at| shipped.iter().any(|field| field.position == at)) {
             self.out.set("short", scalar(&declared.fields[short].name.text));
         }
@@ -157,84 +161,44 @@ impl<'a> Describer<'a> {
         self.checks(&declared.rules, &[], table);
     }
 
-    pub(super) fn fields(&mut self, id: StructId, table: Option<TableId>) {
+    pub(super) fn fields(&mut self, id: StructId) {
         let fields = self.layout.of(id).fields.iter().map(|placed| &self.schema[id].fields[placed.position]);
         let fields = Vec::from_iter(fields);
-        self.within("fields", |kit| {
-            fields.into_iter().for_each(|field| kit.field(&field.name.text, field, table))
-        });
+        self.within("fields", |kit| fields.into_iter().for_each(|field| kit.field(&field.name.text, field)));
     }
 
     pub(super) fn variables(&mut self) {
         let (schema, layout) = (self.schema, self.layout);
         let variables = layout.variables.iter().map(|&at| &schema.variables[at]);
         self.within("variables", |kit| {
-            variables.for_each(|variable| kit.field(&variable.name.text, variable, None))
+            variables.for_each(|variable| kit.field(&variable.name.text, variable))
         });
     }
 
-    pub(super) fn field(&mut self, name: &str, field: &'a Field, table: Option<TableId>) {
-        const SETTINGS: [&str; 21] = [
-            "default",
-            "units",
-            "separator",
-            "min",
-            "max",
-            "const",
-            "pattern",
-            "min_len",
-            "max_len",
-            "unique",
-            "index",
-            "key",
-            "unique_by",
-            "from",
-            "via",
-            "external",
-            "interpolation",
-            "start",
-            "game",
-            "clamp",
-            "allow",
-        ];
+    pub(super) fn field(&mut self, name: &str, field: &'a Field) {
+        const SETTINGS: &str = "units separator min max const pattern min_len max_len unique index key unique_by from via \
+                                external interpolation start game clamp allow";
         let ty = scalar(&self.type_text(&field.ty));
         self.within(name, |kit| {
             kit.out.set("type", ty);
             kit.history(&field.name);
-            kit.settings(&field.settings, &SETTINGS, table);
-            let Some(formula) = field.expression() else { return };
-            if kit.reads_absent_rows(formula) || !kit.settings(&field.settings, &["compute"], table) {
-                return kit.left_out.push(format!("the formula of `{}`", field.name));
+            kit.settings(&field.settings, SETTINGS);
+            if !kit.settings(&field.settings, "default") {
+                kit.left_out.push(format!("the default of `{}`", field.name));
             }
-            kit.settings(&field.settings, &["overridable", "reveals"], table);
+            match kit.settings(&field.settings, "compute") {
+                true => _ = kit.settings(&field.settings, "overridable reveals"),
+                false => kit.left_out.push(format!("the formula of `{}`", field.name)),
+            }
         });
     }
 
-    /// Such a formula would give other values when it runs on what the target ships.
-    fn reads_absent_rows(&self, formula: &Expression) -> bool {
-        let is_partial = |table: &TableId| self.secrets.partial.contains(table);
-        let may_dangle = |&(id, at): &(StructId, usize)| {
-            let mut links = self.schema[id].fields[at].ty.links().into_iter().map(|link| &self.schema[link]);
-            links.any(|link| link.may_dangle() && link.tables().iter().any(is_partial))
-        };
-        formula.root.descendants().any(|expr| match &expr.kind {
-            ExprKind::Table(table) => is_partial(table),
-            ExprKind::Field(fields) => fields.iter().any(may_dangle),
-            _ => false,
-        })
-    }
-
-    /// Copies the settings with these names, but for those that would give something away. False if it leaves
-    /// any out.
-    pub(super) fn settings(&mut self, settings: &Settings, names: &[&str], table: Option<TableId>) -> bool {
-        let mut is_whole = true;
-        for &(name, node) in settings.iter().filter(|setting| names.contains(&setting.0)) {
-            match self.can_keep(node, table, matches!(name, "doc" | "message" | "help")) {
-                true => self.setting(name, node),
-                false => is_whole = false,
-            }
-        }
-        is_whole
+    /// Copies the settings with these names, which have spaces between them. False if it has to leave one out.
+    pub(super) fn settings(&mut self, settings: &Settings, names: &str) -> bool {
+        let wanted = settings.iter().filter(|setting| names.split_whitespace().any(|name| name == setting.0));
+        let (dropped, kept): (Vec<_>, Vec<_>) = wanted.partition(|setting| self.dropped.contains(&setting.1));
+        kept.into_iter().for_each(|&(name, node)| self.setting(name, node));
+        dropped.is_empty()
     }
 
     pub(super) fn setting(&mut self, name: &str, node: NodeId) {
@@ -244,13 +208,15 @@ impl<'a> Describer<'a> {
         self.out.owner = outer;
     }
 
-    pub(super) fn can_keep(&self, node: NodeId, table: Option<TableId>, is_prose: bool) -> bool {
-        let mut text = flow(&self.schema.nodes, node);
-        let params = table.into_iter().flat_map(|table| &self.schema[table].params);
-        let read = params.filter(|param| text.contains(&format!("params.{}", param.0)));
-        text.extend(Vec::from_iter(read.map(|param| format!(" {}", flow(&self.schema.nodes, param.1)))));
+    /// Whether a text can be kept, with the `params` that it reads.
+    pub(super) fn is_open_prose(&self, node: NodeId, table: Option<TableId>) -> bool {
+        let (nodes, params) =
+            (&self.schema.nodes, table.into_iter().flat_map(|table| &self.schema[table].params));
+        let text = flow(nodes, node);
+        let mut read = params.filter(|param| reads_param(&text, &param.0)).map(|param| flow(nodes, param.1));
         !self.dropped.contains(&node)
-            && !if is_prose { self.secrets.are_in_prose(&text) } else { self.secrets.are_in_value(&text) }
+            && !self.secrets.are_in_prose(&text)
+            && !read.any(|it| self.secrets.are_in_prose(&it))
     }
 
     pub(super) fn type_text(&mut self, ty: &Type) -> String {

@@ -2,11 +2,12 @@
 
 use std::borrow::Cow;
 
+use datac_host::files::Matches;
 use datac_loader::format::{SECTION_PLURALS, TRANSLATION_SIZE};
 use datac_schema::archive::Section;
-use datac_schema::diagnostic::{Code, Diagnostic, quote};
+use datac_schema::diagnostic::{Code, Diagnostic, Span, quote};
 use datac_schema::model::{ChunkId, LayerId, LayerKind, SourceId};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::status::summary;
 use super::{Catalog, Text, Translation, all_texts, catalog_at};
@@ -68,13 +69,37 @@ impl<'db> ShippedWords<'db> {
     }
 }
 
+/// Those for languages that the game is not translated into.
+fn unread_files(db: &dyn Db, layer: LayerId) -> Vec<Diagnostic> {
+    let LayerKind::Mod { translations } = &schema(db)[layer].kind else { return Vec::new() };
+    let Matches::Files(files) = db.glob(&translations.replace("{locale}", "*")) else { return Vec::new() };
+    let locales = schema(db).locales.iter().flat_map(|locales| locales.translated());
+    let read = Vec::from_iter(locales.map(|locale| translations.replace("{locale}", locale)));
+    let unread = files.iter().filter(|&file| !read.iter().any(|read| **read == **file));
+    let message = "this file is not read, as the game is not translated into that language";
+    unread.map(|file| Diagnostic::warning(Code::SkippedFile, Span::start_of(file), message)).collect()
+}
+
 /// A mod need not translate anything, so only what its files get wrong is reported.
 #[apply(query)]
 pub(crate) fn check_mods_translations(db: &dyn Db) -> Vec<Diagnostic> {
-    let mut diagnostics = Vec::new();
+    let mut diagnostics = Vec::from_iter(stack(db).into_iter().flat_map(|layer| unread_files(db, layer)));
     for locale in schema(db).locales.iter().flat_map(|locales| locales.translated()) {
         for catalog in catalogs(db, locale) {
             diagnostics.extend(catalog.diagnostics.iter().cloned());
+            let keys: HashSet<&str> = all_texts(db)
+                .flat_map(|(_, text)| [&text.key, text.key_beneath().unwrap_or_default()])
+                .collect();
+            let strays = catalog
+                .entries
+                .iter()
+                .filter(|it| !it.is_obsolete && !it.is_header() && !it.translation.is_empty());
+            let strays =
+                strays.filter(|entry| entry.context.as_deref().is_none_or(|key| !keys.contains(key)));
+            let strays =
+                strays.map(|entry| (catalog.span(entry), "no text has this `msgctxt`".to_owned())).collect();
+            let help = "a `msgctxt` is the table, the row's key and the field, as in `items/sword/name`";
+            diagnostics.extend(summary(Code::StaleTranslation, locale, strays, "for no text", help));
             let (mut stale, mut mismatched) = (Vec::new(), Vec::new());
             for (_, text) in all_texts(db) {
                 let own = catalog

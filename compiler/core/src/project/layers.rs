@@ -21,7 +21,7 @@ pub(crate) struct ModLimits {
 
 pub(crate) const MOD_LIMITS: ModLimits = ModLimits {
     file: 4 << 20,
-    files: 64 << 20,
+    files: 32 << 20,
     unpacked: 32 << 20,
     rows: 100_000,
     values: 64 << 20,

@@ -66,10 +66,27 @@ pub struct Segment {
 }
 
 /// Where the values of rows that inherit or are layered came from.
-#[derive(PartialEq, Eq)]
+#[derive(Eq)]
 pub struct Merged {
     pub layers: Arc<Vec<Segment>>,
     pub origins: Vec<LayerSlot>,
+}
+
+/// Each layer's segments lead to those of all the layers beneath it, so going down would take 2ⁿ steps. Two that
+/// are alike and are called different only make their readers run again.
+impl PartialEq for Merged {
+    fn eq(&self, other: &Self) -> bool {
+        let is_same = |(one, other): (&Segment, &Segment)| match (&one.merged, &other.merged) {
+            (Some(merged), Some(others)) => {
+                Arc::ptr_eq(merged, others) && Arc::ptr_eq(&one.block, &other.block)
+            }
+            _ => one == other,
+        };
+        let (layers, others) = (&self.layers, &other.layers);
+        self.origins == other.origins
+            && (Arc::ptr_eq(layers, others)
+                || layers.len() == others.len() && layers.iter().zip(&**others).all(is_same))
+    }
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]

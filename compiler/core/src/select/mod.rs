@@ -22,6 +22,13 @@ pub fn layout(db: &dyn Db, target: TargetId) -> Layout {
     Layout::new(schema, &schema[target].groups, withheld)
 }
 
+/// Whether a row is in one of the target's chunks.
+pub(crate) fn ships_row(db: &dyn Db, target: TargetId, table: TableId, row: u32) -> bool {
+    crate::tables::placement(db, table)
+        .chunk(row)
+        .is_some_and(|chunk| schema(db)[target].chunks.contains(&chunk))
+}
+
 /// One table's rows in one chunk, as some targets get them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Slice {

@@ -9,7 +9,7 @@ use datac_schema::suggest::suggestion;
 use super::changes::Changer;
 use super::lineage::lineages;
 use super::merger::{Gaps, Layer, Merger};
-use super::parents::{Family, Found, is_abstract};
+use super::parents::{Family, Found, Standing, is_abstract};
 use crate::db::Db;
 use crate::project::schema;
 use crate::rows::{Rows, Segment, row_key_text, show};
@@ -25,8 +25,8 @@ pub(super) fn inherited(db: &dyn Db, table: TableId, written: Rows) -> Rows {
     let aliases = Aliases::new(db, table, &written, &keys);
     let (layers, mut suggester) = (Arc::new(written.segments), None);
     let all = Vec::from_iter(Layer::rows(&layers, 0));
-    let same = vec![None; all.len()];
-    let mut family = Family::new(db, table, (all, same), |_, key, name| {
+    let standings = vec![Standing::default(); all.len()];
+    let mut family = Family::new(db, table, (all, standings), |_, key, name| {
         let ignores_case = name.owner.ignores_case;
         if let Some(row) = keys.find(key, ignores_case) {
             return Found::Own(row as usize);
@@ -58,7 +58,7 @@ pub(super) fn inherited(db: &dyn Db, table: TableId, written: Rows) -> Rows {
 /// The family's own rows, whole and in order, with the abstract ones apart. None, if they would copy more than
 /// `room` bytes.
 pub(super) fn merged(db: &dyn Db, layers: &Arc<Vec<Segment>>, mut family: Family<'_>, room: usize) -> Rows {
-    let (schema, table, own) = (family.schema, family.table, family.same.len());
+    let (schema, table, own) = (family.schema, family.table, family.standings.len());
     let parents: Vec<Vec<_>> =
         family.parents.iter().map(|named| named.iter().map(|parent| parent.0).collect()).collect();
     let made = Changer::room(schema, table, own);
@@ -87,7 +87,10 @@ pub(super) fn merged(db: &dyn Db, layers: &Arc<Vec<Segment>>, mut family: Family
         let (segment, positions) = (run[0].slot.owner, first..first + run.len());
         let mut make = |templates: bool| {
             let (made, diagnostics) = Merger::new(db, segment).run(segment, layers, |merger| {
-                for row in positions.clone().filter(|&row| is_template[row] == templates) {
+                for row in positions
+                    .clone()
+                    .filter(|&row| is_template[row] == templates && !family.standings[row].is_continued)
+                {
                     let gaps = match lineages[row].is_whole {
                         false => Gaps::Excused,
                         true if templates => Gaps::Open,
@@ -95,7 +98,7 @@ pub(super) fn merged(db: &dyn Db, layers: &Arc<Vec<Segment>>, mut family: Family
                     };
                     merger.row(
                         &Vec::from_iter(lineages[row].rows.iter().map(|&it| changed[it])),
-                        family.same[row],
+                        family.standings[row].same,
                         gaps,
                     );
                 }

@@ -27,7 +27,7 @@ pub(crate) use keys::COLLISION;
 pub use keys::{Keys, keys};
 pub use origins::{Origin, origins};
 pub(crate) use pieces::pieces;
-pub(crate) use shipped::{Overridables, shipped_part, shipped_rows};
+pub(crate) use shipped::{Overridables, shipped_aliases, shipped_part, shipped_rows};
 pub(crate) use stack::own_keys;
 pub(crate) use written::{Edit, edits, layer_rows};
 

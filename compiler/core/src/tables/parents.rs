@@ -1,7 +1,7 @@
 //! Finds the rows that each row inherits from, and breaks the cycles among them.
 
 use datac_schema::diagnostic::{Code, Diagnostic, arrows, quote};
-use datac_schema::model::{Schema, TableId};
+use datac_schema::model::{LayerKind, Schema, TableId};
 
 use super::merger::Layer;
 use crate::db::Db;
@@ -25,13 +25,38 @@ pub(super) enum Found<'a> {
     Unknown,
 }
 
+/// How a layer's row stands to the others with its key.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Standing<'a> {
+    /// The one beneath the layer.
+    pub(super) same: Option<Layer<'a>>,
+    /// The position of the one before it in the layer.
+    pub(super) earlier: Option<usize>,
+    /// A later one in the layer goes on from it, so it need not be made.
+    pub(super) is_continued: bool,
+}
+
+impl<'a> Standing<'a> {
+    /// What its values lie on.
+    pub(super) fn under(self) -> Option<Found<'a>> {
+        self.earlier.map(Found::Own).or(self.same.map(Found::Beneath))
+    }
+}
+
+/// An override is often a copy of the row, with a parent or a mark that it does not mean to change.
+fn has_heritage(schema: &Schema, row: Slot<'_, Segment>) -> bool {
+    let source = &schema[row.owner.source];
+    schema[source.table].inherit.is_some()
+        && source.layer.is_none_or(|it| schema[it].kind != LayerKind::Overrides)
+}
+
 /// Rows to make, and then the whole rows that they take values from.
 pub(super) struct Family<'a> {
     pub(super) schema: &'a Schema,
     pub(super) table: TableId,
     pub(super) rows: Vec<Layer<'a>>,
-    /// For each row to make, the row with its key that it takes the place of.
-    pub(super) same: Vec<Option<Layer<'a>>>,
+    /// One for each row to make.
+    pub(super) standings: Vec<Standing<'a>>,
     /// For each row, each parent's position and where it is named. `None` for one that has been reported.
     pub(super) parents: Vec<Vec<(Option<usize>, Slot<'a, Segment>)>>,
     pub(super) locator: Locator<'a>,
@@ -42,7 +67,7 @@ pub(super) struct Family<'a> {
 pub(super) fn is_abstract(schema: &Schema, row: Slot<'_, Segment>) -> bool {
     let source = &schema[row.owner.source];
     let mark = || row.field(schema.row_fields(source.table).len() + IS_ABSTRACT);
-    schema[source.table].inherit.is_some()
+    has_heritage(schema, row)
         && (schema.is_kit() && source.layer.is_none() || mark().has_value() && mark().bits() != 0)
 }
 
@@ -51,20 +76,22 @@ impl<'a> Family<'a> {
     pub(super) fn new(
         db: &'a dyn Db,
         table: TableId,
-        (rows, same): (Vec<Layer<'a>>, Vec<Option<Layer<'a>>>),
+        (rows, standings): (Vec<Layer<'a>>, Vec<Standing<'a>>),
         mut find: impl FnMut(usize, &KeyBytes, Slot<'a, Segment>) -> Found<'a>,
     ) -> Self {
         let (schema, locator, (parents, diagnostics)) = (schema(db), Locator::new(db), Default::default());
-        let mut family = Self { schema, table, rows, same, parents, locator, diagnostics };
-        for row in 0..family.same.len() {
+        let mut family = Self { schema, table, rows, standings, parents, locator, diagnostics };
+        for row in 0..family.standings.len() {
             let (own, mut parents) = (family.rows[row].slot, Vec::new());
-            for name in parents_in(schema, own) {
+            for name in parents_in(schema, own).filter(|_| has_heritage(schema, own)) {
                 let (mut key, ty) = (KeyBytes::default(), &schema.row_fields(table)[schema[table].key[0]].ty);
                 let found = if key.push(schema, name, ty) { find(row, &key, name) } else { Found::Unknown };
                 parents.push((family.position(found, name), name));
             }
-            if let Some(same) = family.same[row].filter(|_| !schema[own.owner.source].options.replace) {
-                parents.push((family.position(Found::Beneath(same), own), own));
+            if let Some(under) =
+                family.standings[row].under().filter(|_| !schema[own.owner.source].options.replace)
+            {
+                parents.push((family.position(under, own), own));
             }
             family.parents.push(parents);
         }

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use datac_host::parallel;
-use datac_loader::format::{BY_KEY, KEY_PART_SIZE, NO_KEY, SECTION_GIVEN};
+use datac_loader::format::{ALIAS_SIZE, BY_KEY, KEY_PART_SIZE, NO_KEY, SECTION_ALIASES, SECTION_GIVEN};
 use datac_read::MAX_DEPTH;
 use datac_schema::archive::Part;
 use datac_schema::layout::{Layout, Withheld};
@@ -13,11 +13,12 @@ use datac_schema::model::{
 };
 use foldhash::{HashMap, HashSet};
 
+use super::keys;
 use super::pieces::ROWS_IN_A_PIECE;
 use crate::db::timings::{Stage, timed};
 use crate::db::{Db, apply, query};
 use crate::project::schema;
-use crate::rows::{BlockBuilder, Segment, State, pair};
+use crate::rows::{BlockBuilder, KeyBytes, Segment, State, pair};
 
 #[derive(Default, PartialEq, Eq)]
 pub(crate) struct ShippedRows {
@@ -55,6 +56,28 @@ fn kit_layout(db: &dyn Db) -> Layout {
 
 pub(crate) fn shipped_part(db: &dyn Db, table: TableId, chunk: ChunkId) -> Option<&Part> {
     db.shipped()?.part(&schema(db)[chunk].name, kit_layout(db).tables.binary_search(&table).ok()?)
+}
+
+/// The hashes of earlier keys that a kit has no field for, each with the number that its row has now.
+pub(crate) fn shipped_aliases(db: &dyn Db, table: TableId, chunk: ChunkId) -> Vec<(u64, u32)> {
+    let (schema, part) =
+        (schema(db), shipped_part(db, table, chunk).filter(|_| schema(db)[table].aliases.is_none()));
+    let Some(section) = part.and_then(|part| part.sections.iter().find(|it| it.tag == SECTION_ALIASES))
+    else {
+        return Vec::new();
+    };
+    let sources = schema[table].sources.iter().filter(|&&source| schema[source].chunk == Some(chunk));
+    let rows = Vec::from_iter(
+        sources.flat_map(|&source| &shipped_rows(db, source).segments).flat_map(Segment::rows),
+    );
+    let (keys, mut key) = (keys(db, table), KeyBytes::default());
+    let moved = section.bytes.as_chunks::<ALIAS_SIZE>().0.iter().filter_map(|entry| {
+        let (hash, row) =
+            (u64::from_le_bytes(*entry.first_chunk()?), u32::from_le_bytes(*entry.last_chunk()?));
+        key.set_row(schema, table, *rows.get(row as usize)?);
+        Some((hash, keys.find(&key, false).filter(|_| keys.with_hash(hash).is_none())?))
+    });
+    moved.collect()
 }
 
 /// `source` stands for one table's rows in one chunk.

@@ -79,15 +79,17 @@ fn refusal(db: &dyn Db, layer: LayerId) -> Option<Diagnostic> {
     let mut files = Vec::from_iter(schema[layer].sources.iter().flat_map(|&source| files_of(db, source)));
     files.sort_unstable();
     // A file counts once for each source, as each goes through it.
-    for readers in files.chunk_by(|one, next| one == next) {
-        let path = readers[0];
-        bytes += db.read(path).map_or(0, |bytes| (bytes.len() * readers.len()) as u64);
+    let files = files.chunk_by(|one, next| one == next);
+    for readers in files.clone() {
+        bytes += db.read(readers[0]).map_or(0, |bytes| (bytes.len() * readers.len()) as u64);
         if bytes > MOD_LIMITS.files {
             return Some(past_limit(
-                Span::start_of(path),
+                Span::start_of(readers[0]),
                 format!("{} MiB of files", MOD_LIMITS.files >> 20),
             ));
         }
+    }
+    for path in files.map(|readers| readers[0]) {
         for read in file_rows(db, path.clone()) {
             if let Some(error) = read.diagnostics.iter().find(|found| found.code == Code::Limit) {
                 return Some(error.clone());

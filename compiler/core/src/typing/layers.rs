@@ -2,7 +2,7 @@
 
 use datac_read::At;
 use datac_read::tape::{Kind, Value};
-use datac_schema::diagnostic::{Diagnostic, Span};
+use datac_schema::diagnostic::{Code, Diagnostic, Span, quote};
 use datac_schema::model::Layer;
 
 use super::Typer;
@@ -39,6 +39,22 @@ impl Typer<'_> {
         else {
             return false;
         };
+        let is_read = |(name, value): &(Value<'_>, Value<'_>)| {
+            let fields = self.schema[self.reading.row()].fields_reading(name.text());
+            !fields.is_empty()
+                && !value.is_blank_cell()
+                && !self.reading.reserves(name.text())
+                && value.text() != keys.text()
+        };
+        if let Some((name, _)) = entry.entries().find(is_read).filter(|_| !keys.is_collection()) {
+            let message = format!("this entry removes a row, so its {} is not read", quote(name.text()));
+            self.warn(
+                Code::SkippedRow,
+                name.at(),
+                message,
+                "if this starts another row, give it an entry of its own",
+            );
+        }
         for key in keys.elements().chain(Some(keys).filter(|keys| !keys.is_collection())) {
             let parts =
                 Vec::from_iter(key.elements().chain(Some(key).filter(|key| key.kind() != Kind::List)));
@@ -56,6 +72,23 @@ impl Typer<'_> {
             }
         }
         true
+    }
+
+    /// What to do about a member that no field reads.
+    pub(super) fn unknown_help(&self, name: &str) -> String {
+        let is_of_row = self.reading.layer.is_some() && self.findings.path.is_empty();
+        match self.reading.owner() {
+            _ if is_of_row && matches!(name, "delete" | "remove") => {
+                format!("if it names a row to remove, set `remove: {name}` on the source")
+            }
+            Some(table) if is_of_row && table.name.text == name => {
+                format!("if the rows are under it, set `at: {name}` on the source")
+            }
+            _ if self.reading.layer.is_some_and(Layer::is_mod) => {
+                "the game does not read it; start its name with `#` to say so".to_owned()
+            }
+            _ => "declare it under `fields`, start its name with `#`, or set `unknown: ignore`".to_owned(),
+        }
     }
 
     /// Stops one file early. What all of a mod's files come to is judged once they have been read.

@@ -4,7 +4,7 @@ use datac_read::At;
 use datac_read::tape::{Kind, Value};
 use datac_schema::diagnostic::{Code, Diagnostic, Severity, count_of, quote};
 use datac_schema::literal;
-use datac_schema::model::{Field, FieldSource, Plain, StructId, Type, Unknown};
+use datac_schema::model::{Field, FieldSource, Layer, Plain, StructId, Type, Unknown};
 use datac_schema::names::{is_note, loose};
 use datac_schema::suggest::suggestion;
 
@@ -160,7 +160,10 @@ impl<'a> Typer<'a> {
 
     /// False if the field is read from a member.
     fn file_fact(&mut self, slot: u32, field: &'a Field, map: Value<'_>) -> bool {
-        let mut parts = self.reading.file.rsplit('/');
+        // A mod's folder has whatever name a player gave it.
+        let own = self.reading.file.split_once('/').filter(|_| self.reading.layer.is_some_and(Layer::is_mod));
+        let file = own.map_or(&**self.reading.file, |parts| parts.1);
+        let mut parts = file.rsplit('/');
         let fact = match field.from {
             FieldSource::Names(_) => return false,
             _ if self.change.is_some() => return false,
@@ -169,7 +172,7 @@ impl<'a> Typer<'a> {
             }
             FieldSource::Stem => parts.next().and_then(|name| name.split('.').next()),
             FieldSource::Dir => parts.nth(1),
-            FieldSource::Path => Some(&**self.reading.file),
+            FieldSource::Path => Some(file),
         };
         let Some(fact) = fact else { return false };
         let reported = self.findings.diagnostics.len();
@@ -279,8 +282,7 @@ impl<'a> Typer<'a> {
             ),
             None => {
                 let severity = if policy == Unknown::Error { Severity::Error } else { Severity::Warning };
-                Diagnostic { severity, ..error }
-                    .help("declare it under `fields`, start its name with `#`, or set `unknown: ignore`")
+                Diagnostic { severity, ..error }.help(self.unknown_help(name))
             }
         };
         let reported = self.findings.diagnostics.len();

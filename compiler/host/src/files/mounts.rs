@@ -19,11 +19,14 @@ pub struct Mount {
 pub struct Mounts(pub Vec<Mount>);
 
 impl Mount {
-    /// Where a path really leads, unless that is out of the folder.
+    /// Where a file lies on disk, unless its path leads out of the folder.
     fn confine(&self, path: &str) -> io::Result<PathBuf> {
-        let (root, real) = (real_path(&self.folder.join(".")), real_path(&self.folder.join(".").join(path)));
+        let (root, whole) = (real_path(&self.folder.join(".")), self.folder.join(".").join(path));
+        // Of a file that is not there, the nearest folder that is tells.
+        let real =
+            whole.ancestors().find_map(|nearest| nearest.canonicalize().ok()).unwrap_or_else(|| root.clone());
         let outside = || io::Error::new(ErrorKind::NotFound, "it leads out of the mod's folder");
-        (self.limit.is_none() || real.starts_with(root)).then_some(real).ok_or_else(outside)
+        (self.limit.is_none() || real.starts_with(root)).then_some(whole).ok_or_else(outside)
     }
 }
 
@@ -55,7 +58,8 @@ impl FileSystem for Mounts {
     }
 
     fn is_file(&self, path: &str) -> bool {
-        self.find(path).is_ok_and(|(mount, path)| mount.files.is_file(path))
+        // Whatever is outside, reading it fails in the same words.
+        self.find(path).is_ok_and(|(mount, path)| mount.files.is_file(path) || mount.confine(path).is_err())
     }
 
     fn shown<'a>(&self, path: &'a str) -> Cow<'a, str> {

@@ -1,20 +1,21 @@
 //! Applies one layer: its removals, then its rows over those beneath them.
 
+mod faults;
+
 use std::sync::Arc;
 
-use datac_schema::diagnostic::{Code, Diagnostic, Severity, list_of, quote};
-use datac_schema::model::{LayerId, LayerKind, Moddable, TableChunk};
+use datac_schema::diagnostic::{Code, Diagnostic, Severity, quote};
+use datac_schema::model::{LayerId, LayerKind, Moddable};
 use datac_schema::suggest::{Suggester, suggestion};
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
 use super::Stack;
 use crate::project::MOD_LIMITS;
-use crate::rows::{KeyBytes, Removed, Rows, Segment, Slot, State, is_same_value, row_key_text, show};
+use crate::rows::{KeyBytes, Removed, Rows, Segment, Slot, row_key_text, show};
 use crate::tables::chunks::chunk_of;
-use crate::tables::keys::{COLLISION, hash_of};
 use crate::tables::merge::{MOST_INHERITED, merged};
-use crate::tables::merger::{Layer, lossy_fields};
-use crate::tables::parents::{Family, Found, is_abstract};
+use crate::tables::merger::Layer;
+use crate::tables::parents::{Family, Found, Standing, is_abstract};
 use crate::tables::{Edit, duplicate_key, edits, layer_rows, renamed_row};
 use crate::typing::Locator;
 
@@ -24,6 +25,9 @@ struct Wanted<'db> {
     key: KeyBytes,
     /// That of the row that it changes.
     number: Option<usize>,
+    /// The position of the one before it with this key.
+    earlier: Option<usize>,
+    is_continued: bool,
 }
 
 struct Laying<'s, 'db> {
@@ -31,9 +35,8 @@ struct Laying<'s, 'db> {
     layer: LayerId,
     locator: Locator<'db>,
     suggester: Option<Suggester<'db>>,
-    /// `None` for one that a later entry has removed.
-    wanted: Vec<Option<Wanted<'db>>>,
-    /// Positions among those, by key.
+    wanted: Vec<Wanted<'db>>,
+    /// For each key that has not been removed since, the position of the last of those.
     positions: HashMap<KeyBytes, usize>,
     diagnostics: Vec<Diagnostic>,
 }
@@ -136,7 +139,7 @@ impl<'db> Laying<'_, 'db> {
         let (schema, table) = (*schema, *table);
         let Some(key) = edit.key(schema, table) else { return self.no_row(edit, text, "remove") };
         let (number, key) = self.find(edit, key);
-        let own = self.positions.remove(&key).and_then(|position| self.wanted[position].take());
+        let own = self.positions.remove(&key).inspect(|&position| self.wanted[position].is_continued = true);
         match number.map(|row| (row, self.stack.place_of(row))) {
             None if own.is_none() => self.no_row(edit, text, "remove"),
             Some((row, Some(place))) if self.may("remove", edit) => {
@@ -161,44 +164,51 @@ impl<'db> Laying<'_, 'db> {
         let (number, key) = self.find(edit, key);
         let number = number.filter(|&row| self.stack.place_of(row).is_some());
         let text = || row_key_text(schema, table, row).unwrap_or_default();
-        let first = self.positions.get(&key).and_then(|&position| self.wanted[position].as_ref());
-        if let Some(first) = first.filter(|_| schema[table].single || !schema[table].key.is_empty()) {
-            return self.diagnostics.push(duplicate_key(&mut self.locator, schema, table, row, first.row));
+        let has_name = schema[table].single || !schema[table].key.is_empty();
+        let earlier = self.positions.get(&key).copied().filter(|_| has_name);
+        if earlier.is_some_and(|earlier| !self.may_continue(self.wanted[earlier].row, row)) {
+            return;
         }
         let is_template = is_abstract(schema, row);
-        if if is_template {
-            number.is_some()
-        } else {
-            number.is_none() && self.stack.templates.contains_key(&key)
-        } {
-            let (is, was) = if is_template { ("abstract", "not") } else { ("not abstract", "") };
-            let message = format!("{} is {is} here, and beneath the layer it is {was}", quote(&text()));
-            let error = self.error(Code::DuplicateKey, edit, message.trim_end().to_owned());
+        let was_template = number.map(|_| false).or(self.stack.templates.contains_key(&key).then_some(true));
+        if was_template == Some(!is_template) {
+            let (is, was) = if is_template { ("abstract", "is not") } else { ("not abstract", "is") };
+            let message = format!("{} is {is} here, and beneath the layer it {was}", quote(&text()));
+            let error = self.error(Code::DuplicateKey, edit, message);
             return self
                 .diagnostics
                 .push(error.help("rows that have inherited keep their values: name each one to change"));
         }
-        if schema[self.layer].kind == LayerKind::Overrides {
-            if number.is_none() {
-                return self.no_row(edit, &text(), "override");
-            }
-            if let TableChunk::FromField(position) = schema[table].chunk
-                && !schema[table].key.contains(&position)
-                && row.field(position).state() != State::Absent
-            {
-                let message = "an override cannot move a row to another chunk";
-                self.diagnostics.push(self.locator.error(Code::InvalidSetting, row.field(position), message));
-            }
-        } else if number.is_none() && !is_template && !self.may("add", edit) {
-            return;
+        if number.is_none() && schema[self.layer].kind == LayerKind::Overrides {
+            return self.no_row(edit, &text(), "override");
         }
-        self.positions.insert(key.clone(), self.wanted.len());
-        self.wanted.push(Some(Wanted { row, key, number }));
+        if number.is_some() || is_template || self.may("add", edit) {
+            earlier.inspect(|&earlier| self.wanted[earlier].is_continued = true);
+            self.positions.insert(key.clone(), self.wanted.len());
+            self.wanted.push(Wanted { row, key, number, earlier, is_continued: false });
+        }
+    }
+
+    /// A layer's files may each give a part of a row. Twice in one file is more likely a slip, but a player
+    /// cannot mend a mod's.
+    fn may_continue(&mut self, first: Slot<'db, Segment>, row: Slot<'db, Segment>) -> bool {
+        let Stack { schema, table, .. } = *self.stack;
+        let is_same_file = (first.owner.source, &first.owner.file) == (row.owner.source, &row.owner.file);
+        let is_unfit = schema[self.layer].kind == LayerKind::Overrides
+            || is_abstract(schema, first) != is_abstract(schema, row);
+        let may = !is_unfit && (!is_same_file || schema[self.layer].is_mod());
+        if is_same_file || is_unfit {
+            let found = duplicate_key(&mut self.locator, schema, table, row, first);
+            let warning =
+                || Diagnostic { severity: Severity::Warning, ..found.clone() }.help("this one's values win");
+            self.diagnostics.push(if may { warning() } else { found });
+        }
+        may
     }
 
     fn make(&mut self, written: &'db Rows) {
         let Stack { db, schema, table, .. } = *self.stack;
-        let wanted = Vec::from_iter(self.wanted.drain(..).flatten());
+        let wanted = std::mem::take(&mut self.wanted);
         let first = self.stack.segments.len();
         self.stack.segments.extend(written.segments.iter().cloned());
         let all = Arc::new(self.stack.segments.clone());
@@ -212,13 +222,19 @@ impl<'db> Laying<'_, 'db> {
             std::ptr::eq(own.slot.owner, row.row.owner) && own.slot.index == row.row.index
         };
         let own = Vec::from_iter(wanted.iter().filter_map(|row| all_own.find(|own| is_it(own, row))));
-        let positions: HashMap<&KeyBytes, usize> = wanted.iter().map(|row| &row.key).zip(0..).collect();
-        let family = Family::new(db, table, (own, same.clone()), |asker, key, name| {
-            match positions.get(&self.stack.as_compared(key)) {
-                // A row that names itself as its parent means the row beneath it.
-                Some(&own) if own != asker || same[own].is_none() => Found::Own(own),
-                _ => self.parent_beneath(&all, key, name),
-            }
+        let standing = |(it, &same): (&Wanted<'_>, _)| Standing {
+            same,
+            earlier: it.earlier,
+            is_continued: it.is_continued,
+        };
+        let standings = Vec::from_iter(wanted.iter().zip(&same).map(standing));
+        let family = Family::new(db, table, (own, standings.clone()), |asker, key, name| {
+            let compared = self.stack.as_compared(key);
+            // A row that names itself as its parent means the row beneath it.
+            let under = standings[asker].under().filter(|_| compared == wanted[asker].key);
+            under
+                .or(self.positions.get(&compared).map(|&own| Found::Own(own)))
+                .unwrap_or_else(|| self.parent_beneath(&all, key, name))
         });
         let room = if schema[self.layer].is_mod() { MOD_LIMITS.values } else { MOST_INHERITED };
         let mut made = merged(db, &all, family, room);
@@ -227,9 +243,11 @@ impl<'db> Laying<'_, 'db> {
         let mut diagnostics = std::mem::take(&mut made.diagnostics);
         self.explain_new_rows(&wanted, &mut diagnostics);
         self.diagnostics.append(&mut diagnostics);
-        let concrete = wanted.iter().zip(&same).filter(|(wanted, _)| !is_abstract(schema, wanted.row));
+        let concrete =
+            wanted.iter().zip(&same).filter(|(it, _)| !it.is_continued && !is_abstract(schema, it.row));
         for ((wanted, same), row) in concrete.zip(Layer::rows(&made.segments, all.len())) {
             self.refuse_fixed_fields(wanted, row.slot, *same);
+            self.refuse_move(wanted, row.slot, *same);
             self.refuse_collision(wanted);
             self.put(wanted, row);
         }
@@ -267,22 +285,6 @@ impl<'db> Laying<'_, 'db> {
         Found::Missing { help: removed.or_else(|| self.nearest(&text)).or(unshared) }
     }
 
-    /// A layer cannot repeat a key, so this is all that is left of the check of a table's keys.
-    fn refuse_collision(&mut self, wanted: &Wanted<'db>) {
-        let Stack { schema, table, keys, .. } = *self.stack;
-        let key = Edit::Row(wanted.row)
-            .key(schema, table)
-            .filter(|key| wanted.number.is_none() && !key.0.is_empty());
-        let Some((hash, key)) = key.map(|key| (hash_of(&key.0, &schema[table].key_parts), key)) else {
-            return;
-        };
-        let is_owns = keys.with_hash(hash).is_some_and(|row| keys.key(row) != key.0);
-        if is_owns || self.stack.added_hashes.insert(hash, key.clone()).is_some_and(|other| other != key) {
-            let error = self.error(Code::DuplicateKey, Edit::Row(wanted.row), COLLISION.to_owned());
-            self.diagnostics.push(error.help("rename one of them"));
-        }
-    }
-
     fn put(&mut self, wanted: &Wanted<'_>, row: Layer<'_>) {
         let stack = &mut *self.stack;
         let number = wanted.number.unwrap_or_else(|| {
@@ -297,86 +299,5 @@ impl<'db> Laying<'_, 'db> {
             stack.len - 1
         });
         stack.changed.insert(number, Some(row.origin()));
-    }
-
-    /// Only the row beneath can tell whether a collection that is spread over columns loses anything.
-    fn keep_real_losses(&mut self, wanted: &[Wanted<'_>], same: &[Option<Layer<'_>>]) {
-        let Stack { schema, table, .. } = *self.stack;
-        let has_doubts = self.diagnostics.iter().any(|found| found.code == Code::PartialOverride);
-        let mut losses = HashSet::default();
-        for (over, under) in
-            wanted.iter().zip(same).filter_map(|(it, same)| Some((it.row, same.filter(|_| has_doubts)?)))
-        {
-            let lossy = lossy_fields(schema, schema[table].row, over, under.slot);
-            losses.extend(lossy.into_iter().map(|path| (row_key_text(schema, table, over), Some(path))));
-        }
-        self.diagnostics.retain(|found| {
-            found.code != Code::PartialOverride || losses.contains(&(found.row.clone(), found.field.clone()))
-        });
-    }
-
-    /// A misspelt key adds a row, which then lacks fields. That is one mistake, and it is in the key.
-    fn explain_new_rows(&mut self, wanted: &[Wanted<'db>], diagnostics: &mut Vec<Diagnostic>) {
-        let Stack { schema, table, .. } = *self.stack;
-        let new = wanted.iter().filter(|it| it.number.is_none() && !diagnostics.is_empty());
-        let keys = Vec::from_iter(new.filter_map(|it| Some((row_key_text(schema, table, it.row)?, it.row))));
-        let mut lacking: HashMap<&String, Vec<Diagnostic>> =
-            keys.iter().map(|it| (&it.0, Vec::new())).collect();
-        diagnostics.retain(|found| {
-            let is_own =
-                found.code == Code::MissingField && found.field.as_ref().is_some_and(|it| !it.contains('.'));
-            found
-                .row
-                .as_ref()
-                .filter(|_| is_own)
-                .and_then(|row| lacking.get_mut(row))
-                .map(|it| it.push(found.clone()))
-                .is_none()
-        });
-        for (key, row) in &keys {
-            let lacking = &lacking[key];
-            let Some(first) = lacking.first() else { continue };
-            let fields = list_of(lacking.iter().filter_map(|found| found.field.as_deref()), "and");
-            let message = format!(
-                "`{}` has no row {}, so this adds one, which needs {fields}",
-                self.table_name(),
-                quote(key)
-            );
-            let mut error = Diagnostic {
-                field: first.field.clone(),
-                ..self.error(Code::MissingField, Edit::Row(*row), message)
-            };
-            if let Some(removed) = self.stack.rows.removed.get(key) {
-                error = error.related(
-                    removed.span.clone(),
-                    format!("{} removes the row", schema[removed.layer].title()),
-                );
-            }
-            diagnostics.push(error.maybe_help(self.nearest(key)));
-        }
-    }
-
-    fn refuse_fixed_fields(&mut self, wanted: &Wanted<'db>, row: Slot<'_, Segment>, same: Option<Layer<'_>>) {
-        let (Some(allowed), Some(same), Stack { schema, table, .. }) =
-            (self.allowed_fields(), same, &*self.stack)
-        else {
-            return;
-        };
-        let fields = schema.row_fields(*table);
-        for (at, field) in
-            fields.iter().enumerate().filter(|(at, it)| !allowed.contains(at) && !it.is_always_computed())
-        {
-            if row.field(at).state() != State::Failed
-                && !is_same_value(schema, row.field(at), same.slot.field(at), &field.ty)
-            {
-                let message = format!("the game does not let mods change `{}`", field.name);
-                let help = format!(
-                    "they may change {}",
-                    list_of(allowed.iter().map(|&at| fields[at].name.text.as_str()), "and")
-                );
-                self.diagnostics
-                    .push(self.locator.error(Code::NotModdable, wanted.row.field(at), message).help(help));
-            }
-        }
     }
 }

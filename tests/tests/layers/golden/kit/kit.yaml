@@ -1,7 +1,7 @@
 # What `golden` ships, for mods to be checked against. `datac mod kit` wrote it.
 datac: 1
 name: golden
-kit: "63275a3719b8aff7"
+kit: "276b6eba329c4627"
 chunks:
 locales:
   source: en
