@@ -12,7 +12,7 @@ use foldhash::HashSet;
 
 use super::session::cores;
 use super::{KIT_FILE, Session};
-use crate::db::{Database, Shipped};
+use crate::db::{Database, Shipped, map_queries};
 use crate::diagnostics::Located;
 use crate::encode::kit_id;
 use crate::project::{MOD_LIMITS, project};
@@ -98,8 +98,10 @@ impl Session {
                 chunk.name
             )));
         }
+        let sources = Vec::from_iter(SourceId::all(schema).filter(|&source| schema[source].path.is_empty()));
         let damaged =
-            SourceId::all(schema).find(|&it| schema[it].path.is_empty() && shipped_rows(db, it).is_damaged);
+            map_queries(&self.database, &sources, |db, &it| shipped_rows(db, it).is_damaged.then_some(it));
+        let damaged = damaged.into_iter().flatten().next();
         damaged.filter(|_| !project(db).diagnostics.iter().any(Diagnostic::is_error)).map_or(
             Ok(()),
             |source| {

@@ -45,6 +45,21 @@ impl<Place: Copy + Default> BlockBuilder<Place> {
         );
     }
 
+    /// Makes room for as many rows like those of another block.
+    pub(crate) fn expect_like(&mut self, other: &Block, rows: usize) {
+        let share = |total: usize| total.div_ceil(other.rows.len().max(1)) * rows.min(other.rows.len());
+        self.block.bits.reserve(share(other.bits.len()));
+        self.block.states.reserve(share(other.bits.len()));
+        self.block.text.reserve(share(other.text.len()));
+        self.places.iter_mut().for_each(|places| places.reserve(share(other.bits.len())));
+    }
+
+    /// For slots that were set to ranges of this text.
+    pub(crate) fn with_text(mut self, text: String) -> Block {
+        self.block.text = text;
+        self.block
+    }
+
     /// Adds absent slots and gives the first.
     #[inline]
     pub(crate) fn reserve(&mut self, count: usize, at: Place) -> u32 {
@@ -154,6 +169,7 @@ impl<Place: Copy + Default> BlockBuilder<Place> {
     }
 
     /// Copies a value of another block, with all that is in it. `place` is given a slot of that block.
+    #[inline]
     pub fn copy<Owner: AsRef<Block>>(
         &mut self,
         schema: &Schema,
@@ -162,6 +178,20 @@ impl<Place: Copy + Default> BlockBuilder<Place> {
         place: &impl Fn(u32) -> Place,
     ) {
         self.place(slot, place(value.index));
+        match ty {
+            Type::Plain(_) | Type::Enum(_) if value.state() == State::Given => self.set(slot, value.bits()),
+            Type::String if value.state() == State::Given => self.set_text(slot, value.str()),
+            _ => self.copy_other(schema, slot, (value, ty), place),
+        }
+    }
+
+    fn copy_other<Owner: AsRef<Block>>(
+        &mut self,
+        schema: &Schema,
+        slot: u32,
+        (value, ty): (Slot<'_, Owner>, &Type),
+        place: &impl Fn(u32) -> Place,
+    ) {
         // `high` is the upper half of the slot: a length or a variant.
         let mut children = |types: &mut dyn ExactSizeIterator<Item = &Type>, high: usize| {
             let first = self.reserve(types.len(), place(value.index));

@@ -38,9 +38,11 @@ pub(super) fn copied(
     rows: impl Iterator<Item = LayerSlot>,
 ) -> Segment {
     let (fields, mut out) = (schema.row_fields(schema[all[home].source].table), BlockBuilder::new(true));
+    out.expect_like(&all[home].block, ROWS_IN_A_PIECE);
     for place in rows {
+        let (row, origin) = (Layer::at(all, place).slot, |slot| LayerSlot { slot, ..place });
         for ((position, field), slot) in fields.iter().enumerate().zip(out.start_row(fields.len(), place)..) {
-            Layer::at(all, place).field(position).copy_to(schema, &mut out, slot, &field.ty);
+            out.copy(schema, slot, (row.field(position), &field.ty), &origin);
         }
     }
     all[home].remade(out, all)

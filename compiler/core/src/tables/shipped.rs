@@ -98,14 +98,16 @@ pub(crate) fn shipped_rows(db: &dyn Db, source: SourceId) -> ShippedRows {
     let given = Vec::from_iter(given.as_chunks().0.iter().map(|bytes| u32::from_le_bytes(*bytes)));
     let given: HashSet<&[u32; 3]> = given.as_chunks().0.iter().collect();
     let decode = |&first: &usize| {
-        let mut out = BlockBuilder::new(false);
-        out.expect_text(part.data.len() / count * ROWS_IN_A_PIECE * 2);
+        let (mut out, bytes) =
+            (BlockBuilder::new(false), part.data.len() / count * ROWS_IN_A_PIECE.min(count));
+        out.expect_text(bytes);
         let mut decoder = Decoder {
             schema,
             layout,
             tables: &tables,
             data: &part.data,
             out,
+            text: Vec::with_capacity(bytes),
             texts: Vec::new(),
             given: &given,
             next: Overridables::default(),
@@ -116,14 +118,16 @@ pub(crate) fn shipped_rows(db: &dyn Db, source: SourceId) -> ShippedRows {
             let slot = decoder.out.start_row(schema.row_fields(table).len(), ());
             decoder.fields(slot, row * stride, schema[table].row, 0)?;
         }
-        let (block, file) = (Arc::new(decoder.out.finish().0), schema[source].span.file.clone());
+        let block = decoder.out.with_text(String::from_utf8(decoder.text).ok()?);
+        let (block, file) = (Arc::new(block), schema[source].span.file.clone());
         Some((
             Segment { block, source, file, position: first, ignores_case: false, merged: None },
             decoder.texts,
         ))
     };
     let firsts = Vec::from_iter((0..count.min(part.data.len())).step_by(ROWS_IN_A_PIECE));
-    let jobs = db.jobs();
+    // Small tables are spread over the cores as wholes.
+    let jobs = if firsts.len() > 32 { db.jobs() } else { 1 };
     let decoded = timed(db, Stage::Read, &schema[table].name.text, || parallel::map(jobs, &firsts, decode));
     match decoded.into_iter().collect::<Option<(Vec<_>, Vec<_>)>>() {
         Some((segments, texts)) => ShippedRows { segments, texts: texts.concat(), is_damaged: false },
@@ -139,6 +143,7 @@ struct Decoder<'a> {
     tables: &'a [(&'a [u8], Vec<usize>)],
     data: &'a [u8],
     out: BlockBuilder<()>,
+    text: Vec<u8>,
     texts: Vec<(u64, Range<usize>)>,
     /// The overridable values that a source gave.
     given: &'a HashSet<&'a [u32; 3]>,
@@ -170,8 +175,16 @@ impl<'a> Decoder<'a> {
 
     #[inline]
     fn string(&mut self, slot: u32, at: usize) -> Option<()> {
-        self.out.set_text(slot, simdutf8::basic::from_utf8(self.data.get(self.span(at)?)?).ok()?);
-        Some(())
+        let bytes = self.data.get(self.span(at)?)?;
+        self.set_text(slot, bytes);
+        // All the text is validated at once, so each string need only start at a character.
+        bytes.first().is_none_or(|first| first & 0xC0 != 0x80).then_some(())
+    }
+
+    #[inline]
+    fn set_text(&mut self, slot: u32, bytes: &[u8]) {
+        self.out.set(slot, pair(self.text.len() as u32, bytes.len()));
+        self.text.extend_from_slice(bytes);
     }
 
     fn fields(&mut self, first: u32, at: usize, id: StructId, depth: usize) -> Option<()> {
@@ -250,7 +263,7 @@ impl<'a> Decoder<'a> {
                     let key = stored.strip_prefix(variable.name.first())?;
                     (key.is_empty() || key.starts_with('.')).then(|| format!("{}{key}", variable.name))
                 });
-                self.out.set_text(slot, renamed.as_deref().unwrap_or(stored));
+                self.set_text(slot, renamed.as_deref().unwrap_or(stored).as_bytes());
             }
             Type::Link(link) => self.link(slot, at, *link, depth)?,
             _ => self.out.mark(slot, State::Failed),
