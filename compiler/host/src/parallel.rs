@@ -8,6 +8,10 @@ use std::thread;
 /// Room for the deepest value and expression that the limits allow, in any build profile.
 pub const STACK_SIZE: usize = 32 << 20;
 
+pub fn cores() -> usize {
+    thread::available_parallelism().map_or(1, usize::from)
+}
+
 /// `work` on each item, in the items' order. It must call no query.
 pub fn map<T: Sync, R: Send>(jobs: usize, items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
     map_with(&(), jobs, items, |(), item| work(item))

@@ -4,8 +4,10 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use datac_host::failure::Failure;
+use datac_host::fingerprint::hash_with_digest;
+use datac_host::parallel::cores;
 use datac_host::write::Output;
-use datac_loader::format::SET_FILE;
+use datac_loader::format::{DIGEST_SIZE, SET_FILE};
 use datac_loader::hotfix::format::STATE_FILE;
 use datac_loader::hotfix::{SetAside, Store};
 use datac_loader::{BuildError, Database, Pack, PackEntry, PackSet};
@@ -94,7 +96,7 @@ impl OpenBuild {
                 read => Some(read.map_err(Failure::io("read", &path))?),
             };
             if let Some(bytes) = &bytes {
-                let pack = Pack::open(bytes).and_then(|pack| pack.verify().map(|()| pack));
+                let pack = Pack::open(bytes).and_then(|pack| verify(pack, bytes).map(|()| pack));
                 let is_listed = |pack: Pack<'_>| {
                     (pack.digest() == entry.digest()).then_some(()).ok_or(datac_loader::Error::NotInSet)
                 };
@@ -150,6 +152,12 @@ impl OpenBuild {
         }
         Ok(database)
     }
+}
+
+/// The loader's own check uses one core, so it runs only to give its error.
+fn verify(pack: Pack<'_>, bytes: &[u8]) -> Result<(), datac_loader::Error> {
+    let (digest, _) = hash_with_digest(&[&bytes[..bytes.len() - DIGEST_SIZE]], cores());
+    if digest == pack.digest() { Ok(()) } else { pack.verify() }
 }
 
 /// The store, and whether it is damaged.

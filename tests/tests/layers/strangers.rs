@@ -73,7 +73,7 @@ fn a_mod_gives_rows_and_nothing_else() {
     assert!(link(&player, "a").exits(1).stderr.contains("is for `another`"));
 }
 
-/// The cap on processor time is loose, as this is a debug build. The benchmark has the times.
+/// The cap on processor time is loose, as this is a debug build.
 #[test]
 fn a_mod_past_a_limit_is_refused_within_little_memory() {
     let player = shipped(&game(""));

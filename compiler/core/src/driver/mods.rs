@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use datac_host::failure::Failure;
 use datac_host::files::{Disk, FileSystem, Mount, Mounts, find_project};
+use datac_host::parallel::cores;
 use datac_loader::format::BASE_CHUNK;
 use datac_schema::diagnostic::{Diagnostic, list_of};
 use datac_schema::model::{Role, SourceId};
 use foldhash::HashSet;
 
-use super::session::cores;
 use super::{KIT_FILE, Session};
 use crate::db::{Database, Shipped, map_queries};
 use crate::diagnostics::Located;
@@ -37,12 +37,8 @@ impl Session {
     /// Opens the mods, all turned on. `wrap` may lay something over the disk.
     pub fn open_mods(mods: Mods<'_>, wrap: impl Fn(Disk) -> Arc<dyn FileSystem>) -> Result<Self, Failure> {
         let Mods { kit, mut shipped, mods } = mods;
-        let mount = |name: String, folder: &Path, limit| Mount {
-            name,
-            folder: folder.to_owned(),
-            files: wrap(Disk::new(folder)),
-            limit,
-        };
+        let mount =
+            |name: String, folder: &Path, limit| Mount::new(name, folder, wrap(Disk::new(folder)), limit);
         let mut mounts = vec![mount(KIT_MOUNT.to_owned(), kit, None)];
         for named in mods {
             let file = find_project(Some(named)).map_err(|_| {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use datac_host::failure::Failure;
 use datac_host::files::{Disk, FileSystem, find_project, folders_that_matter};
+use datac_host::parallel::cores;
 use datac_host::write::Output;
 use datac_schema::diagnostic::{Code, Diagnostic};
 use datac_schema::model::{Schema, TargetId};
@@ -134,8 +135,4 @@ impl Session {
         }
         Compiled { diagnostics: locate(self.db(), diagnostics), outputs }
     }
-}
-
-pub(super) fn cores() -> usize {
-    std::thread::available_parallelism().map_or(1, usize::from)
 }

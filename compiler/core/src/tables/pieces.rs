@@ -11,7 +11,7 @@ use crate::db::{Db, apply, query};
 use crate::project::schema;
 use crate::rows::{BlockBuilder, LayerSlot, Segment};
 
-pub(super) const ROWS_IN_A_PIECE: usize = 256;
+pub(super) const ROWS_IN_A_PIECE: usize = 64;
 
 #[apply(query)]
 pub(crate) fn pieces(db: &dyn Db, table: TableId) -> Vec<Segment> {

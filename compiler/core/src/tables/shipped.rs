@@ -127,7 +127,7 @@ pub(crate) fn shipped_rows(db: &dyn Db, source: SourceId) -> ShippedRows {
     };
     let firsts = Vec::from_iter((0..count.min(part.data.len())).step_by(ROWS_IN_A_PIECE));
     // Small tables are spread over the cores as wholes.
-    let jobs = if firsts.len() > 32 { db.jobs() } else { 1 };
+    let jobs = if firsts.len() > 128 { db.jobs() } else { 1 };
     let decoded = timed(db, Stage::Read, &schema[table].name.text, || parallel::map(jobs, &firsts, decode));
     match decoded.into_iter().collect::<Option<(Vec<_>, Vec<_>)>>() {
         Some((segments, texts)) => ShippedRows { segments, texts: texts.concat(), is_damaged: false },

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::io::{self, ErrorKind};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{Entry, FileSystem, Stamp, real_path};
@@ -10,23 +10,29 @@ use super::{Entry, FileSystem, Stamp, real_path};
 pub struct Mount {
     /// The first part of its files' paths.
     pub name: String,
-    pub folder: PathBuf,
-    pub files: Arc<dyn FileSystem>,
-    /// The largest file that may be read, in bytes. Only a folder that is trusted has none.
-    pub limit: Option<u64>,
+    folder: PathBuf,
+    /// The folder with links followed.
+    root: PathBuf,
+    files: Arc<dyn FileSystem>,
+    limit: Option<u64>,
 }
 
 pub struct Mounts(pub Vec<Mount>);
 
 impl Mount {
+    /// `limit` is the largest file that may be read, in bytes. Only a folder that is trusted has none.
+    pub fn new(name: String, folder: &Path, files: Arc<dyn FileSystem>, limit: Option<u64>) -> Self {
+        Self { name, folder: folder.to_owned(), root: real_path(&folder.join(".")), files, limit }
+    }
+
     /// Where a file lies on disk, unless its path leads out of the folder.
     fn confine(&self, path: &str) -> io::Result<PathBuf> {
-        let (root, whole) = (real_path(&self.folder.join(".")), self.folder.join(".").join(path));
+        let whole = self.folder.join(".").join(path);
         // Of a file that is not there, the nearest folder that is tells.
-        let real =
-            whole.ancestors().find_map(|nearest| nearest.canonicalize().ok()).unwrap_or_else(|| root.clone());
+        let real = || whole.ancestors().find_map(|nearest| nearest.canonicalize().ok());
+        let is_inside = self.limit.is_none() || real().is_none_or(|real| real.starts_with(&self.root));
         let outside = || io::Error::new(ErrorKind::NotFound, "it leads out of the mod's folder");
-        (self.limit.is_none() || real.starts_with(root)).then_some(whole).ok_or_else(outside)
+        is_inside.then_some(whole).ok_or_else(outside)
     }
 }
 
