@@ -5,11 +5,12 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use datac_core::diagnostics::{Columns, Location};
-use datac_core::driver::Session;
+use datac_core::driver::{GAME_FOLDER, Session};
 use datac_core::project::{project, readers};
 use datac_host::failure::Failure;
 use datac_host::files::{FileSystem, Overlay, PROJECT_FILE, Unsaved, real_path};
 use datac_host::parallel::lock;
+use datac_loader::format::SET_FILE;
 use datac_schema::diagnostic::Diagnostic;
 use datac_schema::model::Role;
 use datac_schema::templates;
@@ -37,6 +38,7 @@ struct OpenProject {
     named: PathBuf,
     /// For a mod, its own file read alone, which says what it is to be opened over.
     manifest: Option<Session>,
+    footing: Footing,
     session: Session,
     watcher: Watcher,
     /// How many files and globs the database's first check asked about.
@@ -49,25 +51,31 @@ impl OpenProject {
     }
 
     fn refresh(&mut self, unsaved: &Unsaved) -> bool {
-        let role = self.manifest.as_ref().map(|manifest| manifest.schema().role.clone());
-        let is_edited = self.manifest.as_mut().is_some_and(|manifest| manifest.database.refresh());
+        self.manifest.iter_mut().for_each(|manifest| _ = manifest.database.refresh());
         let database = &mut self.session.database;
         let (changed, inputs) = (database.refresh(), database.inputs().len());
         if changed && self.first_inputs.take_if(|first| inputs > *first + MOST_NEW_INPUTS).is_some() {
             self.reopen();
         }
-        let now = &self.manifest.as_ref().unwrap_or(&self.session).schema().role;
-        let must_open = match role {
-            Some(before) => is_edited && before != *now,
-            None => changed && matches!(now, Role::Mod { kit: Some(_), .. }),
-        };
-        if let Some(Ok(opened)) = must_open.then(|| open(&self.named, unsaved)) {
+        let now = footing(self.manifest.as_ref().unwrap_or(&self.session));
+        let has_moved = std::mem::replace(&mut self.footing, now) != self.footing;
+        if let Some(Ok(opened)) = has_moved.then(|| open(&self.named, unsaved)) {
             ((self.manifest, self.session), self.first_inputs) = (opened, None);
         }
         // Nothing else takes the steps' times, which would pile up.
         self.session.db().shared().timings.take();
-        changed
+        changed || has_moved
     }
+}
+
+/// What a project is and, for a mod, the set of the build in its kit. When either changes, it is opened again.
+type Footing = (Role, Option<Vec<u8>>);
+
+fn footing(session: &Session) -> Footing {
+    let role = session.schema().role.clone();
+    let Role::Mod { kit: Some(kit), .. } = &role else { return (role, None) };
+    let set = std::fs::read(session.folder.join(kit).join(GAME_FOLDER).join(SET_FILE)).ok();
+    (role, set)
 }
 
 /// A mod is opened over its kit, with the mods beside it that it needs. Without a kit that opens, it is left to
@@ -112,7 +120,16 @@ impl Workspace {
             let (manifest, session) = open(&named, &self.buffers.texts)?;
             let wake = self.wake.clone();
             let watcher = Watcher::new(move || wake());
-            self.projects.push(OpenProject { file, named, manifest, session, watcher, first_inputs: None });
+            let footing = footing(manifest.as_ref().unwrap_or(&session));
+            self.projects.push(OpenProject {
+                file,
+                named,
+                manifest,
+                footing,
+                session,
+                watcher,
+                first_inputs: None,
+            });
         }
         Ok(())
     }

@@ -1,5 +1,11 @@
 //! A story's code: one stack machine for steps and expressions. `docs/story-format.md` describes it.
 
+// These are the same as in a condition.
+pub use super::opcode::{
+    ADD, AND, DIVIDE, EQUAL, GREATER, GREATER_OR_EQUAL, LESS, LESS_OR_EQUAL, MULTIPLY, NEGATE, NOT,
+    NOT_EQUAL, OR, REMAINDER, SUBTRACT,
+};
+
 pub const MAX_STACK: usize = 32;
 pub const MAX_DETOURS: usize = 32;
 pub const MAX_OPTIONS: usize = 64;
@@ -17,8 +23,6 @@ pub const LOAD: u8 = 6;
 pub const STORE: u8 = 7;
 pub const CALL: u8 = 8;
 
-pub const NOT: u8 = 16;
-pub const NEGATE: u8 = 17;
 pub const FLOOR: u8 = 18;
 pub const TRUNCATE: u8 = 19;
 pub const ROUND: u8 = 20;
@@ -26,19 +30,6 @@ pub const TO_STRING: u8 = 21;
 pub const TO_NUMBER: u8 = 22;
 pub const TO_BOOL: u8 = 23;
 
-pub const ADD: u8 = 32;
-pub const SUBTRACT: u8 = 33;
-pub const MULTIPLY: u8 = 34;
-pub const DIVIDE: u8 = 35;
-pub const REMAINDER: u8 = 36;
-pub const EQUAL: u8 = 37;
-pub const NOT_EQUAL: u8 = 38;
-pub const LESS: u8 = 39;
-pub const LESS_OR_EQUAL: u8 = 40;
-pub const GREATER: u8 = 41;
-pub const GREATER_OR_EQUAL: u8 = 42;
-pub const AND: u8 = 43;
-pub const OR: u8 = 44;
 pub const MIN: u8 = 45;
 pub const MAX: u8 = 46;
 pub const ROUND_PLACES: u8 = 47;

@@ -45,6 +45,9 @@ tables:
       plain: \"self.id != 'zzproto' || self.price > 1\"
       allowed: '!(self.id in params.zzbanned) || self.price == 0'
       early: \"self.id != 'zzsled' || self.price < 9\"
+      looped: { for: { key: [zzorb] }, check: self.id != key || self.price < 9 }
+      matched: \"!self.id.matches('^(zzorb|x)$') || self.price < 9\"
+      spelled: \"string(self.kind) != 'zzrelic' || self.price < 9\"
       relics: \"self.kind != 'zzrelic' || self.price < 200\"
   zzodds: { source: zzodds.csv, key: id, only: zzgroup, fields: { id: string, tier: ZzTier } }
   tag_list: { source: [{ path: zztags.csv, chunk: zzlater }], key: id, fields: { id: string } }
@@ -120,7 +123,7 @@ tables:
     source: [floors.csv, { path: vault.csv, chunk: draft }]
     key: id
     fields: { id: u16, depth: u16 }
-    rules: { vault: self.id != 777 || self.depth == 4242, shallow: self.depth < 777 || self.id > 1 }",
+    rules: { vault: self.id != 777 || self.depth == 4242, listed: '![777].contains(self.id) || self.depth == 4242', shallow: self.depth != 777 || self.id > 1 }",
     );
     let studio = studio
         .with("bosses.csv", "id,hp\ndragonfly,10\n")

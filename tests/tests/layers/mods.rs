@@ -254,6 +254,15 @@ fn init_writes_a_mod_that_an_editor_completes_from_the_game() {
         client.open("datac.yaml", &text);
         client.diagnostics("datac.yaml", count);
     }
+    client.change("monsters.yaml", 1, [10, 15], "lance");
+    client.diagnostics("monsters.yaml", 1);
+    let later = game("");
+    later.edit("items.csv", "fur,Fur", "lance,Lance,9,1,\nfur,Fur");
+    files(&shipped(&later), "kit")
+        .into_iter()
+        .for_each(|(name, bytes)| player.write(format!("kit/{name}"), bytes));
+    client.change("monsters.yaml", 1, [10, 15], "lance");
+    client.diagnostics("monsters.yaml", 0);
 }
 
 /// The folder has no sources, so nothing in it can be made again by a later datac.

@@ -217,6 +217,42 @@ fn a_long_chain_of_layers() {
 }
 
 #[test]
+fn the_first_part_of_a_new_row_gives_its_place_and_the_last_its_values() {
+    let layers = "  a: { tables: { monsters: [{ path: 1.yaml, chunk: dlc }, 2.yaml] } }\n  b: { tables: { monsters: 3.yaml } }\nchunks: { dlc: {} }\ntargets: { all: {}, pc: { without: dlc } }";
+    let files = [
+        ("1.yaml", "- { id: elk, stats: { hp: 1 } }\n- { id: yak, parent: beast }\n- { id: cub, drops: [] }"),
+        ("2.yaml", "- { id: elk, drops: [fur] }\n- { id: cub, drops: [sword] }"),
+        ("3.yaml", "- { id: elk, stats: { hp: 1 }, drops: [fur] }\n- { id: cub, drops: [sword] }"),
+    ];
+    let project = with_layers(layers, &files);
+    assert_eq!(project.problems(), [""; 0], "the two come to the same");
+    run(&project, "build --layer a").exits(0);
+    let keys = |target| {
+        Vec::from_iter(
+            dump(&project, &format!("out/{target} monsters"))
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|it| it["id"].clone()),
+        )
+    };
+    assert_eq!(json!(["all", "pc"].map(keys)), json!([["wolf", "cub", "elk", "yak"], ["wolf", "cub"]]));
+}
+
+#[test]
+fn a_rule_is_told_from_another_of_its_name() {
+    let project =
+        with_layers("  a: { tables: { monsters: a.yaml } }", &[("a.yaml", "- { id: cub, drops: [] }")]);
+    project.edit(
+        "datac.yaml",
+        "default: 0 } } }",
+        "default: 0 } }, rules: { sane: { check: self.hp > 5, level: warning } } }",
+    );
+    project.edit("datac.yaml", "    inherit:", "    rules: { sane: self.drops.size() > 0 }\n    inherit:");
+    assert_eq!(faults(&project, "check"), ["rule-failed a.yaml:1", "rule-failed monsters.yaml:3"]);
+}
+
+#[test]
 fn a_row_stays_in_its_chunk_and_an_override_has_no_parent() {
     let project = Project::new(
         "chunks: { dlc: {} }\nlayers: { l: { tables: { t: over.yaml } } }\ntargets: { pc: { overrides: { t: over.yaml } } }\n\

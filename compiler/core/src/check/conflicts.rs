@@ -16,16 +16,23 @@ const MOST_RIVALS: usize = 8;
 
 type Value<'db> = Slot<'db, Segment>;
 
-/// Something that a layer does to a row.
-#[derive(Clone, Copy)]
+/// All that one layer does to a row.
 struct Deed<'db> {
     layer: LayerId,
-    edit: Edit<'db>,
-    /// The layer starts the row afresh: there is none beneath it, or it has removed that one.
-    is_fresh: bool,
+    /// The parts that it gives. With none, it removes the row.
+    rows: Vec<Value<'db>>,
+    removal: Option<Edit<'db>>,
+    /// There is no row beneath the layer.
+    is_new: bool,
 }
 
-/// By row, in order. What a layer has undone itself is left out.
+impl<'db> Deed<'db> {
+    fn removal(&self) -> Option<(LayerId, Edit<'db>)> {
+        Some((self.layer, self.removal.filter(|_| self.rows.is_empty())?))
+    }
+}
+
+/// By row, in order.
 type Deeds<'db> = HashMap<(TableId, KeyBytes), Vec<Deed<'db>>>;
 
 /// `layers` are in the order that they would apply.
@@ -40,32 +47,36 @@ pub(crate) fn check_conflicts(db: &dyn Db, layers: Vec<LayerId>) -> Vec<Diagnost
                 let key = edit.key(schema, table).filter(|key| schema[table].single || !key.0.is_empty());
                 let Some(key) = key else { continue };
                 let (key, is_own) = current_key(db, table, key, edit.ignores_case());
-                let earlier = by_row.entry((table, key)).or_default();
-                let is_beneath =
-                    |deed: &&Deed<'_>| deed.layer == layer || schema[layer].needs.contains(&deed.layer);
-                let is_fresh =
-                    earlier.iter().rfind(is_beneath).map_or(!is_own, |deed| deed.edit.removed().is_some());
-                while earlier
-                    .pop_if(|last| last.layer == layer && last.edit.removed().or(edit.removed()).is_some())
-                    .is_some()
-                {}
-                earlier.push(Deed { layer, edit, is_fresh });
+                let deeds = by_row.entry((table, key)).or_default();
+                let mut deed = deeds.pop_if(|last| last.layer == layer).unwrap_or_else(|| {
+                    let beneath = deeds.iter().rfind(|deed| schema[layer].needs.contains(&deed.layer));
+                    Deed {
+                        layer,
+                        rows: Vec::new(),
+                        removal: None,
+                        is_new: beneath.map_or(!is_own, |it| it.rows.is_empty()),
+                    }
+                });
+                match edit {
+                    Edit::Row(row) => deed.rows.push(row),
+                    // It has only taken back a row of its own.
+                    _ if deed.is_new && !deed.rows.is_empty() => continue,
+                    _ => (deed.rows, deed.removal) = (Vec::new(), Some(edit)),
+                }
+                deeds.push(deed);
             }
         }
     }
     for (&(table, _), all) in &by_row {
-        let mut before = 0;
-        for own in all.chunk_by(|one, next| one.layer == next.layer) {
+        for (position, later) in all.iter().enumerate() {
             let rivals =
-                all[..before].iter().rev().filter(|earlier| finder.are_rivals(earlier.layer, own[0].layer));
-            for earlier in Vec::from_iter(rivals.take(MOST_RIVALS)) {
-                own.iter().for_each(|later| finder.compare(table, *earlier, *later));
-            }
-            before += own.len();
+                all[..position].iter().rev().filter(|earlier| finder.are_rivals(earlier.layer, later.layer));
+            Vec::from_iter(rivals.take(MOST_RIVALS))
+                .into_iter()
+                .for_each(|earlier| finder.compare(table, earlier, later));
         }
     }
-    by_row.values_mut().for_each(|deeds| deeds.dedup_by_key(|deed| deed.layer));
-    by_row.retain(|_, deeds| deeds.iter().any(|deed| deed.edit.removed().is_some()));
+    by_row.retain(|_, deeds| deeds.iter().any(|deed| deed.rows.is_empty()));
     rows.into_iter()
         .take_while(|_| !by_row.is_empty())
         .for_each(|(layer, row)| finder.references(layer, row, &by_row));
@@ -86,43 +97,53 @@ struct Finder<'db> {
     are_rivals: HashMap<(LayerId, LayerId), bool>,
 }
 
-/// What one layer's row says of a record.
+/// What one layer says of a record.
 #[derive(Clone)]
 struct Said<'db> {
-    values: Option<Value<'db>>,
+    /// From the last part that gives it to the first.
+    values: Vec<Value<'db>>,
     changes: Vec<Value<'db>>,
     /// What it leaves out gets its default or a parent's value, and is not kept.
     replaces: bool,
 }
 
 impl<'db> Said<'db> {
-    fn of_row(schema: &'db Schema, row: Value<'db>, is_fresh: bool) -> Self {
-        let (source, mut parents) = (&schema[row.owner.source], parents_in(schema, row).peekable());
-        let key = || {
-            (schema[source.table].key[0], &schema.row_fields(source.table)[schema[source.table].key[0]].ty)
+    fn of(schema: &'db Schema, deed: &Deed<'db>) -> Self {
+        let is_whole = |&row: &Value<'db>| {
+            let (source, mut parents) = (&schema[row.owner.source], parents_in(schema, row).peekable());
+            let is_own_key = |parent, at: usize| {
+                is_same_value(schema, parent, row.field(at), &schema.row_fields(source.table)[at].ty)
+            };
+            match parents.peek() {
+                Some(_) => parents.any(|parent| !is_own_key(parent, schema[source.table].key[0])),
+                None => source.options.replace,
+            }
         };
-        let replaces = match parents.peek() {
-            Some(_) => parents.any(|parent| !is_same_value(schema, parent, row.field(key().0), key().1)),
-            None => is_fresh || source.options.replace,
-        };
+        let last_whole = deed.rows.iter().rposition(is_whole);
+        let rows = deed.rows[last_whole.unwrap_or(0)..].iter().rev().copied();
+        let changes = rows.clone().flat_map(|row| changes_in(schema, row)).map(|change| change.1).collect();
         Self {
-            values: Some(row),
-            changes: changes_in(schema, row).map(|change| change.1).collect(),
-            replaces,
+            values: rows.collect(),
+            changes,
+            replaces: deed.is_new || deed.removal.is_some() || last_whole.is_some(),
         }
     }
 
     fn field(&self, position: usize) -> Self {
-        let of = |record: &Value<'db>| Some(record.field(position)).filter(|it| it.state() != State::Absent);
-        Self {
-            values: self.values.as_ref().and_then(of),
-            changes: self.changes.iter().filter_map(of).collect(),
-            ..*self
-        }
+        let of = |records: &[Value<'db>]| {
+            let fields =
+                records.iter().take_while(|record| record.has_value()).map(|record| record.field(position));
+            fields.filter(|field| field.state() != State::Absent).collect()
+        };
+        Self { values: of(&self.values), changes: of(&self.changes), ..*self }
+    }
+
+    fn value(&self) -> Option<Value<'db>> {
+        self.values.first().copied()
     }
 
     fn place(&self) -> Option<Value<'db>> {
-        self.values.or(self.changes.first().copied())
+        self.value().or(self.changes.first().copied())
     }
 }
 
@@ -138,23 +159,16 @@ impl<'db> Finder<'db> {
         })
     }
 
-    fn compare(&mut self, table: TableId, earlier: Deed<'db>, later: Deed<'db>) {
+    fn compare(&mut self, table: TableId, earlier: &Deed<'db>, later: &Deed<'db>) {
         let schema = self.report.schema;
-        match (earlier.edit, later.edit) {
-            (Edit::Row(under), Edit::Row(over)) => {
-                let said = [
-                    Said::of_row(schema, under, earlier.is_fresh),
-                    Said::of_row(schema, over, later.is_fresh),
-                ];
-                self.record(schema[table].row, &said, &[(earlier.layer, under), (later.layer, over)], "");
+        if let (Some(&under), Some(&over)) = (earlier.rows.first(), later.rows.first()) {
+            let said = [earlier, later].map(|deed| Said::of(schema, deed));
+            self.record(schema[table].row, &said, &[(earlier.layer, under), (later.layer, over)], "");
+        }
+        for (one, other) in [(earlier, later), (later, earlier)] {
+            if let (Some(removal), Some(&row)) = (one.removal(), other.rows.first()) {
+                self.removed(removal, (other.layer, self.report.locator.row_mark(row)), "changes");
             }
-            (Edit::Row(row), _) => {
-                self.removed(later, (earlier.layer, self.report.locator.row_mark(row)), "changes")
-            }
-            (_, Edit::Row(row)) => {
-                self.removed(earlier, (later.layer, self.report.locator.row_mark(row)), "changes")
-            }
-            _ => {}
         }
     }
 
@@ -181,10 +195,10 @@ impl<'db> Finder<'db> {
             {
                 continue;
             }
-            let differ = match (field.ty.present(), one.values, other.values) {
+            let differ = match (field.ty.present(), one.value(), other.value()) {
                 _ if field.is_always_computed() => false,
                 (Type::Struct(inner), ..)
-                    if [one, other].iter().all(|it| it.values.is_none_or(Slot::has_value)) =>
+                    if [one, other].iter().all(|it| it.value().is_none_or(Slot::has_value)) =>
                 {
                     self.record(
                         *inner,
@@ -208,7 +222,7 @@ impl<'db> Finder<'db> {
         let Report { schema, locator, .. } = &mut self.report;
         let [(under, under_does), (over, over_does)] = both.map(|((layer, row), said)| {
             let is_single = |value: &Value<'_>| KeyBytes::default().push(schema, *value, ty);
-            let does = match said.values {
+            let does = match said.value() {
                 Some(value) if is_single(&value) => format!("sets it to {}", quote(&show(schema, value, ty))),
                 Some(_) => "sets it".to_owned(),
                 None if said.changes.is_empty() => {
@@ -256,11 +270,10 @@ impl<'db> Finder<'db> {
                 .then(|| (to, current_key(db, to, key, value.owner.ignores_case).0));
             let edits = key.and_then(|key| removals.get(&key)).map_or(&[][..], Vec::as_slice);
             // Where the layer has the row itself, that conflict has been reported.
-            for &removal in edits
-                .iter()
-                .filter(|it| it.edit.removed().is_some() && edits.iter().all(|it| it.layer != layer))
+            for removal in
+                edits.iter().filter_map(Deed::removal).filter(|_| edits.iter().all(|it| it.layer != layer))
             {
-                if self.are_rivals(removal.layer, layer) {
+                if self.are_rivals(removal.0, layer) {
                     self.removed(removal, (layer, value), "refers to");
                 }
             }
@@ -269,7 +282,7 @@ impl<'db> Finder<'db> {
 
     fn removed(
         &mut self,
-        Deed { layer: remover, edit: removal, .. }: Deed<'db>,
+        (remover, removal): (LayerId, Edit<'db>),
         (layer, value): (LayerId, Value<'db>),
         verb: &str,
     ) {

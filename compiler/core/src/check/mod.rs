@@ -24,6 +24,7 @@ use datac_schema::diagnostic::Diagnostic;
 use datac_schema::model::TableId;
 pub use orphans::referrers;
 pub(crate) use policy::{check_policy, has_policy};
+pub(crate) use rules::THE_RULE;
 pub(crate) use shipping::{check_shipping, is_divided};
 pub(crate) use stories::check_stories;
 pub(crate) use unshipped::check_unshipped_members;

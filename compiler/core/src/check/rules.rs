@@ -13,6 +13,9 @@ use crate::eval::{Evaluator, Fault, Outcome, Val, View, Visit, WORK_LIMIT, WORK_
 use crate::link::LinkedSlot;
 use crate::rows::{for_each_record, row_key_text};
 
+/// The label of the place where a failed rule is declared.
+pub(crate) const THE_RULE: &str = "the rule";
+
 const WORK_BEFORE_SAMPLING: usize = 1_000_000;
 
 /// What a rule is about.
@@ -193,7 +196,7 @@ impl<'db> Run<'_, 'db> {
             error = if position == 0 { error.label(label) } else { error.related(span, label) };
         }
         if error.span != self.rule.span {
-            error = error.related(self.rule.span.clone(), "the rule");
+            error = error.related(self.rule.span.clone(), THE_RULE);
         }
         let is_null = matches!(&fault, Some(Fault::At(at)) if at.1 == "is null");
         let help = if is_null {

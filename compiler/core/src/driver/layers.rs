@@ -3,13 +3,13 @@
 use std::path::Path;
 
 use datac_host::failure::Failure;
-use datac_schema::diagnostic::{Code, Diagnostic, Related, Span};
+use datac_schema::diagnostic::{Code, Diagnostic, Related, Severity, Span};
 use datac_schema::model::{LayerId, LayerKind, TargetId};
 use datac_schema::suggest::hint;
 use foldhash::HashSet;
 
 use super::{Compiled, Session, check, outputs};
-use crate::check::{check_conflicts, drop_allowed};
+use crate::check::{THE_RULE, check_conflicts, drop_allowed};
 use crate::compute::finished;
 use crate::db::Db;
 use crate::diagnostics::locate;
@@ -20,14 +20,23 @@ use crate::typing::Locator;
 
 /// What makes two diagnostics, from two checks, the same fault.
 #[derive(PartialEq, Eq, Hash)]
-pub(super) struct Fault(Code, [Option<String>; 3], Option<(Span, Option<String>, String)>);
+pub(super) struct Fault(
+    (Code, Severity),
+    [Option<String>; 3],
+    Option<Span>,
+    Option<(Option<String>, String)>,
+);
 
 impl Fault {
     pub(super) fn of(found: &Diagnostic) -> Self {
         // A rule that a row fails points at, and quotes, whatever values it read.
         let is_of_row = found.rule.is_some() && found.row.is_some();
-        let details = (!is_of_row).then(|| (found.span.clone(), found.field.clone(), found.message.clone()));
-        Self(found.code, [&found.rule, &found.table, &found.row].map(Clone::clone), details)
+        let rule =
+            found.related.iter().find(|related| related.message == THE_RULE).map(|related| &related.span);
+        let place = if is_of_row { rule } else { Some(&found.span) };
+        let details = (!is_of_row).then(|| (found.field.clone(), found.message.clone()));
+        let names = [&found.rule, &found.table, &found.row].map(Clone::clone);
+        Self((found.code, found.severity), names, place.cloned(), details)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use datac_schema::expr::{Expr, ExprKind, Expression, Operator, Ty};
+use datac_schema::expr::{Expr, ExprKind, Expression, Function, Operator, Ty};
 use datac_schema::layout::Declared;
 use datac_schema::model::{
     ChunkId, Field, Graph, LinkTarget, Rule, Schema, Settings, StructId, TableId, TargetId, Type,
@@ -22,6 +22,10 @@ pub(crate) struct Secrets<'a> {
     packs: &'a [Vec<u8>],
     /// By table, the keys of the rows that the target lacks. Those that a layer adds are among them.
     keys: Vec<HashSet<String>>,
+    /// The same for the parts of keys that no row of the target has.
+    parts: Vec<HashSet<String>>,
+    /// The enum members and variants that are withheld.
+    members: HashSet<&'a str>,
     /// Tags and assets in lower case, each with its own spelling.
     entries: HashMap<String, &'a str>,
     /// All names that may be secret, by their first word in lower case.
@@ -49,8 +53,10 @@ fn has_whole(text: &[u8], name: &str) -> bool {
 impl<'a> Secrets<'a> {
     /// `packs` are the bytes that the target ships.
     pub(crate) fn new(db: &'a dyn Db, target: TargetId, packs: &'a [Vec<u8>]) -> Self {
-        let (schema, (keys_by_table, entries, names, is_shipped, partial)) = (schema(db), Default::default());
-        let mut secrets = Self { schema, packs, keys: keys_by_table, entries, names, is_shipped, partial };
+        let (schema, (keys_by_table, parts, members, entries, names, is_shipped, partial)) =
+            (schema(db), Default::default());
+        let mut secrets =
+            Self { schema, packs, keys: keys_by_table, parts, members, entries, names, is_shipped, partial };
         for table in TableId::all(schema) {
             let (all, has_table) =
                 (rows(db, Edition::plain(table)), layout(db, target).tables.contains(&table));
@@ -72,7 +78,22 @@ impl<'a> Secrets<'a> {
                     .filter_map(|row| row_key_text(schema, table, row))
                     .collect(),
             );
+            let parts_of = |key: &String| Vec::from_iter(key.split('|').map(str::to_owned));
+            let mut parts: HashSet<String> = secrets.keys[table.index()].iter().flat_map(parts_of).collect();
+            let shipped = all
+                .iter()
+                .filter(|_| schema[table].key_parts.len() > 1)
+                .filter_map(|row| row_key_text(schema, table, row));
+            for key in shipped.filter(|key| !secrets.keys[table.index()].contains(key)) {
+                key.split('|').for_each(|part| _ = parts.remove(part));
+            }
+            secrets.parts.push(parts);
         }
+        secrets.members.extend(layout(db, target).withheld.names.iter().filter_map(|name| match *name {
+            Declared::Member(id, at) => Some(schema[id].members[at].name.text.as_str()),
+            Declared::Variant(id, at) => Some(schema[id].variants[at].name.text.as_str()),
+            _ => None,
+        }));
         let tags = tags(db).tags.iter().zip(0..).filter(|&(tag, at)| {
             !tag.is_known_to(schema, &schema[target]) || layout(db, target).withheld.has(Declared::Tag(at))
         });
@@ -133,34 +154,54 @@ impl<'a> Secrets<'a> {
         }
     }
 
-    /// Only its literals count, and only where it handles keys. What names a field, a table or a member that the
+    /// Only literals count, and keys only where keys are handled. What names a field, a table or a member that the
     /// kit lacks needs no search, as it does not compile there.
-    fn are_in_expression(&self, expression: &Expression) -> bool {
-        let keyed = |expr: &Expr| match (&expr.kind, &expr.ty) {
-            (_, Ty::Link(link)) => self.schema[*link].tables().to_vec(),
-            (ExprKind::Table(table), _) => vec![*table],
-            (ExprKind::Field(fields), _) => {
-                let of = |&(id, at): &(StructId, usize)| {
-                    self.schema[id].row_of.filter(|&it| self.schema[it].key.contains(&at))
-                };
-                fields.iter().filter_map(of).collect()
-            }
-            _ => Vec::new(),
+    fn are_in_expressions<'e>(&self, expressions: impl Iterator<Item = &'e Expression>) -> bool {
+        let all = Vec::from_iter(expressions.flat_map(|expression| expression.root.descendants()));
+        let tables = Vec::from_iter(all.iter().flat_map(|expr| self.keyed(expr)));
+        let in_text = |text: &str| {
+            let is_part = |word: &str| self.members.contains(word) || self.is_part(word, &tables);
+            self.is_secret(text, &tables)
+                || words(text).chain([text]).any(|word| is_part(word) && !self.ships(word))
         };
-        let tables = Vec::from_iter(expression.root.descendants().flat_map(keyed));
-        expression.root.descendants().any(|expr| match &expr.kind {
-            ExprKind::String(text) => self.is_secret(text, &tables),
-            // Most numbers are not keys.
-            ExprKind::Index | ExprKind::Binary(Operator::Equal | Operator::NotEqual | Operator::In) => {
-                let tables = Vec::from_iter(
-                    expr.operands.iter().flat_map(|it| it.operands.iter().chain([it])).flat_map(keyed),
-                );
-                expr.descendants().any(
-                    |it| matches!(it.kind, ExprKind::Int(key) if self.is_secret(&key.to_string(), &tables)),
-                )
+        let is_number = |expr: &Expr, tables: &[TableId]| matches!(expr.kind, ExprKind::Int(key) if self.is_part(&key.to_string(), tables));
+        all.iter().any(|expr| match &expr.kind {
+            ExprKind::String(text) => in_text(text),
+            ExprKind::Call(Function::Matches(pattern)) => in_text(pattern.as_str()),
+            // Most numbers are not keys, so only those count that a key is compared with.
+            ExprKind::Index
+            | ExprKind::Call(Function::Contains)
+            | ExprKind::Binary(Operator::Equal | Operator::NotEqual | Operator::In) => {
+                let tables = Vec::from_iter(expr.operands.iter().flat_map(|operand| self.keyed(operand)));
+                let lists =
+                    all.iter().filter(|it| matches!(it.kind, ExprKind::List)).flat_map(|list| &list.operands);
+                expr.descendants().chain(lists).any(|it| is_number(it, &tables))
             }
             _ => false,
         })
+    }
+
+    /// The tables whose keys an expression gives, or is looked up by.
+    fn keyed(&self, expr: &Expr) -> Vec<TableId> {
+        let schema = self.schema;
+        let own =
+            |&(id, at): &(StructId, usize)| schema[id].row_of.filter(|&it| schema[it].key.contains(&at));
+        let mut tables =
+            if let Ty::Link(link) = expr.ty { schema[link].tables().to_vec() } else { Vec::new() };
+        match (&expr.kind, &expr.operands[..]) {
+            (ExprKind::Table(table), _) => tables.push(*table),
+            (ExprKind::Field(fields), _) => tables.extend(fields.iter().filter_map(own)),
+            (
+                ExprKind::Call(Function::KeyOf | Function::ToInt | Function::ToString) | ExprKind::Cached(_),
+                [inner],
+            ) => tables.extend(self.keyed(inner)),
+            _ => {}
+        }
+        tables
+    }
+
+    fn is_part(&self, value: &str, tables: &[TableId]) -> bool {
+        tables.iter().any(|table| self.parts[table.index()].contains(value))
     }
 
     /// Such an expression may give another value when it runs on what the target ships.
@@ -186,10 +227,10 @@ impl<'a> Secrets<'a> {
             self.field_settings(field, owner, &mut found);
         }
         schema.variables.iter().for_each(|variable| self.field_settings(variable, None, &mut found));
-        let is_secret = |expression| self.are_in_expression(expression);
+        let is_secret = |expression| self.are_in_expressions([expression].into_iter());
         found.extend(
             all_rules(schema)
-                .filter(|rule| expressions(rule).any(is_secret))
+                .filter(|rule| self.are_in_expressions(expressions(rule)))
                 .flat_map(|rule| setting(&rule.settings, "check")),
         );
         let graphs = schema.tables.iter().flat_map(|table| &table.graphs).chain(&schema.graphs);
@@ -232,9 +273,9 @@ impl<'a> Secrets<'a> {
                 .settings
                 .iter()
                 .filter(|&&(name, node)| match name {
-                    "compute" => field
-                        .expression()
-                        .is_some_and(|it| self.are_in_expression(it) || self.reads_absent_rows(it)),
+                    "compute" => field.expression().is_some_and(|it| {
+                        self.are_in_expressions([it].into_iter()) || self.reads_absent_rows(it)
+                    }),
                     "default" | "const" | "start" if is_code => in_prose(node),
                     _ if links.is_empty() && own.is_none() => false,
                     "default" | "const" | "start" => self.are_in_node(node, &tables),

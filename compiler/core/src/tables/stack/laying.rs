@@ -27,6 +27,8 @@ struct Wanted<'db> {
     number: Option<usize>,
     /// The position of the one before it with this key.
     earlier: Option<usize>,
+    /// That of the first, which gives a new row its place and its chunk.
+    first: usize,
     is_continued: bool,
 }
 
@@ -141,7 +143,9 @@ impl<'db> Laying<'_, 'db> {
         let (number, key) = self.find(edit, key);
         let own = self.positions.remove(&key).inspect(|&position| self.wanted[position].is_continued = true);
         match number.map(|row| (row, self.stack.place_of(row))) {
-            None if own.is_none() => self.no_row(edit, text, "remove"),
+            None if self.stack.templates.remove(&key).is_none() && own.is_none() => {
+                self.no_row(edit, text, "remove")
+            }
             Some((row, Some(place))) if self.may("remove", edit) => {
                 let span = edit.span(&mut self.locator);
                 let (stack, layer) = (&mut *self.stack, self.layer);
@@ -185,7 +189,8 @@ impl<'db> Laying<'_, 'db> {
         if number.is_some() || is_template || self.may("add", edit) {
             earlier.inspect(|&earlier| self.wanted[earlier].is_continued = true);
             self.positions.insert(key.clone(), self.wanted.len());
-            self.wanted.push(Wanted { row, key, number, earlier, is_continued: false });
+            let first = earlier.map_or(self.wanted.len(), |earlier| self.wanted[earlier].first);
+            self.wanted.push(Wanted { row, key, number, earlier, first, is_continued: false });
         }
     }
 
@@ -228,7 +233,7 @@ impl<'db> Laying<'_, 'db> {
             is_continued: it.is_continued,
         };
         let standings = Vec::from_iter(wanted.iter().zip(&same).map(standing));
-        let family = Family::new(db, table, (own, standings.clone()), |asker, key, name| {
+        let family = Family::new(db, table, (own.clone(), standings.clone()), |asker, key, name| {
             let compared = self.stack.as_compared(key);
             // A row that names itself as its parent means the row beneath it.
             let under = standings[asker].under().filter(|_| compared == wanted[asker].key);
@@ -245,11 +250,14 @@ impl<'db> Laying<'_, 'db> {
         self.diagnostics.append(&mut diagnostics);
         let concrete =
             wanted.iter().zip(&same).filter(|(it, _)| !it.is_continued && !is_abstract(schema, it.row));
-        for ((wanted, same), row) in concrete.zip(Layer::rows(&made.segments, all.len())) {
-            self.refuse_fixed_fields(wanted, row.slot, *same);
-            self.refuse_move(wanted, row.slot, *same);
-            self.refuse_collision(wanted);
-            self.put(wanted, row);
+        let mut whole = Vec::from_iter(concrete.zip(Layer::rows(&made.segments, all.len())));
+        whole.sort_by_key(|((last, _), _)| last.first);
+        for ((last, same), row) in whole {
+            let parts =
+                std::iter::successors(Some(last), |part| Some(&wanted[part.earlier?])).map(|part| part.row);
+            same.inspect(|same| self.refuse_fixed_fields(parts, row.slot, same.slot));
+            self.refuse_collision(last);
+            self.put(last, row, own[last.first].number as usize);
         }
         self.stack.segments.extend(made.segments);
         self.stack.add_templates(made.templates);
@@ -285,11 +293,12 @@ impl<'db> Laying<'_, 'db> {
         Found::Missing { help: removed.or_else(|| self.nearest(&text)).or(unshared) }
     }
 
-    fn put(&mut self, wanted: &Wanted<'_>, row: Layer<'_>) {
+    /// `home` is the segment that a new row belongs to.
+    fn put(&mut self, wanted: &Wanted<'_>, row: Layer<'_>, home: usize) {
         let stack = &mut *self.stack;
         let number = wanted.number.unwrap_or_else(|| {
-            if stack.runs.last().is_none_or(|run| run.1 != row.number as usize) {
-                stack.runs.push((stack.len, row.number as usize));
+            if stack.runs.last().is_none_or(|run| run.1 != home) {
+                stack.runs.push((stack.len, home));
             }
             stack.added.insert(wanted.key.clone(), stack.len);
             if let Some(key) = row_key_text(stack.schema, stack.table, row.slot) {

@@ -12,23 +12,6 @@ use crate::tables::merger::{Layer, lossy_fields};
 use crate::tables::stack::Stack;
 
 impl<'db> Laying<'_, 'db> {
-    pub(super) fn refuse_move(
-        &mut self,
-        wanted: &Wanted<'db>,
-        row: Slot<'_, Segment>,
-        same: Option<Layer<'_>>,
-    ) {
-        let Stack { schema, table, .. } = *self.stack;
-        let (TableChunk::FromField(at), Some(same)) = (schema[table].chunk, same) else { return };
-        let ty = &schema.row_fields(table)[at].ty;
-        if row.field(at).state() != State::Failed
-            && !is_same_value(schema, row.field(at), same.slot.field(at), ty)
-        {
-            let message = format!("{} cannot move a row to another chunk", schema[self.layer].title());
-            self.diagnostics.push(self.locator.error(Code::InvalidSetting, wanted.row.field(at), message));
-        }
-    }
-
     /// A layer cannot repeat a key, so this is all that is left of the check of a table's keys.
     pub(super) fn refuse_collision(&mut self, wanted: &Wanted<'db>) {
         let Stack { schema, table, keys, .. } = *self.stack;
@@ -50,11 +33,11 @@ impl<'db> Laying<'_, 'db> {
         let Stack { schema, table, .. } = *self.stack;
         let has_doubts = self.diagnostics.iter().any(|found| found.code == Code::PartialOverride);
         let mut losses = HashSet::default();
-        for (over, under) in
-            wanted.iter().zip(same).filter_map(|(it, same)| Some((it.row, same.filter(|_| has_doubts)?)))
-        {
-            let lossy = lossy_fields(schema, schema[table].row, over, under.slot);
-            losses.extend(lossy.into_iter().map(|path| (row_key_text(schema, table, over), Some(path))));
+        for (part, same) in wanted.iter().zip(same).filter(|_| has_doubts) {
+            let (over, unders) =
+                (part.row, same.map(|it| it.slot).into_iter().chain(part.earlier.map(|it| wanted[it].row)));
+            let lossy = unders.flat_map(|under| lossy_fields(schema, schema[table].row, over, under));
+            losses.extend(lossy.map(|path| (row_key_text(schema, table, over), Some(path))));
         }
         self.diagnostics.retain(|found| {
             found.code != Code::PartialOverride || losses.contains(&(found.row.clone(), found.field.clone()))
@@ -103,32 +86,42 @@ impl<'db> Laying<'_, 'db> {
         }
     }
 
+    /// A row keeps its chunk, and the fields that mods may not change. `parts` are what the layer wrote, from the last.
     pub(super) fn refuse_fixed_fields(
         &mut self,
-        wanted: &Wanted<'db>,
+        parts: impl Iterator<Item = Slot<'db, Segment>> + Clone,
         row: Slot<'_, Segment>,
-        same: Option<Layer<'_>>,
+        same: Slot<'_, Segment>,
     ) {
-        let (Some(allowed), Some(same), Stack { schema, table, .. }) =
-            (self.allowed_fields(), same, &*self.stack)
-        else {
-            return;
-        };
-        let fields = schema.row_fields(*table);
-        for (at, field) in
-            fields.iter().enumerate().filter(|(at, it)| !allowed.contains(at) && !it.is_always_computed())
-        {
-            if row.field(at).state() != State::Failed
-                && !is_same_value(schema, row.field(at), same.slot.field(at), &field.ty)
+        let (Stack { schema, table, .. }, allowed) = (&*self.stack, self.allowed_fields());
+        let (schema, chunk, fields) = (*schema, schema[*table].chunk, schema.row_fields(*table));
+        for (at, field) in fields.iter().enumerate().filter(|(_, field)| !field.is_always_computed()) {
+            let allowed = allowed.filter(|allowed| !allowed.contains(&at));
+            let is_fixed = allowed.is_some() || chunk == TableChunk::FromField(at);
+            if !is_fixed
+                || row.field(at).state() == State::Failed
+                || is_same_value(schema, row.field(at), same.field(at), &field.ty)
             {
-                let message = format!("the game does not let mods change `{}`", field.name);
-                let help = format!(
-                    "they may change {}",
-                    list_of(allowed.iter().map(|&at| fields[at].name.text.as_str()), "and")
-                );
-                self.diagnostics
-                    .push(self.locator.error(Code::NotModdable, wanted.row.field(at), message).help(help));
+                continue;
             }
+            let mut cells = parts.clone().map(|part| part.field(at));
+            let Some(cell) = cells.clone().find(|cell| cell.state() != State::Absent).or(cells.next()) else {
+                continue;
+            };
+            self.diagnostics.push(match allowed {
+                Some(allowed) => {
+                    let names = list_of(allowed.iter().map(|&at| fields[at].name.text.as_str()), "and");
+                    let message = format!("the game does not let mods change `{}`", field.name);
+                    self.locator
+                        .error(Code::NotModdable, cell, message)
+                        .help(format!("they may change {names}"))
+                }
+                None => {
+                    let message =
+                        format!("{} cannot move a row to another chunk", schema[self.layer].title());
+                    self.locator.error(Code::InvalidSetting, cell, message)
+                }
+            });
         }
     }
 }
