@@ -73,7 +73,7 @@ impl OpenBuild {
             |path| {
                 let output =
                     outputs.iter().find(|output| output.path == path).ok_or(std::io::ErrorKind::NotFound)?;
-                Ok(Vec::from_iter(output.pieces.iter().map(|piece| &piece[..])).concat())
+                Ok(output.bytes())
             },
         )
     }
@@ -87,7 +87,7 @@ impl OpenBuild {
         let set_bytes = read(set_path).map_err(Failure::io("read", set_path))?;
         let set = PackSet::open(&set_bytes).and_then(|set| set.verify().map(|()| set));
         let set = set.map_err(|error| at_fault(set_path, error))?;
-        let mut packs = Vec::new();
+        let (mut packs, jobs) = (Vec::new(), cores());
         for entry in set.packs() {
             let path = path_of(entry);
             let is_optional = entry.is_streamed() || entry.locale().is_some();
@@ -96,7 +96,7 @@ impl OpenBuild {
                 read => Some(read.map_err(Failure::io("read", &path))?),
             };
             if let Some(bytes) = &bytes {
-                let pack = Pack::open(bytes).and_then(|pack| verify(pack, bytes).map(|()| pack));
+                let pack = Pack::open(bytes).and_then(|pack| verify(pack, bytes, jobs).map(|()| pack));
                 let is_listed = |pack: Pack<'_>| {
                     (pack.digest() == entry.digest()).then_some(()).ok_or(datac_loader::Error::NotInSet)
                 };
@@ -110,10 +110,6 @@ impl OpenBuild {
     /// The bytes of the set, and of each pack that is present.
     pub fn into_files(self) -> (Vec<u8>, impl Iterator<Item = Vec<u8>>) {
         (self.set, self.packs.into_iter().flatten())
-    }
-
-    pub(crate) fn set_bytes(&self) -> &[u8] {
-        &self.set
     }
 
     pub(crate) fn set(&self) -> PackSet<'_> {
@@ -155,8 +151,8 @@ impl OpenBuild {
 }
 
 /// The loader's own check uses one core, so it runs only to give its error.
-fn verify(pack: Pack<'_>, bytes: &[u8]) -> Result<(), datac_loader::Error> {
-    let (digest, _) = hash_with_digest(&[&bytes[..bytes.len() - DIGEST_SIZE]], cores());
+fn verify(pack: Pack<'_>, bytes: &[u8], jobs: usize) -> Result<(), datac_loader::Error> {
+    let (digest, _) = hash_with_digest(&[&bytes[..bytes.len() - DIGEST_SIZE]], jobs);
     if digest == pack.digest() { Ok(()) } else { pack.verify() }
 }
 

@@ -7,12 +7,12 @@ use std::sync::Arc;
 use datac_read::text::{decode, foreign_lines};
 use datac_read::{Documents, Item, ReadError, ReadResult, Reader};
 use datac_schema::diagnostic::{Code, Diagnostic};
-use datac_schema::model::Format;
+use datac_schema::model::{Format, PARENT};
 use datac_schema::names::is_note;
 
 use super::data::{Arrangement, Datum, Node, Origin, Sample};
 use super::grids;
-use super::words::{PARENT, ends_with_any, likeness, mean, member_names, scalar};
+use super::words::{ends_with_any, likeness, mean, member_names, scalar};
 
 /// Members that describe a file rather than hold its data.
 const ABOUT_THE_FILE: [&str; 3] = ["$schema", "version", "comment"];

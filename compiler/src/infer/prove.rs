@@ -9,6 +9,7 @@ use datac_core::diagnostics::Located;
 use datac_core::driver::Session;
 use datac_host::failure::Failure;
 use datac_host::files::{Disk, Overlay, real_path};
+use datac_host::parallel::cores;
 use datac_schema::diagnostic::{Code, Diagnostic, Severity, Span};
 
 use super::draft::{Field, Form, Table};
@@ -21,9 +22,8 @@ pub(super) fn with_draft(folder: &Path, name: &str, text: &str) -> Overlay {
 }
 
 pub(super) fn open(folder: &Path, file: &str, text: &str) -> Session {
-    let jobs = std::thread::available_parallelism().map_or(1, usize::from);
     Session {
-        database: Database::new(Arc::new(with_draft(folder, file, text)), file, jobs),
+        database: Database::new(Arc::new(with_draft(folder, file, text)), file, cores()),
         folder: folder.to_owned(),
     }
 }

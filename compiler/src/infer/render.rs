@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
+use datac_schema::model::PARENT;
 use datac_schema::names::{authored_name, loose};
 use heck::ToUpperCamelCase;
 
 use super::draft::{Field, Form, Shape, Table};
-use super::words::{PARENT, claim, scalar, words};
+use super::words::{claim, scalar, words};
 
 const OPENING: &str = "\
 # Written by `datac infer` from the data as it stood. Comments mark the doubtful guesses.

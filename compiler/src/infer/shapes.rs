@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use datac_schema::diagnostic::{Code, Diagnostic, quote};
+use datac_schema::model::PARENT;
 use datac_schema::names::{authored_name, is_note, loose};
 use datac_schema::suggest::{is_slip, suggestion};
 use foldhash::HashMap;
@@ -10,7 +11,7 @@ use foldhash::HashMap;
 use super::data::Node;
 use super::draft::{Field, Form, Scalar, Shape};
 use super::scalars::{self, Remarks, is_number};
-use super::words::{KIND_WORDS, PARENT, ROW_NAMES, claim, identifier, likeness, mean, member_names};
+use super::words::{KIND_WORDS, ROW_NAMES, claim, identifier, likeness, mean, member_names};
 
 pub(super) struct Guesser<'f> {
     pub(super) has_comma_decimals: bool,

@@ -12,8 +12,6 @@ pub(super) const KEY_WORDS: [&str; 10] =
     ["id", "key", "index", "identifier", "slug", "code", "ref", "guid", "uuid", "uid"];
 /// Unreal's heading for a table's keys.
 pub(super) const ROW_NAMES: &str = "---";
-/// Before the name of a member of the object that a row lies in.
-pub(super) const PARENT: &str = "$parent.";
 /// Members whose value says what kind of thing a mapping is.
 pub(super) const KIND_WORDS: [&str; 5] = ["type", "kind", "$type", "_type", "class"];
 

@@ -57,7 +57,6 @@ impl<'w> Explorer<'w> {
         let novelty = |(domain, &value): (&crate::domains::Domain, &Value)| {
             (HashSet::from_iter([domain.class(value).ok_or(value)]), 0)
         };
-        let entries = (0..story.nodes.len() as u32).filter(|&node| story.nodes[node as usize].is_entry);
         Self {
             world,
             reached: vec![None; story.steps.len()],
@@ -76,7 +75,7 @@ impl<'w> Explorer<'w> {
                 whole: Some(start),
             }],
             readers: vec![None; story.variables.len()],
-            pending: VecDeque::from([(0, entries.collect())]),
+            pending: VecDeque::from([(0, story.entries().collect())]),
             progress: 0,
             work: 0,
             seed: 0,
@@ -267,7 +266,7 @@ impl<'w> Explorer<'w> {
         let (story, mut game, mut state, mut idle) = (self.world.story, 0, self.state(0), 0);
         while idle < PATIENCE && self.work < limit {
             let progress = self.progress;
-            for entry in (0..story.nodes.len() as u32).filter(|&node| story.nodes[node as usize].is_entry) {
+            for entry in story.entries() {
                 self.play_on(&mut game, &mut state, &[Move::Start(entry)]);
             }
             idle = if self.progress > progress { 0 } else { idle + 1 };

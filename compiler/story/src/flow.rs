@@ -1,5 +1,7 @@
 //! What the steps alone show, whatever the variables are.
 
+use std::hash::Hash;
+
 use foldhash::HashSet;
 
 use crate::model::{Chooser, Step, StepId, Story, VariableId};
@@ -65,14 +67,8 @@ impl Flow {
     }
 
     /// These steps, and all that lead to them.
-    pub(crate) fn leading_to(&self, mut pending: Vec<StepId>) -> HashSet<StepId> {
-        let mut leading = HashSet::default();
-        while let Some(step) = pending.pop() {
-            if leading.insert(step) {
-                pending.extend(&self.predecessors[step as usize]);
-            }
-        }
-        leading
+    pub(crate) fn leading_to(&self, steps: Vec<StepId>) -> HashSet<StepId> {
+        reachable(steps, |step| &self.predecessors[step as usize])
     }
 
     fn rank_steps(&mut self, story: &Story) {
@@ -116,13 +112,8 @@ impl Flow {
 
     /// The entries whose conversations may come to one of these steps, in order.
     pub(crate) fn entries_to(&self, story: &Story, steps: impl IntoIterator<Item = StepId>) -> Vec<u32> {
-        let (mut pending, mut seen) =
-            (Vec::from_iter(steps.into_iter().map(|step| story.node_of(step))), HashSet::default());
-        while let Some(node) = pending.pop() {
-            if seen.insert(node) {
-                pending.extend(&self.callers[node]);
-            }
-        }
+        let nodes = steps.into_iter().map(|step| story.node_of(step)).collect();
+        let seen = reachable(nodes, |node| &self.callers[node]);
         let mut entries = Vec::from_iter(
             seen.into_iter().filter(|&node| story.nodes[node].is_entry).map(|node| node as u32),
         );
@@ -132,14 +123,7 @@ impl Flow {
 
     /// The nodes that conversations from these entries may come to.
     pub(crate) fn nodes_from(&self, entries: &[u32]) -> HashSet<usize> {
-        let (mut pending, mut seen) =
-            (Vec::from_iter(entries.iter().map(|&entry| entry as usize)), HashSet::default());
-        while let Some(node) = pending.pop() {
-            if seen.insert(node) {
-                pending.extend(&self.callees[node]);
-            }
-        }
-        seen
+        reachable(entries.iter().map(|&entry| entry as usize).collect(), |node| &self.callees[node])
     }
 
     pub(crate) fn writers_of(
@@ -148,4 +132,15 @@ impl Flow {
     ) -> impl Iterator<Item = StepId> {
         variables.into_iter().flat_map(|variable| &self.writers[variable as usize]).copied()
     }
+}
+
+/// These, and all that `next` leads to from them.
+fn reachable<'a, T: Copy + Eq + Hash + 'a>(mut pending: Vec<T>, next: impl Fn(T) -> &'a [T]) -> HashSet<T> {
+    let mut seen = HashSet::default();
+    while let Some(item) = pending.pop() {
+        if seen.insert(item) {
+            pending.extend(next(item));
+        }
+    }
+    seen
 }

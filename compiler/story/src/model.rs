@@ -246,6 +246,11 @@ impl Story {
         self.nodes.partition_point(|node| node.steps.end <= step)
     }
 
+    /// The nodes that a conversation may start at.
+    pub(crate) fn entries(&self) -> impl Iterator<Item = u32> {
+        (0..self.nodes.len() as u32).filter(|&node| self.nodes[node as usize].is_entry)
+    }
+
     /// The step that a way leads to. A return has none of its own.
     pub fn destination(&self, step: StepId, way: u32) -> Option<StepId> {
         match &self.steps[step as usize] {

@@ -215,8 +215,9 @@ fn softlocks(slice: &Slice<'_>, graph: &Graph) -> (Vec<Suspect>, Doubts) {
 
 /// Each choice after which a goal can never hold. One that leads to a softlock is that fault alone.
 fn losses(slice: &Slice<'_>, graph: &Graph) -> (Vec<Suspect>, Doubts) {
-    let [may_win, must_win] =
-        [false, true].map(|for_sure| graph.leading_to(slice, graph.goals(slice), for_sure));
+    let goals = graph.goals(slice);
+    let (may_win, must_win) =
+        (graph.leading_to(slice, goals.clone(), false), graph.leading_to(slice, goals, true));
     if !may_win[0] {
         return (vec![Suspect { place: None, last: None }], None);
     }

@@ -464,6 +464,14 @@ impl Expr {
         Self { kind, operands, ty, range, locals, local_field: None }
     }
 
+    /// Each field that it may read, with the part of it that does.
+    pub fn fields_read(&self) -> impl Iterator<Item = (&Self, super::FieldId)> {
+        self.descendants().flat_map(|expr| {
+            let positions = if let ExprKind::Field(positions) = &expr.kind { &positions[..] } else { &[] };
+            positions.iter().map(move |&field| (expr, field))
+        })
+    }
+
     /// Itself and every expression inside it.
     pub fn descendants(&self) -> impl Iterator<Item = &Self> {
         let mut pending = vec![self];

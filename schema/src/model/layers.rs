@@ -68,6 +68,11 @@ impl Schema {
         LayerId::all(self).filter(|&layer| self[layer].kind != LayerKind::Overrides)
     }
 
+    /// Whether any of those names the table.
+    pub fn has_optional_layers(&self, table: TableId) -> bool {
+        self[table].layers.iter().any(|&layer| self[layer].kind != LayerKind::Overrides)
+    }
+
     pub fn layer_named(&self, name: &str) -> Option<LayerId> {
         self.optional_layers().find(|&layer| self[layer].name == name)
     }

@@ -311,6 +311,9 @@ pub struct Formula {
     pub reveals: bool,
 }
 
+/// Before the name of a member of the object that a row lies in.
+pub const PARENT: &str = "$parent.";
+
 /// A member of an object that a row lies in.
 #[derive(Clone, Debug)]
 pub struct ParentMember {

@@ -5,10 +5,9 @@ use regex::Regex;
 
 use super::declare::FieldDraft;
 use super::reading::Entry;
-use super::shapes::PARENT;
 use super::{Origin, Resolver};
 use crate::diagnostic::{Code, Diagnostic, pattern_error, quote};
-use crate::model::{Constant, Field, FieldSource, Limits, LinkTarget, Plain, StructId, Type, Unit};
+use crate::model::{Constant, Field, FieldSource, Limits, LinkTarget, PARENT, Plain, StructId, Type, Unit};
 use crate::node::NodeId;
 use crate::suggest::hint;
 use crate::syntax::{self, Setting};

@@ -115,7 +115,7 @@ impl Resolver<'_> {
                 let (expression, field) = (schema.formula(field), fields.add_node(field));
                 let read = expression.into_iter().flat_map(|expression| &expression.needs.tables);
                 read.chain([&table]).for_each(|&other| _ = tables.add_edge(table, other, ()));
-                let read = expression.into_iter().flat_map(|expression| fields_read(&expression.root));
+                let read = expression.into_iter().flat_map(|expression| expression.root.fields_read());
                 read.for_each(|(_, other)| _ = fields.add_edge(field, other, ()));
             }
         }
@@ -199,20 +199,13 @@ fn needed_by(schema: &Schema, table: TableId) -> Vec<TableId> {
     named.chain(read).chain(generated).collect()
 }
 
-fn fields_read(root: &Expr) -> impl Iterator<Item = (&Expr, FieldId)> {
-    root.descendants().flat_map(|expr| {
-        let positions = if let ExprKind::Field(positions) = &expr.kind { &positions[..] } else { &[] };
-        positions.iter().map(move |&field| (expr, field))
-    })
-}
-
 /// The formulas that would tell a target of a field or a table that is kept from it.
 fn leaks(schema: &Schema, table: TableId) -> Vec<Diagnostic> {
     let mut found = Vec::new();
     for Guarded { name, expression, field } in schema.guarded(table) {
         let leak = |target: &Target| {
             let lacks = |table: TableId| !ships_to(&schema[table].only, &target.groups);
-            let hidden = fields_read(&expression.root).find(|&(_, (id, position))| {
+            let hidden = expression.root.fields_read().find(|&(_, (id, position))| {
                 !ships_to(&schema[id].fields[position].only, &target.groups)
                     || schema[id].row_of.is_some_and(lacks)
             });

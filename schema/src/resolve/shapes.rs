@@ -2,11 +2,9 @@
 
 use super::Resolver;
 use crate::literal::{self, has_unit, parse_exact, quantity};
-use crate::model::{ParentMember, Plain, Type, Unit};
+use crate::model::{PARENT, ParentMember, Plain, Type, Unit};
 use crate::node::NodeId;
 use crate::syntax;
-
-pub(super) const PARENT: &str = "$parent.";
 
 impl Resolver<'_> {
     pub(super) fn units(&mut self, ty: &Type, syntax: &syntax::Field) -> Vec<Unit> {

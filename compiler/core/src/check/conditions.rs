@@ -16,7 +16,7 @@ use crate::rows::{Edition, KeyBytes, for_each_value};
 pub(super) fn check<'db>(report: &mut Report<'db>, Edition { table, overrides }: Edition, rows: &'db Linked) {
     let schema = report.schema;
     let has_any = schema.has_type(table, |ty| matches!(ty, Type::Condition | Type::Variable | Type::Path));
-    let evaluator = evaluator(report.db, overrides.map_or(View::Sources, View::Overridden));
+    let evaluator = evaluator(report.db, View::with(overrides));
     let mut checker = Checker { evaluator, explainer: Explainer::new(report.db), report };
     for row in rows.rows().take_while(|_| has_any) {
         for_each_value(schema, row, schema[table].row, &mut |value, ty, _| {

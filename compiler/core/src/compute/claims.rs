@@ -1,7 +1,7 @@
 //! Compares a formula's value with the one that a source holds for it, as a workbook with its own formula does.
 
 use datac_schema::diagnostic::{Code, quote};
-use datac_schema::expr::{ExprKind, Expression, Ty};
+use datac_schema::expr::{Expression, Ty};
 use datac_schema::model::{FieldId, Plain, Schema, Type};
 
 use super::solver::Solver;
@@ -68,12 +68,8 @@ impl<'a> Solver<'a> {
 
 /// How far apart, as a share, two right answers may be. A sheet works in `f64`, whatever the fields are.
 fn precision(schema: &Schema, field: FieldId, expression: &Expression) -> f64 {
-    let read = expression.root.descendants().flat_map(|expr| match &expr.kind {
-        ExprKind::Field(fields) => &fields[..],
-        _ => &[],
-    });
-    let is_narrow = |&(id, at): &FieldId| {
-        matches!(schema[id].fields[at].ty.leaf(), Type::Plain(Plain::F32 | Plain::Fixed))
-    };
-    if read.chain([&field]).any(is_narrow) { 4.0 * f64::from(f32::EPSILON) } else { 1e-13 }
+    let read = expression.root.fields_read().map(|read| read.1);
+    let is_narrow =
+        |(id, at): FieldId| matches!(schema[id].fields[at].ty.leaf(), Type::Plain(Plain::F32 | Plain::Fixed));
+    if read.chain([field]).any(is_narrow) { 4.0 * f64::from(f32::EPSILON) } else { 1e-13 }
 }

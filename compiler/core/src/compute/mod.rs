@@ -54,7 +54,7 @@ fn group(db: &dyn Db, first: Edition) -> Vec<Computed> {
     let written = Vec::from_iter(group.tables.iter().map(|&table| linked(db, Edition { table, ..first })));
     timed(db, Stage::Compute, &schema[first.table].name.text, || {
         let cleared = Vec::from_iter(written.iter().map(|table| without_claims(schema, table)));
-        let view = first.overrides.map_or(View::Sources, View::Overridden);
+        let view = View::with(first.overrides);
         let source = |table: TableId| match group.tables.iter().position(|&own| own == table) {
             Some(position) => &cleared[position],
             None if group.reach.contains(&table) => finished(db, view.edition(schema, table)),

@@ -30,16 +30,12 @@ pub fn check(database: &Database, targets: &[TargetId]) -> Vec<Diagnostic> {
     read_sources(database, &editions);
     diagnostics.extend(tags(db).diagnostics.iter().chain(&assets(db).diagnostics).cloned());
     let overriding = targets.iter().copied().filter(|&target| is_overridden(db, target)).map(Some);
-    let stories = Vec::from_iter(
-        [None].into_iter().chain(overriding).filter(|_| schema.stories().next().is_some()).map(Task::Stories),
-    );
+    let stories =
+        Vec::from_iter([None].into_iter().chain(overriding).filter(|_| schema.stories().next().is_some()));
+    let all = stories.iter().copied().map(Task::Stories).chain(tasks(schema, &editions, targets));
     let run = |db: &dyn Db, task: &Task| task.run(db).clone();
-    diagnostics.extend(
-        map_queries(database, &[&stories[..], &tasks(schema, &editions, targets)].concat(), run).concat(),
-    );
-    let verdicts = Vec::from_iter(stories.iter().filter_map(|task| {
-        if let Task::Stories(overrides) = task { Some(check_stories(db, *overrides)) } else { None }
-    }));
+    diagnostics.extend(map_queries(database, &Vec::from_iter(all), run).concat());
+    let verdicts = Vec::from_iter(stories.iter().map(|&overrides| check_stories(db, overrides)));
     let is_overruled = |found: &mut Diagnostic| {
         !verdicts.is_empty() && verdicts.iter().all(|verdicts| verdicts.overrules(found))
     };

@@ -33,10 +33,6 @@ pub struct Kit {
     pub left_out: Vec<String>,
 }
 
-fn bytes_of(output: &Output) -> Vec<u8> {
-    Vec::from_iter(output.pieces.iter().map(|piece| &piece[..])).concat()
-}
-
 impl Session {
     /// `built` are the outputs of a build of the target alone, and `out` is the folder that they are under.
     pub fn kit(
@@ -58,7 +54,7 @@ impl Session {
         let mut outputs = Vec::from_iter(built.iter().filter_map(moved).filter(is_of_build));
         let with_ending = |ending: &str| {
             Vec::from_iter(
-                outputs.iter().filter(|it| it.path.to_string_lossy().ends_with(ending)).map(bytes_of),
+                outputs.iter().filter(|it| it.path.to_string_lossy().ends_with(ending)).map(Output::bytes),
             )
         };
         let (packs, set) = (with_ending(".pack"), with_ending(SET_FILE).concat());
@@ -86,9 +82,10 @@ impl Session {
             }
         };
         let linked = session.compile_layered(&[TargetId(0)], &game, false).outputs;
-        if let Some(other) = outputs.iter().find(|&it| {
-            !linked.iter().any(|linked| linked.path == it.path && bytes_of(linked) == bytes_of(it))
-        }) {
+        if let Some(other) = outputs
+            .iter()
+            .find(|&it| !linked.iter().any(|linked| linked.path == it.path && linked.bytes() == it.bytes()))
+        {
             let tables = list_of(altered_tables(&session), "and");
             return Err(unfit(&format!(
                 "with no mod, it would not give {} again, but alter {tables}",

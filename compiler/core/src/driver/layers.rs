@@ -166,7 +166,9 @@ pub(super) fn point_at_layer(db: &dyn Db, found: &mut Diagnostic) -> Option<()> 
     let readers = readers(db).get(&found.span.file).map_or(&[][..], Vec::as_slice);
     let is_layers =
         readers.iter().filter_map(|&it| schema[it].layer).any(|it| schema[it].kind != LayerKind::Overrides);
-    (!is_layers).then_some(())?;
+    if is_layers {
+        return None;
+    }
     let number = match &found.row {
         Some(key) => keys(db, table).find(&KeyBytes::parse(schema, &schema[table].key_parts, key)?, false)?,
         None => (schema[table].single && finished(db, Edition::plain(table)).len > 0).then_some(0)?,

@@ -128,19 +128,17 @@ pub(crate) fn set_file(
 }
 
 fn set_sections(db: &dyn Db, target: TargetId) -> Vec<Section> {
-    let mut sections = match db.shipped() {
-        Some(shipped) => shipped.set.sections.clone(),
-        None => vec![
-            Section { tag: SECTION_GAMEPLAY_HASH, bytes: gameplay_hash(db).to_le_bytes().into() },
-            Section { tag: SECTION_READERS, bytes: READERS_FOLLOW_ALIASES.to_le_bytes().into() },
-        ],
-    };
-    for hash in
-        sections.iter_mut().filter(|section| db.shipped().is_some() && section.tag == SECTION_GAMEPLAY_HASH)
-    {
-        hash.bytes = modded_hash(db, &hash.bytes);
+    let mut sections = Vec::new();
+    if let Some(shipped) = db.shipped() {
+        sections.clone_from(&shipped.set.sections);
+        for hash in sections.iter_mut().filter(|section| section.tag == SECTION_GAMEPLAY_HASH) {
+            hash.bytes = modded_hash(db, &hash.bytes);
+        }
+    } else {
+        sections.push(Section { tag: SECTION_GAMEPLAY_HASH, bytes: gameplay_hash(db).to_le_bytes().into() });
+        sections.push(Section { tag: SECTION_READERS, bytes: READERS_FOLLOW_ALIASES.to_le_bytes().into() });
+        sections.extend(formulas_section(db, target));
     }
-    sections.extend(db.shipped().is_none().then(|| formulas_section(db, target)).flatten());
     let earlier = sections.extract_if(.., |section| section.tag == SECTION_ORIGINS).last();
     sections.extend(origins_section(db, target, earlier.as_ref()));
     sections

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use datac_loader::format::{SECTION_PLURALS, SECTION_STORY, SECTION_STORY_VARIABLES};
 use datac_schema::archive::Section;
-use datac_schema::model::ships_to;
 use datac_story::code::{self, Source};
 
 use super::texts::text_ids;
@@ -36,12 +35,7 @@ pub(super) fn sections(db: &dyn Db, slice: Slice, table: &Linked, rows: &[u32]) 
     }
     let audience = Some(slice.audience).filter(|&target| !layout(db, target).withheld.names.is_empty());
     let script = script(db, slice.edition.overrides, audience);
-    let fields = script
-        .fields
-        .iter()
-        .filter(|field| field.0 == id)
-        .map(|&(_, (id, position))| &schema[id].fields[position]);
-    if !{ fields }.all(|field| ships_to(&field.only, &schema[slice.audience].groups)) {
+    if !script.ships_code(schema, id, &schema[slice.audience]) {
         return Vec::new();
     }
     let first = script.rows.partition_point(|row| row.table < id);

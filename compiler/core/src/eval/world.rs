@@ -20,6 +20,11 @@ pub enum View {
 }
 
 impl View {
+    /// The sources, with a target's overrides if one is given.
+    pub(crate) fn with(overrides: Option<TargetId>) -> Self {
+        overrides.map_or(Self::Sources, Self::Overridden)
+    }
+
     pub(crate) fn target(self) -> Option<TargetId> {
         if let Self::Overridden(target) | Self::Shipped(target) = self { Some(target) } else { None }
     }

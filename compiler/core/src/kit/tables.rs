@@ -62,7 +62,8 @@ impl<'a> Describer<'a> {
             TableChunk::Fixed(chunk) => self.out.set("chunk", scalar(&schema[chunk].name)),
             TableChunk::FromField(_) => _ = self.settings(&table.settings, "chunk"),
         }
-        let is_played = table.story.is_some() && self.has_code(id);
+        let is_played = table.story.is_some()
+            && crate::story::script(self.db, None, None).ships_code(self.schema, id, self.target);
         self.settings(&table.settings, "aliases single min_rows max_rows unknown inherit referenced");
         self.types(Some(id));
         self.fields(table.row);
@@ -75,15 +76,6 @@ impl<'a> Describer<'a> {
                 read.iter().for_each(|(name, node)| kit.out.set(name, flow(&schema.nodes, *node)))
             });
         }
-    }
-
-    /// Whether the target gets every field that the code of a story is made from.
-    fn has_code(&self, table: TableId) -> bool {
-        let mut fields =
-            crate::story::script(self.db, None, None).fields.iter().filter(|field| field.0 == table);
-        fields.all(|&(_, (id, at))| {
-            datac_schema::model::ships_to(&self.schema[id].fields[at].only, &self.target.groups)
-        })
     }
 
     fn story(&mut self, table: TableId, story: &'a Story) {

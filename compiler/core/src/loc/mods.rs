@@ -1,6 +1,7 @@
 //! The translations of a modded build: those that mods bring, over those that shipped.
 
 use std::borrow::Cow;
+use std::cell::LazyCell;
 
 use datac_host::files::Matches;
 use datac_loader::format::{SECTION_PLURALS, TRANSLATION_SIZE};
@@ -84,12 +85,12 @@ fn unread_files(db: &dyn Db, layer: LayerId) -> Vec<Diagnostic> {
 #[apply(query)]
 pub(crate) fn check_mods_translations(db: &dyn Db) -> Vec<Diagnostic> {
     let mut diagnostics = Vec::from_iter(stack(db).into_iter().flat_map(|layer| unread_files(db, layer)));
+    let keys: LazyCell<HashSet<&str>, _> = LazyCell::new(|| {
+        all_texts(db).flat_map(|(_, text)| [&text.key, text.key_beneath().unwrap_or_default()]).collect()
+    });
     for locale in schema(db).locales.iter().flat_map(|locales| locales.translated()) {
         for catalog in catalogs(db, locale) {
             diagnostics.extend(catalog.diagnostics.iter().cloned());
-            let keys: HashSet<&str> = all_texts(db)
-                .flat_map(|(_, text)| [&text.key, text.key_beneath().unwrap_or_default()])
-                .collect();
             let strays = catalog
                 .entries
                 .iter()

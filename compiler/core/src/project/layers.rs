@@ -1,7 +1,7 @@
 //! Which layers are on, and the limits of those that are mods.
 
 use datac_schema::diagnostic::{Code, Diagnostic, Span};
-use datac_schema::model::{LayerId, LayerKind, TableId};
+use datac_schema::model::{LayerId, TableId};
 
 use super::schema;
 use crate::db::{Db, apply, boundary_query};
@@ -40,9 +40,7 @@ pub fn stack(db: &dyn Db) -> Vec<LayerId> {
 
 /// Those of them that change a table. One that no layer names costs nothing.
 pub fn layers_on(db: &dyn Db, table: TableId) -> &[LayerId] {
-    let schema = schema(db);
-    let has_any = schema[table].layers.iter().any(|&layer| schema[layer].kind != LayerKind::Overrides);
-    if has_any { on_table(db, table) } else { &[] }
+    if schema(db).has_optional_layers(table) { on_table(db, table) } else { &[] }
 }
 
 /// A query of its own, so that turning a layer on leaves the tables that it does not name alone.

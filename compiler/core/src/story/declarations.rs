@@ -24,9 +24,10 @@ impl<'db> Lowering<'db> {
 
     /// A script's own enums hide the project's.
     pub(super) fn enum_named(&mut self, name: &str) -> Option<usize> {
-        let projects = || EnumId::all(self.schema).find(|&id| self.schema[id].name.text == name);
-        let (own, projects) = (self.enums.iter().position(|known| known.name == name), projects());
-        own.or_else(|| Some(self.project_enum(projects?)))
+        self.enums.iter().position(|known| known.name == name).or_else(|| {
+            let id = EnumId::all(self.schema).find(|&id| self.schema[id].name.text == name)?;
+            Some(self.project_enum(id))
+        })
     }
 
     fn enumeration(&mut self, step: Record<'db>) -> Option<()> {

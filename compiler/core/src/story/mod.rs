@@ -16,7 +16,7 @@ use std::collections::BTreeSet;
 
 pub use commands::arguments_of;
 use datac_schema::diagnostic::Diagnostic;
-use datac_schema::model::{FieldId, LinkId, TableId, TargetId};
+use datac_schema::model::{FieldId, LinkId, Schema, TableId, Target, TargetId, ships_to};
 use datac_story::code::{Name, Words};
 use datac_story::model::{Kind, StepId, Story, VariableId};
 use datac_story::proof::{Finding, prove};
@@ -49,13 +49,9 @@ impl Place {
     }
 
     pub fn value(self, db: &dyn Db, overrides: Option<TargetId>) -> LinkedSlot<'_> {
-        let row = finished(db, view(overrides).edition(schema(db), self.table)).row(self.row);
+        let row = finished(db, View::with(overrides).edition(schema(db), self.table)).row(self.row);
         row.at(row.index + self.slot)
     }
-}
-
-fn view(overrides: Option<TargetId>) -> View {
-    overrides.map_or(View::Sources, View::Overridden)
 }
 
 /// What a step, or one way from it, is in the sources.
@@ -129,6 +125,12 @@ impl Script {
         self.story.nodes[node].steps.clone().flat_map(|step| &self.details[step as usize])
     }
 
+    /// Whether the target gets every field that the table's code is made from.
+    pub(crate) fn ships_code(&self, schema: &Schema, table: TableId, target: &Target) -> bool {
+        let mut fields = self.fields.iter().filter(|field| field.0 == table);
+        fields.all(|&(_, (id, position))| ships_to(&schema[id].fields[position].only, &target.groups))
+    }
+
     /// A variable's entry in a pack's list of them.
     pub(crate) fn listing(&self, variable: VariableId) -> (String, Json) {
         let (declared, name, label) = (
@@ -156,7 +158,9 @@ pub(crate) fn is_layered(db: &dyn Db) -> bool {
 
 /// Whether a target's overrides change any story.
 pub(crate) fn is_overridden(db: &dyn Db, target: TargetId) -> bool {
-    schema(db).stories().any(|(table, _)| view(Some(target)).edition(schema(db), table).overrides.is_some())
+    schema(db)
+        .stories()
+        .any(|(table, _)| View::Overridden(target).edition(schema(db), table).overrides.is_some())
 }
 
 /// `audience` is a target from which some of the project's names are kept.
@@ -165,9 +169,9 @@ pub fn script(db: &dyn Db, overrides: Option<TargetId>, audience: Option<TargetI
     let tables = Vec::from_iter(
         schema(db)
             .stories()
-            .map(|(table, _)| (table, finished(db, view(overrides).edition(schema(db), table)))),
+            .map(|(table, _)| (table, finished(db, View::with(overrides).edition(schema(db), table)))),
     );
-    timed(db, Stage::Story, "", || lowering::lower(db, &tables, view(overrides), audience))
+    timed(db, Stage::Story, "", || lowering::lower(db, &tables, View::with(overrides), audience))
 }
 
 /// All that a proof reads. An edit to a line's words leaves it as it is.

@@ -245,13 +245,15 @@ impl<'db> Lowering<'db> {
     /// Whether a word in a script is a value of one of the project's types. If not, that is reported.
     pub(super) fn literal(&mut self, ty: &Type, field: Option<&Field>, text: &str, at: &Part<'db>) -> bool {
         let (schema, limits) = (self.schema, field.and_then(|field| field.limits.as_deref()));
-        let error = self.error(Code::WrongType, at.clone(), "");
         let out_of_range = |miss: String| (Code::OutOfRange, format!("{} {miss}", quote(text)), None);
         let fault = match ty.present() {
             Type::Plain(plain) => match literal::parse(*plain, text) {
                 Ok(bits) => limits.and_then(|limits| limits.missed_by(*plain, bits)).map(out_of_range),
-                Err(why) => Some(literal::diagnose(*plain, text, why, error.span.clone()))
-                    .map(|it| (it.code, it.message, it.help)),
+                Err(why) => {
+                    let span = self.error(Code::WrongType, at.clone(), "").span;
+                    let found = literal::diagnose(*plain, text, why, span);
+                    Some((found.code, found.message, found.help))
+                }
             },
             Type::Enum(id) if !schema[*id].names().any(|name| name == text) && !schema[*id].broken => Some((
                 Code::UnknownVariant,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use datac_schema::diagnostic::{Code, Diagnostic};
-use datac_schema::model::{LayerKind, TableId};
+use datac_schema::model::TableId;
 use datac_schema::suggest::suggestion;
 
 use super::changes::Changer;
@@ -70,8 +70,7 @@ pub(super) fn merged(db: &dyn Db, layers: &Arc<Vec<Segment>>, mut family: Family
         changer.changed(above, is_whole, Some(place).filter(|_| overrun.is_none())?)
     });
     family.diagnostics.append(&mut changer.diagnostics);
-    let is_layered = schema[table].layers.iter().any(|&layer| schema[layer].kind != LayerKind::Overrides);
-    let keeps_templates = is_layered || schema.shares_templates || schema.is_kit();
+    let keeps_templates = schema.has_optional_layers(table) || schema.shares_templates || schema.is_kit();
     let is_template = Vec::from_iter(family.rows[..own].iter().map(|row| is_abstract(schema, row.slot)));
     let mut inherited = 0;
     if let Some(row) = overrun.or((0..own).filter(|&row| keeps_templates || !is_template[row]).find(|&row| {

@@ -46,8 +46,7 @@ pub(crate) fn own_keys(db: &dyn Db, table: TableId) -> (&Keys, Option<&Aliases>)
         let aliases = Aliases::new(db, table, own_rows(db, table), &keys);
         (keys, aliases)
     }
-    let schema = schema(db);
-    if schema.optional_layers().any(|layer| schema[table].layers.contains(&layer)) {
+    if schema(db).has_optional_layers(table) {
         (&apart(db, table).0, Some(&apart(db, table).1))
     } else {
         (keys(db, table), aliases(db, table))

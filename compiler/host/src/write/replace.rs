@@ -29,6 +29,10 @@ impl Output {
         self.pieces.iter().map(|piece| piece.len()).sum()
     }
 
+    pub fn bytes(&self) -> Vec<u8> {
+        Vec::from_iter(self.pieces.iter().map(|piece| &piece[..])).concat()
+    }
+
     /// Whether the file holds these very bytes already.
     pub fn is_current(&self) -> bool {
         let same = |mut file: File| {

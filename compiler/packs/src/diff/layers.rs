@@ -12,7 +12,8 @@ use crate::builds::OpenBuild;
 type Origins = BTreeMap<String, BTreeMap<String, BTreeMap<String, String>>>;
 
 pub(super) fn named(mut tables: Vec<TableChanges>, new: &OpenBuild) -> Vec<TableChanges> {
-    let sections = deserialize::<Set>(new.set_bytes().to_vec().into()).map_or(Vec::new(), |set| set.sections);
+    let sections =
+        deserialize::<Set>(new.set().bytes().to_vec().into()).map_or(Vec::new(), |set| set.sections);
     let section = sections.iter().find(|section| section.tag == SECTION_ORIGINS);
     let mut origins: Origins =
         section.and_then(|it| serde_json::from_slice(&it.bytes).ok()).unwrap_or_default();
