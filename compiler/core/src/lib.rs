@@ -26,7 +26,9 @@ pub mod check;
 pub mod encode;
 
 pub mod loc;
+mod stream;
 
+mod assemble;
 pub mod codegen;
 mod kit;
 

@@ -12,3 +12,5 @@ pub mod fingerprint;
 pub mod write;
 
 pub mod cache;
+
+pub use system::cpu_time;

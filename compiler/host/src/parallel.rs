@@ -1,7 +1,6 @@
 //! Spreads work over the cores with scoped threads. A work-stealing pool could run one query inside
 //! another that waits for it, which salsa takes for a cycle.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 
@@ -13,38 +12,41 @@ pub fn cores() -> usize {
 }
 
 /// `work` on each item, in the items' order. It must call no query.
-pub fn map<T: Sync, R: Send>(jobs: usize, items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
-    map_with(&(), jobs, items, |(), item| work(item))
+pub fn map<T, R: Send>(
+    jobs: usize,
+    items: impl IntoIterator<Item = T, IntoIter: ExactSizeIterator + Send>,
+    work: impl Fn(T) -> R + Sync,
+) -> Vec<R> {
+    map_with((&(), || Box::new(())), jobs, items, |(), item| work(item))
 }
 
-/// The same, with a clone of `context` for each thread.
-pub fn map_with<C: Clone + Send, T: Sync, R: Send>(
-    context: &C,
+/// The same with a context: `own` on this thread, and one from `fork` on each of the others.
+pub fn map_with<C: ?Sized + Send, T, R: Send>(
+    (own, fork): (&C, impl Fn() -> Box<C>),
     jobs: usize,
-    items: &[T],
-    work: impl Fn(&C, &T) -> R + Sync,
+    items: impl IntoIterator<Item = T, IntoIter: ExactSizeIterator + Send>,
+    work: impl Fn(&C, T) -> R + Sync,
 ) -> Vec<R> {
-    let next = AtomicUsize::new(0);
+    let items = items.into_iter();
+    let (len, items) = (items.len(), Mutex::new(items.enumerate()));
     let run = |context: &C| {
-        let positions = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        positions
-            .map_while(|position| Some((position, work(context, items.get(position)?))))
-            .collect::<Vec<_>>()
+        let taken = std::iter::from_fn(|| lock(&items).next());
+        Vec::from_iter(taken.map(|(position, item)| (position, work(context, item))))
     };
     let results = thread::scope(|scope| {
         // A thread that cannot be started leaves its share to the others.
         let spawn = |_| {
-            let (context, run) = (context.clone(), &run);
+            let (context, run) = (fork(), &run);
             thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, move || run(&context)).ok()
         };
-        let threads: Vec<_> = (1..jobs.min(items.len())).filter_map(spawn).collect();
-        let mut results = run(context);
+        let threads: Vec<_> = (1..jobs.min(len)).filter_map(spawn).collect();
+        let mut results = run(own);
         for thread in threads {
             results.extend(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
         }
         results
     });
-    let mut ordered: Vec<Option<R>> = items.iter().map(|_| None).collect();
+    let mut ordered: Vec<Option<R>> = (0..len).map(|_| None).collect();
     results.into_iter().for_each(|(position, result)| ordered[position] = Some(result));
     ordered.into_iter().flatten().collect()
 }

@@ -101,9 +101,22 @@ impl<'s> Records<'s> {
         Self { text, delimiter, end, at, spans_lines: false }
     }
 
-    /// Where the records to come might be cut for `jobs` threads, with their start and their end.
-    pub fn cut_points(&self, jobs: usize) -> Vec<usize> {
-        super::documents::cut_points(self.text, self.at, jobs, next_line)
+    /// Where the records to come might be cut, with their start and their end. Blank ones at the end stay with
+    /// the last that is not.
+    pub fn cut_points(&self) -> Vec<usize> {
+        let shape = |at| {
+            let (mut records, mut cells) = (Self { at, ..*self }, Vec::new());
+            let is_stray = |cell: &Cell<'_>| cell.text.ends_with('"') && cell.text.len() == cell.at.range().len();
+            (records.next(&mut cells).is_ok() && !cells.iter().any(is_stray)).then_some(cells.len())
+        };
+        // A line inside a quoted cell is seldom as wide as a record.
+        let width = shape(self.at).unwrap_or(0);
+        let is_likely = |at| shape(at).is_some_and(|cells| cells >= width);
+        let written = &self.text.as_bytes()[..self.end.max(self.at)];
+        let mut points = super::documents::cut_points(written, self.at, next_line, is_likely);
+        points.pop();
+        points.push(self.text.len());
+        points
     }
 
     #[inline]

@@ -1,8 +1,12 @@
 //! The interface of a format whose values nest.
 
+use std::hash::BuildHasher;
 use std::ops::Range;
 
 use crate::{Item, ReadError, ReadResult};
+
+/// A part of a large file is typed, checked and encoded while it stays in the processor's cache.
+pub const SHORTEST_PART: usize = 384 << 10;
 
 /// All that the compiler, `infer` and the editor know of a text format whose values nest.
 pub trait Documents: Sync {
@@ -15,8 +19,8 @@ pub trait Documents: Sync {
     /// handed on must be dropped, and the whole text read instead.
     fn read_part(&self, text: &str, part: Range<usize>, each: &mut dyn FnMut(Item<'_>)) -> ReadOutcome;
 
-    /// Where the text might be cut for `jobs` threads, with its start and its end.
-    fn cut_points(&self, text: &str, jobs: usize) -> Vec<usize>;
+    /// Where the text might be cut, with its start and its end.
+    fn cut_points(&self, text: &str) -> Vec<usize>;
 
     fn syntax(&self) -> Syntax;
 
@@ -65,25 +69,27 @@ impl From<ReadResult<bool>> for ReadOutcome {
     }
 }
 
-/// `boundary` finds the next likely start of a row. A reader proves each guess by ending exactly there.
+/// `boundary` finds the next likely start of a row, and `is_likely` may still turn one down. A reader proves each
+/// guess by ending exactly there. A cut is chosen by the row before it, so that an edit moves no cut but the nearest.
 pub(crate) fn cut_points(
-    text: &str,
+    text: &[u8],
     start: usize,
-    jobs: usize,
     boundary: impl Fn(&[u8]) -> Option<usize>,
+    is_likely: impl Fn(usize) -> bool,
 ) -> Vec<usize> {
-    const SMALLEST_PART: usize = 512 << 10;
-    /// A fast core then takes more parts than a slow one.
-    const PARTS_A_THREAD: usize = 12;
-    let parts = if jobs > 1 { jobs * PARTS_A_THREAD } else { 1 };
-    let parts = parts.min((text.len() - start) / SMALLEST_PART).max(1);
-    let guesses = (1..parts).map(|part| start + (text.len() - start) / parts * part);
-    let cuts = guesses
-        .filter_map(|guess| Some(guess + boundary(&text.as_bytes()[guess..])?))
-        .filter(|&cut| cut < text.len());
-    let mut points: Vec<usize> = std::iter::once(start).chain(cuts).collect();
-    points.sort_unstable();
-    points.dedup();
-    points.push(text.len());
-    points
+    /// How far past the shortest a part runs, on average.
+    const SLACK: u64 = 48 << 10;
+    let next = |at: usize| Some(at + boundary(text.get(at..)?)?).filter(|&at| at + SHORTEST_PART / 2 < text.len());
+    let next_cut = |&last: &usize| {
+        let mut row = next(last + SHORTEST_PART)?;
+        loop {
+            let end = next(row)?;
+            let is_chosen = foldhash::quality::FixedState::default().hash_one(&text[row..end]) % SLACK < (end - row) as u64;
+            if (is_chosen || end - last > 4 * SHORTEST_PART) && is_likely(end) {
+                return Some(end);
+            }
+            row = end;
+        }
+    };
+    std::iter::successors(Some(start), next_cut).chain([text.len()]).collect()
 }

@@ -14,8 +14,8 @@ impl Documents for Json {
         read(text, part, each).into()
     }
 
-    fn cut_points(&self, text: &str, jobs: usize) -> Vec<usize> {
-        cut_points(text, 0, jobs, boundary(text))
+    fn cut_points(&self, text: &str) -> Vec<usize> {
+        cut_points(text.as_bytes(), 0, boundary(text), |_| true)
     }
 
     fn syntax(&self) -> Syntax {
@@ -83,8 +83,8 @@ impl Documents for JsonLines {
         ReadOutcome::Whole(errors)
     }
 
-    fn cut_points(&self, text: &str, jobs: usize) -> Vec<usize> {
-        cut_points(text, 0, jobs, super::csv::next_line)
+    fn cut_points(&self, text: &str) -> Vec<usize> {
+        cut_points(text.as_bytes(), 0, super::csv::next_line, |_| true)
     }
 
     fn syntax(&self) -> Syntax {

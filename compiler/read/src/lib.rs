@@ -23,7 +23,7 @@ mod formats;
 use std::sync::Arc;
 
 use datac_schema::diagnostic::{Code, Diagnostic, Span};
-pub use documents::{Documents, ReadOutcome, Syntax};
+pub use documents::{Documents, ReadOutcome, SHORTEST_PART, Syntax};
 pub use formats::Reader;
 pub use place::{At, Position};
 use tape::Value;

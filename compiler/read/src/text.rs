@@ -9,7 +9,7 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use super::{At, ReadError};
 
 /// With an error, the text is still good enough to show where the error is.
-pub fn decode(bytes: Vec<u8>, declared: Option<&str>) -> (String, Option<Box<ReadError>>) {
+pub fn decode(mut bytes: Vec<u8>, declared: Option<&str>) -> (String, Option<Box<ReadError>>) {
     if let Some(error) = not_text(&bytes) {
         return (String::new(), Some(error));
     }
@@ -20,9 +20,13 @@ pub fn decode(bytes: Vec<u8>, declared: Option<&str>) -> (String, Option<Box<Rea
         return (text, Some(error));
     }
     let text = with_plain_line_ends(match text {
-        // A large file that is already the text need not be copied.
-        Cow::Borrowed(text) if text.len() == bytes.len() => String::from_utf8(bytes).unwrap_or_default(),
-        text => text.into_owned(),
+        // A large file that is already the text, perhaps after a byte order mark, need not be copied.
+        Cow::Borrowed(text) => {
+            bytes.drain(..bytes.len() - text.len());
+            // SAFETY: what is left of the bytes is what the decoder has just lent as a `str`.
+            unsafe { String::from_utf8_unchecked(bytes) }
+        }
+        Cow::Owned(text) => text,
     });
     let error = is_malformed.then(|| {
         let start = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
@@ -84,21 +88,28 @@ fn unmarked_utf16(bytes: &[u8]) -> Option<&'static Encoding> {
 }
 
 pub fn with_plain_line_ends(text: String) -> String {
-    if memchr::memchr(b'\r', text.as_bytes()).is_none() {
-        return text;
+    let Some(first) = memchr::memchr(b'\r', text.as_bytes()) else { return text };
+    let (mut bytes, mut from, mut to) = (text.into_bytes(), first, first);
+    while from < bytes.len() {
+        from += 1 + usize::from(bytes.get(from + 1) == Some(&b'\n'));
+        let end = memchr::memchr(b'\r', &bytes[from..]).map_or(bytes.len(), |length| from + length);
+        bytes[to] = b'\n';
+        bytes.copy_within(from..end, to + 1);
+        (from, to) = (end, to + 1 + end - from);
     }
-    let mut pieces = text.split('\r');
-    let mut plain = String::with_capacity(text.len()) + pieces.next().unwrap_or_default();
-    for piece in pieces {
-        plain.push('\n');
-        plain.push_str(piece.strip_prefix('\n').unwrap_or(piece));
-    }
-    plain
+    bytes.truncate(to);
+    // SAFETY: only ASCII characters have been replaced or removed.
+    unsafe { String::from_utf8_unchecked(bytes) }
 }
 
 /// Lines that another tool has put around or into the data, and that in a CSV file would read as more rows.
 pub fn foreign_lines(text: &str) -> Option<Box<ReadError>> {
     conflict_marker(text).or_else(|| markdown_fence(text))
+}
+
+/// If it is false for each part of a text, [`foreign_lines`] would find nothing.
+pub fn may_have_foreign_lines(part: &str) -> bool {
+    ["<<<<<<< ", "```"].iter().any(|mark| memchr::memmem::find(part.as_bytes(), mark.as_bytes()).is_some())
 }
 
 /// What comes of copying data out of a chat or a wiki.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use datac_core::diagnostics::{Columns, Lines};
 use datac_host::files::{Unsaved, real_path};
@@ -39,8 +40,10 @@ impl Buffers {
         let mut texts = lock(&self.texts);
         let text = texts.get_mut(self.uris.iter().find(|open| open.1 == uri)?.0)?;
         let [start, end] = range.map_or([0, text.len()], |range| {
-            let lines = Lines::new(text.clone());
-            [range.start, range.end].map(|position| offset(&lines, position, columns))
+            let lines = Lines::new(std::mem::take(text));
+            let offsets = [range.start, range.end].map(|position| offset(&lines, position, columns));
+            *text = Arc::unwrap_or_clone(lines.text);
+            offsets
         });
         text.replace_range(start..end.max(start), &with_plain_line_ends(new.to_owned()));
         Some(())

@@ -9,7 +9,7 @@ use foldhash::HashMap;
 
 use super::Report;
 use crate::link::{Linked, LinkedSlot, member};
-use crate::rows::{KeyBytes, Segment, Slot, for_each_value, show};
+use crate::rows::{KeyBytes, Rows, Segment, Slot, for_each_value, show};
 use crate::tables::{COLLISION, Keys, duplicate_key, own_keys, own_rows};
 
 /// Those of the table's own rows. A layer's are checked as it is applied.
@@ -24,11 +24,16 @@ pub(super) fn check_keys<'db>(report: &mut Report<'db>, table: TableId) {
         unkept = Keys::new(schema, table, rows);
         &unkept
     };
-    if keys.duplicates.is_empty() && keys.collisions.is_empty() {
+    report_keys(report, table, rows, keys);
+}
+
+/// `keys` are those of `rows`.
+pub(super) fn report_keys<'db>(report: &mut Report<'db>, table: TableId, rows: &'db Rows, keys: &Keys) {
+    if keys.duplicates().is_empty() && keys.collisions().is_empty() {
         return;
     }
     let rows: Vec<Slot<'db, Segment>> = rows.iter().collect();
-    for (pairs, is_collision) in [(&keys.duplicates, false), (&keys.collisions, true)] {
+    for (pairs, is_collision) in [(keys.duplicates(), false), (keys.collisions(), true)] {
         for &(row, first) in pairs {
             let error = duplicate_key(
                 &mut report.locator,

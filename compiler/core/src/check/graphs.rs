@@ -69,7 +69,7 @@ impl<'db> Builder<'_, 'db> {
             let rows = self.reader.world.table(table);
             self.first_nodes.push((table, self.nodes.len()));
             self.nodes.extend(rows.rows());
-            self.is_whole &= !rows.incomplete && keys(db, table).duplicates.is_empty();
+            self.is_whole &= !rows.incomplete && keys(db, table).duplicates().is_empty();
         }
         self.nodes.iter().for_each(|_| _ = self.plain.add_node(()));
         for number in 0..self.nodes.len() {

@@ -25,7 +25,7 @@ use datac_schema::model::TableId;
 pub use orphans::referrers;
 pub(crate) use policy::{check_policy, has_policy};
 pub(crate) use rules::THE_RULE;
-pub(crate) use shipping::{check_shipping, is_divided};
+pub(crate) use shipping::{check_shipping, is_divided, shipping_faults};
 pub(crate) use stories::check_stories;
 pub(crate) use unshipped::check_unshipped_members;
 pub use waivers::waive;
@@ -34,8 +34,9 @@ use crate::compute::{finished, mistakes};
 use crate::db::timings::{Stage, timed};
 use crate::db::{Db, apply, kept_query};
 use crate::project::schema;
-use crate::rows::Edition;
-use crate::tables::{aliases, rows};
+use crate::link::Linked;
+use crate::rows::{Edition, Rows};
+use crate::tables::{Keys, aliases, rows};
 use crate::typing::Locator;
 
 /// Apart from [`check_table`], so that one large table keeps two cores at work.
@@ -61,12 +62,30 @@ pub(crate) fn check_table(db: &dyn Db, edition: Edition) -> Vec<Diagnostic> {
         if edition.overrides.is_none() {
             row_counts::check(&mut report, edition.table, table);
         }
-        duplicates::check_values(&mut report, edition.table, table);
-        strings::check(&mut report, edition.table, table);
-        links::check(&mut report, table);
-        conditions::check(&mut report, edition, table);
+        check_values(&mut report, edition, table);
         report.diagnostics
     })
+}
+
+fn check_values<'db>(report: &mut Report<'db>, edition: Edition, rows: &'db Linked) {
+    duplicates::check_values(report, edition.table, rows);
+    strings::check(report, edition.table, rows);
+    links::check(report, rows);
+    conditions::check(report, edition, rows);
+}
+
+/// What [`check_table`] would find in the values of these rows, which are only some of the table's.
+pub(crate) fn check_some(db: &dyn Db, table: TableId, rows: &Linked) -> Vec<Diagnostic> {
+    let mut report = Report::new(db);
+    check_values(&mut report, Edition::plain(table), rows);
+    report.diagnostics
+}
+
+/// The same for [`check_keys`].
+pub(crate) fn check_some_keys(db: &dyn Db, table: TableId, rows: &Rows) -> Vec<Diagnostic> {
+    let mut report = Report::new(db);
+    duplicates::report_keys(&mut report, table, rows, &Keys::new(schema(db), table, rows));
+    report.diagnostics
 }
 
 /// Where a check puts what it finds.

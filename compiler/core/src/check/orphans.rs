@@ -77,7 +77,7 @@ pub(super) fn check(report: &mut Report<'_>, table: TableId) {
             }
         }
     }
-    crate::tables::keys(db, table).duplicates.iter().for_each(|&(row, _)| is_named[row as usize] = true);
+    crate::tables::keys(db, table).duplicates().iter().for_each(|&(row, _)| is_named[row as usize] = true);
     let mut evaluator = crate::compute::evaluator(db, View::Sources);
     for (row, _) in rows.rows().zip(is_named).filter(|(_, is_named)| !is_named) {
         // A row that a misspelt reference was meant for is no second mistake.

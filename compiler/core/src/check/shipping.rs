@@ -12,7 +12,7 @@ use crate::check::{Report, revealed};
 use crate::compute::finished;
 use crate::db::timings::{Stage, timed};
 use crate::db::{Db, apply, kept_query};
-use crate::link::{LinkedSlot, Linker, Referent, Tags, assets, tags};
+use crate::link::{Linked, LinkedSlot, Linker, Referent, Tags, assets, tags};
 use crate::project::schema;
 use crate::rows::{Edition, Step, children, show};
 use crate::select::for_target;
@@ -33,7 +33,12 @@ pub(crate) fn is_divided(schema: &Schema) -> bool {
 /// `targets` are those being built that get this edition of the table.
 #[apply(kept_query)]
 pub(crate) fn check_shipping(db: &dyn Db, edition: Edition, targets: Vec<TargetId>) -> Vec<Diagnostic> {
-    let (schema, rows, placement) = (schema(db), finished(db, edition), placement(db, edition.table));
+    shipping_faults(db, edition, &targets, finished(db, edition))
+}
+
+/// `rows` may be only some of the table's, if it is all in one chunk.
+pub(crate) fn shipping_faults(db: &dyn Db, edition: Edition, targets: &[TargetId], rows: &Linked) -> Vec<Diagnostic> {
+    let (schema, placement) = (schema(db), placement(db, edition.table));
     let table = &schema[edition.table];
     timed(db, Stage::Check, &table.name.text, || {
         let gets = |chunk: ChunkId, target: &TargetId| {

@@ -1,8 +1,9 @@
 //! The files and globs that queries have asked about. Nothing else reaches a query from outside.
 
 use std::io;
+use std::ops::Range;
 use std::sync::atomic::Ordering;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use datac_host::files::{Expansion, Matches, Stamp, expand};
 use datac_host::fingerprint::Fingerprint;
@@ -47,12 +48,21 @@ struct TrackedFile {
     seen: Option<Seen>,
     /// Bytes that were read to be hashed, kept for the query that is about to parse them.
     unparsed: Option<Vec<u8>>,
+    cut: Arc<OnceLock<Option<CutText>>>,
+}
+
+/// A large file's text, which the queries about its stretches share.
+pub(crate) struct CutText {
+    pub(crate) text: Arc<String>,
+    /// Each with a hash of all the text that its rows depend on.
+    pub(crate) stretches: Vec<(Fingerprint, Range<usize>)>,
 }
 
 #[derive(Clone, Copy)]
 struct Seen {
     stamp: Option<Stamp>,
     contents: Result<Fingerprint, io::ErrorKind>,
+    size: u64,
 }
 
 impl Seen {
@@ -66,7 +76,8 @@ impl Shared {
     fn look_at(&self, path: &str) -> (Seen, io::Result<Vec<u8>>) {
         let (stamp, bytes) = (self.files.stamp(path), self.files.read(path));
         let hash = |bytes: &Vec<u8>| Fingerprint::of_bytes(bytes, self.jobs);
-        (Seen { stamp, contents: bytes.as_ref().map(hash).map_err(io::Error::kind) }, bytes)
+        let size = bytes.as_ref().map_or(0, |bytes| bytes.len() as u64);
+        (Seen { stamp, contents: bytes.as_ref().map(hash).map_err(io::Error::kind), size }, bytes)
     }
 
     fn expand(&self, pattern: &Arc<str>) -> Traced<Expansion> {
@@ -93,14 +104,19 @@ impl Database {
             if before.stamp.is_some() && before.stamp == shared.files.stamp(path) {
                 continue;
             }
-            let (now, _) = shared.look_at(path);
+            let (now, bytes) = shared.look_at(path);
             if now.contents == before.contents {
                 *before = now;
                 continue;
             }
             let revision = tracked.input.revision(self);
             tracked.input.set_revision(self).to(revision + 1);
-            (tracked.seen, tracked.unparsed, changed) = (None, None, true);
+            // A large file is costly to read again, and the queries that follow are about to need it.
+            tracked.unparsed = bytes.ok().filter(|_| tracked.cut.get().is_some());
+            (tracked.seen, changed) = (tracked.unparsed.is_some().then_some(now), true);
+        }
+        if changed {
+            (self as &dyn Db).forget_texts();
         }
         changed
     }
@@ -153,25 +169,31 @@ impl dyn Db + '_ {
     }
 
     pub fn read(&self, path: &Arc<str>) -> io::Result<Vec<u8>> {
-        let (seen, bytes) = match self.track(path, |tracked| tracked.seen.zip(tracked.unparsed.take())) {
-            Some((seen, bytes)) => (seen, Ok(bytes)),
-            None => self.load(path),
-        };
-        Arc::new(Read::Input(Input::File(path.clone()), seen.fingerprint())).record();
+        let (seen, bytes) = self.take_bytes(path);
+        self.depend_on(path, seen);
         bytes
     }
 
     /// What an input is now. A file is read for this only if the cache does not know its stamp.
     pub fn fingerprint(&self, input: &Input) -> Fingerprint {
-        let path = match input {
-            Input::Glob(pattern) => return Fingerprint::of(self.expansion(pattern)),
-            Input::Layers => return Fingerprint::of(&self.layers().to_vec()),
-            Input::File(path) => path,
-        };
+        match input {
+            Input::Glob(pattern) => Fingerprint::of(self.expansion(pattern)),
+            Input::Layers => Fingerprint::of(&self.layers().to_vec()),
+            Input::File(path) => self.seen(path).fingerprint(),
+        }
+    }
+
+    /// In bytes, or 0 if the file cannot be read.
+    pub(crate) fn size(&self, path: &Arc<str>) -> u64 {
+        self.seen(path).size
+    }
+
+    fn seen(&self, path: &Arc<str>) -> Seen {
         let seen = self.track(path, |tracked| tracked.seen).unwrap_or_else(|| {
             let stamp = self.shared().files.stamp(path);
-            let (seen, unparsed) = match self.cache().and_then(|cache| cache.known_file(path, stamp?)) {
-                Some(contents) => (Seen { stamp, contents: Ok(contents) }, None),
+            let known = self.cache().zip(stamp).and_then(|(cache, stamp)| cache.known_file(path, stamp));
+            let (seen, unparsed) = match known {
+                Some(contents) => (Seen { stamp, contents: Ok(contents), size: stamp.map_or(0, Stamp::size) }, None),
                 None => {
                     let (seen, bytes) = self.load(path);
                     (seen, bytes.ok())
@@ -182,13 +204,42 @@ impl dyn Db + '_ {
                 *tracked.seen.get_or_insert(seen)
             })
         });
-        Arc::new(Read::Input(input.clone(), seen.fingerprint())).record();
-        seen.fingerprint()
+        self.depend_on(path, seen);
+        seen
+    }
+
+    /// A file as `cut` makes it, which is done once. The running query does not come to depend on the file, so
+    /// it may use only a stretch whose hash is among its own arguments.
+    pub(crate) fn cut_text(
+        &self,
+        path: &Arc<str>,
+        cut: impl FnOnce(Vec<u8>) -> Option<CutText>,
+    ) -> Arc<OnceLock<Option<CutText>>> {
+        let held = self.track(path, |tracked| tracked.cut.clone());
+        held.get_or_init(|| cut(self.take_bytes(path).1.ok()?));
+        held
+    }
+
+    /// A file's text, if it is at hand.
+    pub(crate) fn held_text(&self, path: &str) -> Option<Arc<String>> {
+        Some(lock(&self.shared().inputs.files).get(path)?.cut.get()?.as_ref()?.text.clone())
+    }
+
+    /// Frees the texts that were cut. A query that needs one reads it again.
+    pub(crate) fn forget_texts(&self) {
+        lock(&self.shared().inputs.files).values_mut().for_each(|tracked| tracked.cut = Arc::default());
     }
 
     /// Frees the bytes of a file that was hashed and then did not need parsing.
     pub(crate) fn forget_bytes(&self, path: &Arc<str>) {
         self.track(path, |tracked| tracked.unparsed = None);
+    }
+
+    fn take_bytes(&self, path: &Arc<str>) -> (Seen, io::Result<Vec<u8>>) {
+        match self.track(path, |tracked| tracked.seen.zip(tracked.unparsed.take())) {
+            Some((seen, bytes)) => (seen, Ok(bytes)),
+            None => self.load(path),
+        }
     }
 
     fn load(&self, path: &Arc<str>) -> (Seen, io::Result<Vec<u8>>) {
@@ -203,18 +254,17 @@ impl dyn Db + '_ {
         (now, bytes)
     }
 
-    /// Tells salsa that the running query depends on the file.
+    /// Tells salsa and the cache that the running query depends on the file.
+    fn depend_on(&self, path: &Arc<str>, seen: Seen) {
+        self.track(path, |tracked| tracked.input).revision(self);
+        Arc::new(Read::Input(Input::File(path.clone()), seen.fingerprint())).record();
+    }
+
     fn track<T>(&self, path: &Arc<str>, use_entry: impl FnOnce(&mut TrackedFile) -> T) -> T {
         let inputs = &self.shared().inputs;
-        let (input, result) = {
-            let mut files = lock(&inputs.files);
-            let tracked = files.entry(path.clone()).or_insert_with(|| {
-                lock(&inputs.in_order).push(Input::File(path.clone()));
-                TrackedFile { input: File::new(self, 0), seen: None, unparsed: None }
-            });
-            (tracked.input, use_entry(tracked))
-        };
-        input.revision(self);
-        result
+        use_entry(lock(&inputs.files).entry(path.clone()).or_insert_with(|| {
+            lock(&inputs.in_order).push(Input::File(path.clone()));
+            TrackedFile { input: File::new(self, 0), seen: None, unparsed: None, cut: Arc::default() }
+        }))
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use datac_host::cache::Cache;
 use datac_host::fingerprint::Fingerprint;
 use datac_host::parallel::lock;
-use datac_schema::archive::Part;
+use datac_schema::archive::{Part, Section};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -113,7 +113,7 @@ pub(crate) trait Small: Serialize + DeserializeOwned {}
 
 impl<T: Serialize + DeserializeOwned> Small for Vec<T> {}
 impl Small for String {}
-impl Small for Option<[u8; 32]> {}
+impl<T: Serialize + DeserializeOwned> Small for Option<Vec<T>> {}
 impl Small for Fingerprint {}
 
 impl<T: Small> Keep for T {
@@ -128,10 +128,19 @@ impl<T: Small> Keep for T {
 
 impl Keep for Option<Part> {
     fn load(cache: &Cache, key: Fingerprint) -> Option<Self> {
-        cache.get_part(key).map(Some)
+        let ((key_seed, row_count, lookup, tags), pieces) = cache.get_blob::<(_, _, _, Vec<u32>)>(key)?;
+        let mut pieces = pieces.into_iter();
+        let (data, key_slots) = pieces.next().zip(pieces.next())?;
+        let section = |tag| Some(Section { tag, bytes: pieces.next()?.to_vec() });
+        let sections = tags.into_iter().map(section).collect::<Option<_>>()?;
+        Some(Some(Part { key_seed, row_count, lookup, data, key_slots, sections, indexes: pieces.collect() }))
     }
 
     fn store(&self, cache: &Cache, key: Fingerprint) {
-        self.iter().for_each(|part| cache.put_part(key, part));
+        let Some(Part { key_seed, row_count, lookup, data, key_slots, indexes, sections }) = self.clone() else {
+            return;
+        };
+        let (tags, sections): (Vec<u32>, Vec<_>) = sections.into_iter().map(|it| (it.tag, it.bytes.into())).unzip();
+        cache.put_blob(key, &(key_seed, row_count, lookup, tags), [vec![data, key_slots], sections, indexes].concat());
     }
 }

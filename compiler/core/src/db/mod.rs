@@ -17,8 +17,9 @@ use datac_host::files::FileSystem;
 use datac_host::fingerprint::Fingerprint;
 use datac_host::parallel;
 use foldhash::HashMap;
+pub(crate) use inputs::CutText;
 pub use inputs::Input;
-pub(crate) use kept::{Boundary, Small, is_familiar, kept};
+pub(crate) use kept::{Boundary, Keep, Small, is_familiar, kept};
 pub(crate) use macro_rules_attribute::apply;
 pub(crate) use queries::{boundary_query, kept_query, memo, query};
 pub(crate) use reads::{Read, Traced, traced};
@@ -58,6 +59,9 @@ pub struct Progress {
 #[salsa::db]
 pub trait Db: salsa::Database {
     fn shared(&self) -> &Shared;
+
+    /// The same database, for another thread.
+    fn fork(&self) -> Box<dyn Db>;
 }
 
 #[salsa::db]
@@ -75,6 +79,10 @@ impl Db for Database {
     #[inline]
     fn shared(&self) -> &Shared {
         &self.shared
+    }
+
+    fn fork(&self) -> Box<dyn Db> {
+        Box::new(self.clone())
     }
 }
 
@@ -161,7 +169,17 @@ pub(crate) fn map_queries<T: Sync, R: Send>(
 ) -> Vec<R> {
     let progress = &db.shared.progress;
     progress.planned.fetch_add(items.len() as u64, Ordering::Relaxed);
-    parallel::map_with(db, db.shared.jobs, items, |db, item| {
+    parallel::map_with((db as &dyn Db, || db.fork()), db.shared.jobs, items, |db, item| {
         (work(db, item), progress.done.fetch_add(1, Ordering::Relaxed)).0
     })
+}
+
+/// A query's result for each item, worked out on all cores, from inside another query.
+pub(crate) fn fan_out<'db, 'a, T: Clone + Sync + 'a, R>(db: &'db dyn Db, items: impl ExactSizeIterator<Item = &'a T> + Clone + Send,
+    query: fn(&dyn Db, T) -> &R,
+) -> Vec<&'db R> {
+    let work_out = |db: &(dyn Db + 'static), item: &T| _ = query(db, item.clone());
+    reads::recording(|| parallel::map_with((db, || db.fork()), db.jobs(), items.clone(), work_out));
+    // Only what this thread asks for counts as read.
+    items.map(|item| query(db, item.clone())).collect()
 }

@@ -1,8 +1,11 @@
 //! Finds the line and column of an offset, quickly even in a file that is one long line.
 
 use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 
-use ropey::Rope;
+use str_indices::{chars, lines_lf, utf16};
+
+const BLOCK: usize = 2048;
 
 /// What a column counts.
 #[derive(Clone, Copy)]
@@ -15,13 +18,44 @@ pub enum Columns {
 /// An offset past the end stands for the end. Lines and columns count from 0, except in `position`.
 #[derive(Default)]
 pub struct Lines {
-    pub text: String,
-    rope: Rope,
+    pub text: Arc<String>,
+    /// How many line breaks, characters and UTF-16 units come before each block. A count is made when it is needed.
+    counts: [OnceLock<Vec<usize>>; 3],
 }
 
+const COUNTERS: [fn(&str) -> usize; 3] = [lines_lf::count_breaks, chars::count, utf16::count];
+const BREAKS: usize = 0;
+const CHARACTERS: usize = 1;
+const UTF16_UNITS: usize = 2;
+
 impl Lines {
-    pub fn new(text: String) -> Self {
-        Self { rope: Rope::from_str(&text), text }
+    pub fn new(text: impl Into<Arc<String>>) -> Self {
+        Self { text: text.into(), counts: Default::default() }
+    }
+
+    fn block_start(&self, block: usize) -> usize {
+        self.text.floor_char_boundary(block * BLOCK)
+    }
+
+    fn counts(&self, counter: usize) -> &[usize] {
+        self.counts[counter].get_or_init(|| {
+            let blocks = (0..=self.text.len() / BLOCK).map(|block| &self.text[self.block_start(block)..self.block_start(block + 1)]);
+            blocks.scan(0, |count, block| Some(std::mem::replace(count, *count + COUNTERS[counter](block)))).collect()
+        })
+    }
+
+    fn count(&self, counter: usize, bytes: Range<usize>) -> usize {
+        let before = |offset: usize| {
+            self.counts(counter)[offset / BLOCK] + COUNTERS[counter](&self.text[self.block_start(offset / BLOCK)..offset])
+        };
+        if bytes.len() < BLOCK { COUNTERS[counter](&self.text[bytes]) } else { before(bytes.end) - before(bytes.start) }
+    }
+
+    /// That of a line past the last is the text's end.
+    fn start_of(&self, line: usize) -> usize {
+        let block = self.counts(BREAKS).partition_point(|&breaks| breaks < line).saturating_sub(1);
+        let start = self.block_start(block);
+        start + lines_lf::to_byte_idx(&self.text[start..], line - self.counts(BREAKS)[block])
     }
 
     /// The line and the column in characters, both from 1.
@@ -30,36 +64,33 @@ impl Lines {
     }
 
     pub fn line_of(&self, offset: usize) -> usize {
-        self.rope.byte_to_line(offset.min(self.text.len()))
+        self.count(BREAKS, 0..self.text.floor_char_boundary(offset))
     }
 
     pub fn column_of(&self, offset: usize, columns: Columns) -> usize {
-        let start = self.rope.line_to_byte(self.line_of(offset));
-        let before = self.rope.byte_slice(start..self.text.floor_char_boundary(offset));
+        let before = self.start_of(self.line_of(offset))..self.text.floor_char_boundary(offset);
         match columns {
-            Columns::Utf8 => before.len_bytes(),
-            Columns::Utf16 => before.len_utf16_cu(),
-            Columns::Utf32 => before.len_chars(),
+            Columns::Utf8 => before.len(),
+            Columns::Utf32 => self.count(CHARACTERS, before),
+            Columns::Utf16 => self.count(UTF16_UNITS, before),
         }
     }
 
     /// A column past the end of its line is that end, and one inside a character is its start.
     pub fn offset(&self, line: usize, column: usize, columns: Columns) -> usize {
         let bytes = self.line(line);
-        let line = self.rope.byte_slice(bytes.clone());
-        let characters = match columns {
-            Columns::Utf8 => line.byte_to_char(column.min(line.len_bytes())),
-            Columns::Utf16 => line.utf16_cu_to_char(column.min(line.len_utf16_cu())),
-            Columns::Utf32 => column.min(line.len_chars()),
-        };
-        bytes.start + line.char_to_byte(characters)
+        let line = &self.text[bytes.clone()];
+        bytes.start + match columns {
+            Columns::Utf8 => line.floor_char_boundary(column),
+            Columns::Utf16 => utf16::to_byte_idx(line, column),
+            Columns::Utf32 => chars::to_byte_idx(line, column),
+        }
     }
 
     /// Without its line break. A line past the last is empty.
     pub(super) fn line(&self, line: usize) -> Range<usize> {
-        let start = |line| (line < self.rope.len_lines()).then(|| self.rope.line_to_byte(line));
-        let end = start(line.saturating_add(1)).map_or(self.text.len(), |next| next - 1);
-        start(line).unwrap_or(end)..end
+        let (start, next) = (self.start_of(line), self.start_of(line.saturating_add(1)));
+        start..next - usize::from(self.text[start..next].ends_with('\n'))
     }
 }
 

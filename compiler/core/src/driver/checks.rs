@@ -19,6 +19,8 @@ use crate::project::{files_of, layers_on, project, schema, sound_tables};
 use crate::rows::Edition;
 use crate::select::layout;
 use crate::story::is_overridden;
+use crate::stream::check_streamed;
+use crate::tables::may_be_streamed;
 use crate::typing::{file_rows, plan};
 
 /// What is wrong with the project, in no particular order and perhaps more than once.
@@ -109,7 +111,7 @@ pub(super) fn read_new_files(database: &Database, editions: &[Edition]) {
     map_queries(database, &files_in(database, editions.iter().copied()), |db, &path| {
         match are_familiar(db, &[path]) {
             true => db.forget_bytes(path),
-            false => _ = file_rows(db, path.clone()),
+            false => read_ahead(db, path),
         }
     });
 }
@@ -122,7 +124,13 @@ fn read_sources(database: &Database, editions: &[Edition]) {
     if db.cache().is_some() {
         let is_changed = |&edition: &Edition| !are_familiar(db, &files_in(db, [edition].into_iter()));
         let changed = files_in(db, editions.iter().copied().filter(is_changed));
-        map_queries(database, &changed, |db, &path| _ = file_rows(db, path.clone()));
+        map_queries(database, &changed, |db, &path| read_ahead(db, path));
+    }
+}
+
+fn read_ahead(db: &dyn Db, path: &Arc<str>) {
+    if !may_be_streamed(db, path) {
+        file_rows(db, path.clone());
     }
 }
 
@@ -141,7 +149,8 @@ enum Task {
 impl Task {
     fn run<'db>(&self, db: &'db dyn Db) -> &'db Vec<Diagnostic> {
         match self {
-            Self::Table(edition) => check_table(db, *edition),
+            Self::Table(edition) => check_streamed(db, edition.table).unwrap_or_else(|| check_table(db, *edition)),
+            Self::Keys(table) | Self::Shipping(Edition { table, .. }, _) if check_streamed(db, *table).is_some() => const { &Vec::new() },
             Self::Keys(table) => check_keys(db, *table),
             Self::Shipping(edition, targets) => check_shipping(db, *edition, targets.clone()),
             Self::Policy(table, target) => check_policy(db, *table, *target),

@@ -11,7 +11,8 @@ use datac_schema::model::{ChunkId, Schema, TableId, TargetId};
 
 use super::generated::generated_files;
 use crate::db::{Database, Db, map_queries};
-use crate::encode::{PackFile, data_pack, encode_slice, part_size, set_file, shared_tables, table_hash};
+use crate::assemble::{data_pack, encode_slice, set_file, table_hash};
+use crate::encode::{PackFile, part_size, shared_tables};
 use crate::loc::language_pack;
 use crate::project::schema;
 use crate::select::{Slice, layout, pack_owner, slices};
@@ -34,6 +35,8 @@ pub fn outputs(
 ) -> Vec<Output> {
     let db: &dyn Db = database;
     let schema = schema(db);
+    // Their memory is about to be needed for the packs.
+    db.forget_texts();
     let by_target: Vec<Vec<PackName<'_>>> = targets.iter().map(|&target| packs_of(db, target)).collect();
     let packs = Vec::from_iter(BTreeSet::from_iter(by_target.concat()));
     let slices: BTreeSet<Slice> =
@@ -138,7 +141,7 @@ fn over_budget(
     let mut sizes: Vec<(usize, String)> = tables.collect();
     for &chunk in &schema[target].chunks {
         for (slice, size) in slices(db, target, chunk).zip(&mut sizes) {
-            size.0 += slice.and_then(|slice| encode_slice(db, slice).as_ref()).map_or(0, part_size);
+            size.0 += slice.and_then(|slice| encode_slice(db, slice)).map_or(0, part_size);
         }
     }
     sizes.push((

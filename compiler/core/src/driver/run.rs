@@ -106,7 +106,7 @@ impl Session {
         let changed = std::thread::scope(|scope| {
             if let Some(cache) = cache.filter(|_| jobs > 1) {
                 // If no thread can be started, saving the cache stores them.
-                let _ = std::thread::Builder::new().spawn_scoped(scope, move || cache.store_parts(jobs));
+                let _ = std::thread::Builder::new().spawn_scoped(scope, move || cache.store_blobs(jobs));
             }
             finish()
         });

@@ -44,7 +44,7 @@ impl Session {
         let folder = file.parent().unwrap_or(Path::new("")).to_owned();
         let jobs = jobs.unwrap_or_else(cores);
         let database = Database::new(
-            wrap(Disk::new(&folder)),
+            wrap(Disk::new(&folder).with_jobs(jobs)),
             &file.file_name().unwrap_or_default().to_string_lossy(),
             jobs,
         );

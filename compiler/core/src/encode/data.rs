@@ -3,30 +3,35 @@
 use datac_loader::format::{BY_KEY, KEY_PART_SIZE, MAX_PACK_SIZE, NO_KEY};
 use datac_schema::expr::condition::compile_condition_without;
 use datac_schema::layout::{FieldLayout, Layout};
-use datac_schema::model::{Field, LinkId, LinkTarget, Plain, Schema, StructId, TableId, Type};
+use datac_schema::model::{Field, LinkId, LinkTarget, Plain, Schema, StructId, Type};
 
-use super::runs::{Cursor, Records, Runs, run_numbers};
-use super::strings::Expected;
-use super::texts::{has_text, text_ids};
+use super::runs::{Cursor, Records, RunNumbers, Runs, run_numbers};
+use super::texts::text_ids;
+use super::{Fragment, Pool};
 use crate::db::Db;
 use crate::link::{Linked, LinkedSlot, Referent};
 use crate::project::schema;
-use crate::select::Slice;
-use crate::tables::{Placement, placement};
-
-/// Fewer strings than this are not worth a thread.
-const MANY_STRINGS: usize = 32 << 10;
+use crate::select::{Slice, layout};
+use crate::tables::{Placements, has_text};
 
 /// Numbers are written a column at a time, for as many rows as stay in the processor's cache.
 const ROWS_AT_ONCE: usize = 128;
 
-struct Encoder<'scope, 'db> {
-    db: &'db dyn Db,
+/// All that encoding needs from the database, so that it can run on any thread.
+pub(crate) struct Encoding<'db> {
     schema: &'db Schema,
     layout: &'db Layout,
     slice: Slice,
-    placements: foldhash::HashMap<TableId, &'db Placement>,
-    out: Runs<'scope, 'db>,
+    placements: Placements<'db>,
+    runs: RunNumbers,
+}
+
+struct Encoder<'db> {
+    schema: &'db Schema,
+    layout: &'db Layout,
+    slice: Slice,
+    placements: &'db Placements<'db>,
+    out: Runs<'db>,
     /// For the row in hand: its texts' ids by slot, where its keyed lists lie by their first slot, and its
     /// `local` values with the elements that they name.
     text_ids: Vec<(u32, u64)>,
@@ -34,43 +39,28 @@ struct Encoder<'scope, 'db> {
     locals: Vec<(Cursor, u32, u32)>,
 }
 
-/// `None` if it is too large for a pack.
-pub(super) fn encode<'db>(
-    db: &'db dyn Db,
-    slice: Slice,
-    layout: &'db Layout,
-    table: &'db Linked,
-    rows: &[u32],
-) -> Option<Vec<u8>> {
-    let schema = schema(db);
-    let row_struct = schema[slice.edition.table].row;
-    let stride = layout.of(row_struct).size;
-    let rows_size = rows.len().checked_mul(stride).filter(|&size| size <= MAX_PACK_SIZE)?;
-    let is_string = |field: &&Field| matches!(field.ty, Type::String | Type::Text);
-    let string_fields = schema[row_struct].fields.iter().filter(is_string).count();
-    let text: usize = table.parts.iter().map(|part| part.segment.block.all_text().len()).sum();
-    let expected = Expected {
-        strings: rows.len() * string_fields,
-        // A key and a name are mostly unique, and other strings mostly repeat.
-        different: rows.len() * string_fields.min(2),
-        bytes: text.div_ceil(table.len.max(1)) * rows.len(),
-    };
-    let structs = layout.structs_within(schema, row_struct, &schema[slice.audience].groups);
-    let has_text = has_text(schema, slice.edition.table);
-    std::thread::scope(|scope| {
-        let other_core = (db.jobs() > 1 && expected.strings >= MANY_STRINGS).then_some(scope);
-        let mut encoder = Encoder {
-            db,
-            schema,
-            layout,
-            slice,
-            placements: Default::default(),
-            out: Runs::new(run_numbers(schema, layout, structs), rows_size, expected, other_core),
-            text_ids: Vec::new(),
-            lists: Vec::new(),
-            locals: Vec::new(),
-        };
-        let fields = &schema[row_struct].fields;
+impl<'db> Encoding<'db> {
+    pub(crate) fn new(db: &'db dyn Db, slice: Slice) -> Self {
+        let (schema, layout, table) = (schema(db), layout(db, slice.audience), slice.edition.table);
+        let structs = layout.structs_within(schema, schema[table].row, &schema[slice.audience].groups);
+        Self { schema, layout, slice, placements: Placements::named_by(db, table), runs: run_numbers(schema, layout, structs) }
+    }
+
+    /// The rows with these numbers. `None` if they are too large for a pack.
+    pub(crate) fn fragment(&self, table: &Linked, rows: &[u32]) -> Option<Fragment> {
+        let Self { schema, layout, slice, ref placements, ref runs } = *self;
+        let row_struct = schema[slice.edition.table].row;
+        let (fields, stride) = (&schema[row_struct].fields, layout.of(row_struct).size);
+        let rows_size = rows.len().checked_mul(stride).filter(|&size| size <= MAX_PACK_SIZE)?;
+        let is_string = |field: &&Field| matches!(field.ty, Type::String | Type::Text);
+        let text: usize = table.parts.iter().map(|part| part.segment.block.all_text().len()).sum();
+        let strings = Pool::with_capacity(
+            rows.len() * fields.iter().filter(is_string).count(),
+            text.div_ceil(table.len.max(1)) * rows.len(),
+        );
+        let (out, has_text) = (Runs::new(runs, rows_size, strings), has_text(schema, slice.edition.table));
+        let mut encoder =
+            Encoder { schema, layout, slice, placements, out, text_ids: Vec::new(), lists: Vec::new(), locals: Vec::new() };
         let (numbers, others): (Vec<FieldLayout>, Vec<FieldLayout>) =
             layout.of(row_struct).fields.iter().partition(|placed| is_number(&fields[placed.position].ty));
         for (first, group) in (0..).step_by(ROWS_AT_ONCE).zip(rows.chunks(ROWS_AT_ONCE)) {
@@ -89,7 +79,7 @@ pub(super) fn encode<'db>(
             }
         }
         encoder.out.finish()
-    })
+    }
 }
 
 #[inline]
@@ -116,7 +106,7 @@ pub(super) fn stored_variable(schema: &Schema, text: &str) -> Vec<u8> {
     parts.unwrap_or_default().join(".").into_bytes()
 }
 
-impl<'scope, 'db: 'scope> Encoder<'scope, 'db> {
+impl<'db> Encoder<'db> {
     /// Writes values of a type that [`is_number`], `stride` bytes apart.
     #[inline(always)]
     fn numbers(&mut self, to: Cursor, stride: usize, values: impl Iterator<Item = u64>, ty: &Type) {
@@ -197,13 +187,13 @@ impl<'scope, 'db: 'scope> Encoder<'scope, 'db> {
                 self.out.put_bytes(to, value.bytes());
                 self.out.put_bytes(
                     to.skip(8),
-                    compile_condition_without(self.schema, value.str(), &self.layout.withheld)
+                    &compile_condition_without(self.schema, value.str(), &self.layout.withheld)
                         .map(|condition| condition.code)
                         .unwrap_or_default(),
                 );
             }
-            Type::Path => self.out.put_bytes(to, datac_schema::path::respelled(value.str()).into_bytes()),
-            Type::Variable => self.out.put_bytes(to, stored_variable(self.schema, value.str())),
+            Type::Path => self.out.put_bytes(to, datac_schema::path::respelled(value.str()).as_bytes()),
+            Type::Variable => self.out.put_bytes(to, &stored_variable(self.schema, value.str())),
             // `value` writes these itself.
             Type::Plain(_) | Type::Enum(_) | Type::Flags(_) | Type::String | Type::Json | Type::Link(_) => {}
             Type::Invalid => {}
@@ -217,7 +207,7 @@ impl<'scope, 'db: 'scope> Encoder<'scope, 'db> {
         }
         let first_size = self.layout.size_of(self.schema, parts[0]);
         let stride = first_size + parts.get(1).map_or(0, |second| self.layout.size_of(self.schema, second));
-        let records = self.out.allocate(Records::Of(ty), collection.len() * stride);
+        let records = self.out.allocate(Records::of(ty), collection.len() * stride);
         self.out.put_pointer(to, records);
         self.out.put(to.skip(4), (collection.len() as u32).to_le_bytes());
         if let [Type::Struct(_) | Type::Union(_)] = parts {
@@ -251,19 +241,14 @@ impl<'scope, 'db: 'scope> Encoder<'scope, 'db> {
         }
     }
 
-    #[inline]
-    fn placement(&mut self, table: TableId) -> &'db Placement {
-        self.placements.entry(table).or_insert_with(|| placement(self.db, table))
-    }
-
     /// Whether it is a row whose key this pack must not give away.
     #[inline]
-    fn is_withheld(&mut self, target: Referent) -> bool {
+    fn is_withheld(&self, target: Referent) -> bool {
         let (Referent::Row(table, row), hidden @ [_, ..]) = (target, &self.layout.withheld.chunks[..]) else {
             // Where there are no errors, it is a shipped pack's reference that has no key.
             return target == Referent::Unknown;
         };
-        self.placement(table).chunk(row).is_some_and(|chunk| hidden.contains(&chunk))
+        self.placements[table].chunk(row).is_some_and(|chunk| hidden.contains(&chunk))
     }
 
     /// A row number where the row is in the same pack, and otherwise the row's key. No other pack's bytes
@@ -281,7 +266,7 @@ impl<'scope, 'db: 'scope> Encoder<'scope, 'db> {
             self.out.put(to.skip(4), [which as u8]);
         }
         if let Referent::Row(table, row) = target {
-            let placement = self.placement(table);
+            let placement = &self.placements[table];
             if placement.chunk(row) == Some(self.slice.chunk) {
                 return self.out.put(to, placement.number(row).to_le_bytes());
             }

@@ -1,19 +1,19 @@
 //! The gameplay hash: of the values that every target gets, without text, names or layout.
 
+use datac_host::parallel;
 use datac_schema::expr::condition::compile_condition;
 use datac_schema::model::{ChunkId, LinkTarget, Schema, StructId, TableId, Type, ships_to};
+use twox_hash::XxHash3_128;
 
+use super::FRAGMENT_SIZE;
 use super::data::{stored_number, stored_variable};
 use crate::compute::finished;
 use crate::db::timings::{Stage, timed};
-use crate::db::{Db, apply, kept_query};
-use crate::link::{LinkedSlot, Referent};
+use crate::db::{Db, Small, apply, kept_query};
+use crate::link::{Linked, LinkedSegment, LinkedSlot, Referent};
 use crate::project::{files_of, schema, sound_tables, stack};
 use crate::rows::{Edition, children};
-use crate::tables::placement;
-
-/// BLAKE3 is fastest on many kilobytes at once.
-const BUFFER_SIZE: usize = 64 << 10;
+use crate::tables::{Placements, placement};
 
 fn is_shared(schema: &Schema, only: &[String]) -> bool {
     schema.targets.iter().all(|target| ships_to(only, &target.groups))
@@ -23,17 +23,8 @@ pub(crate) fn shared_tables(schema: &Schema) -> impl Iterator<Item = TableId> {
     sound_tables(schema).filter(|&table| !schema.is_kit() && is_shared(schema, &schema[table].only))
 }
 
-/// It is the same for every target, so overrides are left out.
-pub(crate) fn gameplay_hash(db: &dyn Db) -> u64 {
-    let mut tables: Vec<[u8; 32]> =
-        shared_tables(schema(db)).filter_map(|table| *table_hash(db, table)).collect();
-    tables.sort_unstable();
-    let hash = blake3::hash(tables.as_flattened());
-    u64::from_be_bytes(std::array::from_fn(|position| hash.as_bytes()[position]))
-}
-
 /// A kit cannot tell which values the game's other targets get, so a mod counts by what its files say.
-pub(super) fn modded_hash(db: &dyn Db, shipped: &[u8]) -> Vec<u8> {
+pub(crate) fn modded_hash(db: &dyn Db, shipped: &[u8]) -> Vec<u8> {
     let (schema, mut hash) = (schema(db), shipped.to_vec());
     for layer in stack(db).into_iter().map(|layer| &schema[layer]) {
         let mut hasher = blake3::Hasher::new();
@@ -49,34 +40,61 @@ pub(super) fn modded_hash(db: &dyn Db, shipped: &[u8]) -> Vec<u8> {
     hash
 }
 
-/// `None` if no row is in a chunk that every target has.
-#[apply(kept_query)]
-pub(crate) fn table_hash(db: &dyn Db, table: TableId) -> Option<[u8; 32]> {
-    let schema = schema(db);
-    let is_everywhere = |chunk: ChunkId| schema.targets.iter().all(|target| target.chunks.contains(&chunk));
-    let shared_chunks: Vec<bool> = ChunkId::all(schema).map(is_everywhere).collect();
-    if schema.only_chunk(table).is_some_and(|chunk| !shared_chunks[chunk.index()]) {
-        return None;
+/// The hash of some rows in order: a polynomial in the hash of each, so that it is the same wherever they were divided.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+pub(crate) struct RowsHash {
+    pub(crate) rows: u32,
+    sum: u128,
+}
+
+impl Small for RowsHash {}
+
+impl RowsHash {
+    const BASE: u128 = 0x9e37_79b9_7f4a_7c15_f39c_c060_5ced_c835;
+
+    pub(crate) fn then(self, next: Self) -> Self {
+        let sum = self.sum.wrapping_mul(Self::BASE.wrapping_pow(next.rows)).wrapping_add(next.sum);
+        Self { rows: self.rows + next.rows, sum }
     }
-    let (rows, placement) = (finished(db, Edition::plain(table)), placement(db, table));
+
+    pub(crate) fn to_bytes(self) -> Vec<u8> {
+        [&self.rows.to_le_bytes()[..], &self.sum.to_le_bytes()].concat()
+    }
+}
+
+/// Of a table's rows in the chunks that every target has.
+#[apply(kept_query)]
+pub(crate) fn whole_hash(db: &dyn Db, table: TableId) -> RowsHash {
+    let is_unshared = schema(db).only_chunk(table).is_some_and(|chunk| !is_everywhere(schema(db), chunk));
+    if is_unshared { RowsHash::default() } else { rows_hash(db, table, finished(db, Edition::plain(table))) }
+}
+
+fn is_everywhere(schema: &Schema, chunk: ChunkId) -> bool {
+    schema.targets.iter().all(|target| target.chunks.contains(&chunk))
+}
+
+/// `rows` may be only some of the table's, if it is all in one chunk.
+pub(crate) fn rows_hash(db: &dyn Db, table: TableId, rows: &Linked) -> RowsHash {
+    let (schema, placement, placements) = (schema(db), placement(db, table), &Placements::named_by(db, table));
     timed(db, Stage::Hash, &schema[table].name.text, || {
-        let fields = StructId::all(schema).map(|id| shared_fields(schema, id)).collect::<Vec<_>>();
+        let shared_chunks = Vec::from_iter(ChunkId::all(schema).map(|chunk| is_everywhere(schema, chunk)));
+        let fields = &Vec::from_iter(StructId::all(schema).map(|id| shared_fields(schema, id)));
         let has_secrets = schema.targets.iter().any(|target| !target.hidden.is_empty());
-        let shared_tables = schema.tables.iter().map(|table| is_shared(schema, &table.only)).collect();
-        let mut stream =
-            Stream { db, schema, fields: &fields, shared_tables, has_secrets, bytes: Vec::new() };
-        let (mut hasher, mut has_rows) = (blake3::Hasher::new(), false);
-        stream.number(schema[table].name.id);
-        for (row, number) in rows.rows().zip(0..) {
-            if placement.chunk(number).is_some_and(|chunk| shared_chunks[chunk.index()]) {
-                stream.record(row, schema[table].row);
-                has_rows = true;
+        let shared_tables = &Vec::from_iter(schema.tables.iter().map(|table| is_shared(schema, &table.only)));
+        let hash_part = |part: &LinkedSegment| {
+            let mut stream = Stream { schema, placements, fields, shared_tables, has_secrets, bytes: Vec::new() };
+            let mut hash = RowsHash::default();
+            for (&index, number) in part.segment.block.rows.iter().zip(part.first_row..) {
+                if placement.chunk(number).is_some_and(|chunk| shared_chunks[chunk.index()]) {
+                    stream.bytes.clear();
+                    stream.record(LinkedSlot { owner: part, index }, schema[table].row);
+                    hash = hash.then(RowsHash { rows: 1, sum: XxHash3_128::oneshot(&stream.bytes) });
+                }
             }
-            if stream.bytes.len() >= BUFFER_SIZE {
-                hasher.update(stream.bytes.drain(..BUFFER_SIZE).as_slice());
-            }
-        }
-        has_rows.then(|| hasher.update(&stream.bytes).finalize().into())
+            hash
+        };
+        let jobs = if rows.size() > FRAGMENT_SIZE { db.jobs() } else { 1 };
+        parallel::map(jobs, &rows.parts, hash_part).into_iter().fold(RowsHash::default(), RowsHash::then)
     })
 }
 
@@ -98,11 +116,11 @@ fn shared_fields(schema: &Schema, id: StructId) -> SharedFields<'_> {
 }
 
 struct Stream<'a, 'db> {
-    db: &'db dyn Db,
     schema: &'db Schema,
+    placements: &'a Placements<'db>,
     /// By struct.
     fields: &'a [SharedFields<'db>],
-    shared_tables: Vec<bool>,
+    shared_tables: &'a [bool],
     has_secrets: bool,
     bytes: Vec<u8>,
 }
@@ -193,6 +211,6 @@ impl<'db> Stream<'_, 'db> {
     fn is_known_to_all(&self, table: TableId, row: u32) -> bool {
         let is_secret = |chunk| self.schema.targets.iter().any(|target| target.hidden.contains(&chunk));
         self.shared_tables[table.index()]
-            && !(self.has_secrets && placement(self.db, table).chunk(row).is_some_and(is_secret))
+            && !(self.has_secrets && self.placements[table].chunk(row).is_some_and(is_secret))
     }
 }

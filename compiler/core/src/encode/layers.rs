@@ -84,7 +84,7 @@ pub(crate) fn kit_id(schema_id: u64, sections: &[Section]) -> u64 {
 }
 
 /// `earlier` is the section of the build that mods lie on.
-pub(super) fn origins_section(db: &dyn Db, target: TargetId, earlier: Option<&Section>) -> Option<Section> {
+pub(crate) fn origins_section(db: &dyn Db, target: TargetId, earlier: Option<&Section>) -> Option<Section> {
     let mut all = earlier.and_then(|it| serde_json::from_slice(&it.bytes).ok()).unwrap_or(json!({}));
     let tables = layout(db, target).tables.iter().filter(|&&table| !layers_on(db, table).is_empty());
     for &table in tables {

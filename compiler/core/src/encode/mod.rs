@@ -2,45 +2,56 @@
 
 mod data;
 mod describe;
+mod fragments;
 mod gameplay;
 mod indexes;
 mod layers;
 mod pack;
 mod pool;
+mod repeats;
 mod runs;
 mod stories;
-mod strings;
 mod tag_files;
 mod texts;
 
-pub(crate) use data::stored_number;
+pub(crate) use data::{Encoding, stored_number};
+use datac_host::parallel;
 use datac_schema::archive::Part;
-pub(crate) use gameplay::{gameplay_hash, shared_tables, table_hash};
-pub(crate) use layers::{formulas_section, kit_id};
+pub(crate) use fragments::{Fragment, join};
+pub(crate) use gameplay::{RowsHash, modded_hash, rows_hash, shared_tables, whole_hash};
+pub(crate) use indexes::with_indexes;
+pub(crate) use layers::{formulas_section, kit_id, origins_section};
 pub use pack::PackFile;
-pub(crate) use pack::{data_pack, described, part_size, set_file};
+pub(crate) use pack::{described, part_size};
 pub use pool::Pool;
+pub(crate) use repeats::{bucketed, find_repeats};
 pub(crate) use stories::plural_section;
 pub(crate) use tag_files::{TAG_FILE_MARK, tag_file};
 pub use texts::escaped;
-pub(crate) use texts::{earlier_text_key, for_each_text, has_text, text_id};
+pub(crate) use texts::{earlier_text_key, for_each_text, text_id};
 
 use crate::db::timings::{Stage, timed};
 use crate::db::{Db, apply, kept_query};
 use crate::project::schema;
-use crate::select::{Slice, layout};
+use crate::select::Slice;
 
-/// `None` if the rows would not fit in a pack.
+/// About how many bytes of typed rows one core encodes at a time.
+const FRAGMENT_SIZE: usize = 2 << 20;
+
+/// From a table that is in memory whole. `None` if the rows would not fit in a pack.
 #[apply(kept_query)]
-pub(crate) fn encode_slice(db: &dyn Db, slice: Slice) -> Option<Part> {
-    let (schema, layout) = (schema(db), layout(db, slice.audience));
+pub(crate) fn whole_part(db: &dyn Db, slice: Slice) -> Option<Part> {
     let table = crate::compute::finished(db, slice.edition);
-    timed(db, Stage::Encode, &schema[slice.edition.table].name.text, || {
-        let placement = crate::tables::placement(db, slice.edition.table);
+    timed(db, Stage::Encode, &schema(db)[slice.edition.table].name.text, || {
+        let (placement, encoding) = (crate::tables::placement(db, slice.edition.table), Encoding::new(db, slice));
         let rows: Vec<u32> =
             (0..table.len as u32).filter(|&row| placement.chunk(row) == Some(slice.chunk)).collect();
-        let data = data::encode(db, slice, layout, table, &rows)?;
-        let mut part = indexes::with_indexes(db, slice, layout, table, &rows, data);
+        let shares = rows.chunks(table.len / (table.size() / FRAGMENT_SIZE + 1) + 1);
+        let fragments = parallel::map(db.jobs(), shares, |rows| encoding.fragment(table, rows));
+        let data = join(db.jobs(), &fragments.iter().map(Option::as_ref).collect::<Option<Vec<_>>>()?)?;
+        drop(fragments);
+        let mut part = with_indexes(db, slice, rows.len(), data);
+        part.sections.extend(indexes::alias_section(db, slice, &rows));
         part.sections.extend(stories::sections(db, slice, table, &rows));
         part.sections.extend(layers::given_section(db, slice, &rows));
         Some(part)

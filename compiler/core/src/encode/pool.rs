@@ -1,24 +1,21 @@
-//! A table's strings: each once, in order of first use, and ending in NUL so that C can use it in place.
+//! Strings: each once, in order of first use, and ending in NUL so that C can use it in place.
 
 use std::hash::BuildHasher;
 
 use foldhash::fast::FixedState;
+use hashbrown::HashTable;
+use hashbrown::hash_table::Entry;
 
-/// The hash table is our own because a large one spends its time waiting for memory, and
-/// [`add_all`](Self::add_all) has to ask for many slots at once.
 pub struct Pool {
     pub bytes: Vec<u8>,
-    slots: Vec<Known>,
-    count: usize,
+    /// Where each string starts, and then where the next would.
+    pub(super) starts: Vec<u32>,
+    /// For each string, half of its hash above its number.
+    pub(super) entries: Vec<u64>,
+    table: HashTable<u64>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-struct Known {
-    hash: u32,
-    start: u32,
-}
-
-const FREE: Known = Known { hash: 0, start: u32::MAX };
+pub(super) const HASH_BITS: u64 = !(u32::MAX as u64);
 
 impl Default for Pool {
     fn default() -> Self {
@@ -26,72 +23,40 @@ impl Default for Pool {
     }
 }
 
-#[inline]
-fn hash_of(text: &[u8]) -> u32 {
-    FixedState::default().hash_one(text) as u32
-}
-
 impl Pool {
     pub(super) fn with_capacity(strings: usize, bytes: usize) -> Self {
-        Self { bytes: Vec::with_capacity(bytes), slots: vec![FREE; strings * 3 / 2 + 16], count: 0 }
+        let mut starts = Vec::with_capacity(strings + 1);
+        starts.push(0);
+        let (entries, table) = (Vec::with_capacity(strings), HashTable::with_capacity(strings));
+        Self { bytes: Vec::with_capacity(bytes), starts, entries, table }
     }
 
     /// The string's offset in the pool.
     pub fn add(&mut self, text: &[u8]) -> u32 {
-        self.add_hashed(text, hash_of(text))
+        let number = self.number(text);
+        self.starts[number as usize]
     }
 
-    pub(super) fn add_all(&mut self, texts: &[impl AsRef<[u8]>], offsets: &mut Vec<u32>) {
-        const AT_ONCE: usize = 64;
-        for texts in texts.chunks(AT_ONCE) {
-            let mut hashes = [0; AT_ONCE];
-            hashes.iter_mut().zip(texts).for_each(|(hash, text)| *hash = hash_of(text.as_ref()));
-            // These reads do not depend on each other, so their waits overlap.
-            std::hint::black_box(hashes.iter().fold(0, |all, &hash| all | self.slots[self.home(hash)].hash));
-            offsets.extend(texts.iter().zip(hashes).map(|(text, hash)| self.add_hashed(text.as_ref(), hash)));
-        }
-    }
-
+    /// How many different strings were added before this one first was.
     #[inline]
-    fn home(&self, hash: u32) -> usize {
-        ((u64::from(hash) * self.slots.len() as u64) >> 32) as usize
-    }
-
-    /// The first slot for this hash that is free or that `is_wanted`.
-    #[inline]
-    fn probe(&self, hash: u32, is_wanted: impl Fn(Known) -> bool) -> usize {
-        let mut slot = self.home(hash);
-        while self.slots[slot] != FREE && !is_wanted(self.slots[slot]) {
-            slot = if slot + 1 == self.slots.len() { 0 } else { slot + 1 };
-        }
-        slot
-    }
-
-    #[inline]
-    fn add_hashed(&mut self, text: &[u8], hash: u32) -> u32 {
-        if self.count * 4 > self.slots.len() * 3 {
-            self.grow();
-        }
-        let is_same = |known: Known| {
-            known.hash == hash
-                && matches!(self.bytes[known.start as usize..].strip_prefix(text), Some([0, ..]))
+    pub(super) fn number(&mut self, text: &[u8]) -> u32 {
+        let Self { bytes, starts, entries, table } = self;
+        let hash = FixedState::default().hash_one(text) & HASH_BITS;
+        let spread = |entry: &u64| entry & HASH_BITS | entry >> 32;
+        let is_same = |&entry: &u64| {
+            let number = entry as u32 as usize;
+            entry & HASH_BITS == hash && bytes.get(starts[number] as usize..starts[number + 1].wrapping_sub(1) as usize) == Some(text)
         };
-        let slot = self.probe(hash, is_same);
-        if self.slots[slot] == FREE {
-            self.slots[slot] = Known { hash, start: self.bytes.len() as u32 };
-            self.count += 1;
-            self.bytes.extend_from_slice(text);
-            self.bytes.push(0);
-        }
-        self.slots[slot].start
-    }
-
-    #[cold]
-    fn grow(&mut self) {
-        let larger = vec![FREE; self.slots.len() * 2];
-        for known in std::mem::replace(&mut self.slots, larger).into_iter().filter(|&known| known != FREE) {
-            let slot = self.probe(known.hash, |_| false);
-            self.slots[slot] = known;
+        match table.entry(spread(&hash), is_same, spread) {
+            Entry::Occupied(known) => *known.get() as u32,
+            Entry::Vacant(free) => {
+                let number = entries.len() as u32;
+                entries.push(*free.insert(hash | u64::from(number)).get());
+                bytes.extend_from_slice(text);
+                bytes.push(0);
+                starts.push(bytes.len() as u32);
+                number
+            }
         }
     }
 }
@@ -103,12 +68,11 @@ mod tests {
     #[test]
     fn holds_each_string_once_however_it_grows() {
         let texts: Vec<String> = (0..20_000).map(|number| (number * 7 % 5_000).to_string()).collect();
-        let (mut pool, mut offsets) = (Pool::default(), Vec::new());
-        pool.add_all(&texts, &mut offsets);
+        let mut pool = Pool::default();
+        let offsets = Vec::from_iter(texts.iter().map(|text| pool.add(text.as_bytes())));
         assert_eq!(pool.bytes, (texts[..5_000].join("\0") + "\0").as_bytes());
         for (text, offset) in texts.iter().zip(offsets) {
             assert!(pool.bytes[offset as usize..].starts_with(format!("{text}\0").as_bytes()));
-            assert_eq!(pool.add(text.as_bytes()), offset);
         }
     }
 }

@@ -1,24 +1,29 @@
 //! The bytes of a table's data as they are written: its rows, then a run of records for each type that
 //! they point at, then its strings. Runs have one stride each, which is what keeps a hotfix small.
 
-use std::borrow::Cow;
-use std::thread::Scope;
-
 use datac_loader::format::MAX_PACK_SIZE;
 use datac_schema::layout::Layout;
 use datac_schema::model::{LinkId, Schema, StructId, Type};
 use foldhash::HashMap;
 
-use super::strings::{Expected, Pooled, Strings};
+use super::{Fragment, Pool, bucketed};
 
 /// What a run holds.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Records<'s> {
-    /// The elements of a list, the entries of a map, or the points of a curve.
-    Of(&'s Type),
+pub(super) enum Records {
+    /// The elements of a list, the entries of a map, or the points of a curve, by the address of that type in the
+    /// schema.
+    Of(usize),
     /// Optional structs and unions' variants.
     Struct(StructId),
     Keys(LinkId),
+}
+
+impl Records {
+    #[inline]
+    pub(super) fn of(ty: &Type) -> Self {
+        Self::Of(std::ptr::from_ref(ty).addr())
+    }
 }
 
 /// A place in one of the runs.
@@ -37,34 +42,36 @@ impl Cursor {
     }
 }
 
-pub(super) struct Runs<'scope, 'db> {
-    numbers: HashMap<Records<'db>, u32>,
+pub(super) struct Runs<'a> {
+    numbers: &'a RunNumbers,
     runs: Vec<Vec<u8>>,
-    /// Offsets that are still relative to the run that they lead into.
+    /// Each place that holds an offset in a run, with that run. A string's number counts as one in a last run.
     pointers: Vec<(Cursor, u32)>,
-    strings: Strings<'scope, 'db>,
-    /// Where each string's offset is to go.
-    string_pointers: Vec<Cursor>,
+    strings: Pool,
+}
+
+pub(super) struct RunNumbers {
+    by_records: HashMap<Records, u32>,
+    count: u32,
 }
 
 /// The runs are in the order of the schema, so that no edit to the rows can reorder them. What does not ship
 /// has no say, as a kit does not know of it.
-pub(super) fn run_numbers<'s>(
-    schema: &'s Schema,
-    layout: &Layout,
-    structs: Vec<StructId>,
-) -> HashMap<Records<'s>, u32> {
-    let mut numbers = HashMap::default();
-    let mut add = |records| {
-        let next = numbers.len() as u32 + 1;
-        numbers.entry(records).or_insert(next);
+pub(super) fn run_numbers(schema: &Schema, layout: &Layout, structs: Vec<StructId>) -> RunNumbers {
+    let (mut numbers, mut first_alike) = (RunNumbers { by_records: HashMap::default(), count: 1 }, HashMap::default());
+    let mut add = |records, alike| {
+        let number = *numbers.by_records.entry(alike).or_insert(numbers.count);
+        numbers.by_records.insert(records, number);
+        numbers.count = numbers.count.max(number + 1);
     };
     for id in structs {
-        add(Records::Struct(id));
+        add(Records::Struct(id), Records::Struct(id));
         for field in layout.of(id).fields.iter().map(|placed| &schema[id].fields[placed.position]) {
             field.ty.visit(&mut |ty| match ty {
-                Type::List(_) | Type::Map(..) | Type::Curve(_) => add(Records::Of(ty)),
-                Type::Link(link) => add(Records::Keys(*link)),
+                Type::List(_) | Type::Map(..) | Type::Curve(_) => {
+                    add(Records::of(ty), *first_alike.entry(ty).or_insert(Records::of(ty)))
+                }
+                Type::Link(link) => add(Records::Keys(*link), Records::Keys(*link)),
                 _ => {}
             });
         }
@@ -72,42 +79,36 @@ pub(super) fn run_numbers<'s>(
     numbers
 }
 
-impl<'scope, 'db: 'scope> Runs<'scope, 'db> {
-    pub(super) fn new(
-        numbers: HashMap<Records<'db>, u32>,
-        rows_size: usize,
-        expected: Expected,
-        other_core: Option<&'scope Scope<'scope, '_>>,
-    ) -> Self {
-        let mut runs = vec![Vec::new(); numbers.len() + 1];
-        // All the rest goes after the rows in the end.
-        runs[0].reserve_exact(rows_size + expected.bytes);
-        runs[0].resize(rows_size, 0);
-        let (strings, string_pointers) =
-            (Strings::new(expected, other_core), Vec::with_capacity(expected.strings));
-        Self { numbers, runs, pointers: Vec::new(), strings, string_pointers }
+impl<'a> Runs<'a> {
+    pub(super) fn new(numbers: &'a RunNumbers, rows_size: usize, strings: Pool) -> Self {
+        let mut runs = vec![Vec::new(); numbers.count as usize];
+        runs[0] = vec![0; rows_size];
+        Self { numbers, runs, pointers: Vec::with_capacity(2 * strings.entries.capacity()), strings }
     }
 
     /// `None` if it is too large for a pack.
-    pub(super) fn finish(self) -> Option<Vec<u8>> {
-        let Self { mut runs, pointers, strings, string_pointers, .. } = self;
-        let Pooled { pool, offsets } = strings.finish();
-        let sizes = runs.iter().map(Vec::len);
-        let starts: Vec<usize> =
-            sizes.clone().scan(0, |end, size| Some(std::mem::replace(end, *end + size))).collect();
-        let pool_start: usize = sizes.sum();
-        let size = Some(pool_start + pool.bytes.len()).filter(|&size| size <= MAX_PACK_SIZE)?;
-        let into_runs = pointers.into_iter().map(|(to, run)| (to, starts[run as usize] as u32));
-        let into_pool = string_pointers.into_iter().zip(offsets).map(|(to, at)| (to, pool_start as u32 + at));
-        for (Cursor { run, at }, more) in into_runs.chain(into_pool) {
-            let offset = runs[run as usize][at as usize..].first_chunk_mut()?;
-            *offset = (u32::from_le_bytes(*offset) + more).to_le_bytes();
+    pub(super) fn finish(self) -> Option<Fragment> {
+        let Self { runs, pointers, strings, .. } = self;
+        let mut starts = vec![0];
+        runs.iter().for_each(|run| starts.push(starts[starts.len() - 1] + run.len()));
+        let size = starts[runs.len()];
+        (size + runs.len() + strings.bytes.len() <= MAX_PACK_SIZE).then_some(())?;
+        let (mut records, mut addresses) = (runs.concat(), vec![0_u8; size.div_ceil(64) * 8]);
+        for (to, run) in pointers {
+            let at = starts[to.run as usize] + to.at as usize;
+            let offset = records[at..].first_chunk_mut()?;
+            *offset = (u32::from_le_bytes(*offset) + starts[run as usize] as u32 + run).to_le_bytes();
+            addresses[at / 8] |= 1 << (at % 8);
         }
-        let mut data = std::mem::take(&mut runs[0]);
-        data.reserve_exact(size - data.len());
-        runs.iter().chain([&pool.bytes]).for_each(|run| data.extend_from_slice(run));
-        data.shrink_to_fit();
-        Some(data)
+        Some(Fragment {
+            records: records.into(),
+            run_ends: Vec::from_iter(starts[1..].iter().flat_map(|&end| (end as u32).to_le_bytes())).into(),
+            addresses: addresses.into(),
+            // A copy is an exact fit, and the allocator can use the pool's memory for the next fragment.
+            strings: strings.bytes.to_vec().into(),
+            string_starts: Vec::from_iter(strings.starts.iter().map(|start| start.to_le_bytes())).into_flattened().into(),
+            string_entries: bucketed(&strings.entries),
+        })
     }
 
     #[inline(always)]
@@ -146,18 +147,17 @@ impl<'scope, 'db: 'scope> Runs<'scope, 'db> {
     }
 
     #[inline(always)]
-    pub(super) fn put_bytes(&mut self, to: Cursor, bytes: impl Into<Cow<'db, [u8]>>) {
-        let bytes = bytes.into();
+    pub(super) fn put_bytes(&mut self, to: Cursor, bytes: &[u8]) {
         if !bytes.is_empty() {
-            self.put(to.skip(4), (bytes.len() as u32).to_le_bytes());
-            self.string_pointers.push(to);
-            self.strings.add(bytes);
+            let number = self.strings.number(bytes);
+            self.put(to, (u64::from(number) | (bytes.len() as u64) << 32).to_le_bytes());
+            self.pointers.push((to, self.numbers.count));
         }
     }
 
     #[inline]
-    pub(super) fn allocate(&mut self, records: Records<'db>, size: usize) -> Cursor {
-        let run = self.numbers[&records];
+    pub(super) fn allocate(&mut self, records: Records, size: usize) -> Cursor {
+        let run = self.numbers.by_records[&records];
         let bytes = &mut self.runs[run as usize];
         bytes.resize(bytes.len() + size, 0);
         Cursor { run, at: (bytes.len() - size) as u32 }

@@ -9,10 +9,6 @@ use crate::link::{LinkedSlot, member};
 use crate::rows::{Step, children, row_key_text, show};
 use crate::select::Slice;
 
-pub(crate) fn has_text(schema: &Schema, table: TableId) -> bool {
-    schema.nested_fields(table).any(|field| *field.ty.leaf() == Type::Text)
-}
-
 /// 0 stands for text that is not translated.
 pub(crate) fn text_id(key: &str) -> u64 {
     name_id(key).max(1)

@@ -17,7 +17,7 @@ pub use tag_registry::{Home, Tags, is_under, tags};
 use crate::db::timings::{Stage, timed};
 use crate::db::{Db, apply, query};
 use crate::project::schema;
-use crate::rows::{Block, Edition, KeyBytes, LinkUse, Segment, Slot, State, show};
+use crate::rows::{Block, Edition, KeyBytes, LinkUse, Rows, Segment, Slot, State, show};
 use crate::tables::{Keys, find_renamed, is_layered, keys, pieces, rows};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -101,6 +101,11 @@ impl Linked {
             .flat_map(|part| part.segment.block.rows.iter().map(move |&index| Slot { owner: part, index }))
     }
 
+    /// About how many bytes a copy of all its values takes.
+    pub(crate) fn size(&self) -> usize {
+        self.parts.iter().map(|part| part.segment.block.size()).sum()
+    }
+
     #[inline]
     pub fn row(&self, number: u32) -> LinkedSlot<'_> {
         let part = &self.parts[self.parts.partition_point(|part| part.first_row <= number) - 1];
@@ -117,9 +122,13 @@ impl Linked {
 pub(crate) fn linked(db: &dyn Db, edition: Edition) -> Linked {
     // Each layer is checked in turn, and most of a large table is the same under all of them.
     let shared = if is_layered(db, edition) { &linked_pieces(db, edition.table)[..] } else { &[] };
+    link_rows(db, edition.table, rows(db, edition), shared)
+}
+
+/// Those of the segments that are among `shared` are not linked again.
+pub(crate) fn link_rows(db: &dyn Db, table: TableId, rows: &Rows, shared: &[LinkedSegment]) -> Linked {
     let shared: HashMap<_, _> = shared.iter().map(|piece| (Arc::as_ptr(&piece.as_typed), piece)).collect();
-    let (schema, rows) = (schema(db), rows(db, edition));
-    timed(db, Stage::Link, &schema[edition.table].name.text, || {
+    timed(db, Stage::Link, &schema(db)[table].name.text, || {
         let (mut linker, mut parts, mut len) = (Linker::new(db), Vec::new(), 0);
         for segment in &rows.segments {
             let (position, first_row) = (parts.len(), len as u32);

@@ -10,7 +10,8 @@ use datac_schema::model::{ChunkId, TableId, TargetId};
 use super::mods::ShippedWords;
 use super::{catalogs, texts, translate};
 use crate::db::{Db, apply, query};
-use crate::encode::{PackFile, Pool, has_text, plural_section};
+use crate::encode::{PackFile, Pool, plural_section};
+use crate::tables::has_text;
 use crate::project::schema;
 use crate::select::slices;
 

@@ -231,6 +231,11 @@ impl<Place: Copy + Default> BlockBuilder<Place> {
         self.block.bits.len().max(self.block.text.len()) < i32::MAX as usize
     }
 
+    /// For a block that is soon dropped.
+    pub(crate) fn into_inner(self) -> (Block, Vec<Place>) {
+        (self.block, self.places.unwrap_or_default())
+    }
+
     /// The copy is an exact fit. The allocator keeps all of an array that shrinks by less than half.
     pub fn finish(self) -> (Block, Vec<Place>) {
         (self.block.clone(), self.places.unwrap_or_default())

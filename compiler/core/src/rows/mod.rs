@@ -62,6 +62,8 @@ pub struct Segment {
     pub position: usize,
     /// As in Unreal, its keys and references ignore case.
     pub ignores_case: bool,
+    /// It was typed without the rest of its file, and so can be its places.
+    pub is_stretch: bool,
     pub merged: Option<Arc<Merged>>,
 }
 

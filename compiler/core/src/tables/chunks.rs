@@ -66,3 +66,26 @@ impl Placement {
         }
     }
 }
+
+/// Those of the tables that one table's rows can name.
+pub(crate) struct Placements<'db>(Vec<&'db Placement>);
+
+impl<'db> Placements<'db> {
+    pub(crate) fn named_by(db: &'db dyn Db, table: TableId) -> Self {
+        let schema = schema(db);
+        let mut all = vec![&Placement::Whole(ChunkId::BASE); schema.tables.len()];
+        for &other in schema.links_of(table).into_iter().flat_map(|link| schema[link].tables()) {
+            all[other.index()] = placement(db, other);
+        }
+        Self(all)
+    }
+}
+
+impl std::ops::Index<TableId> for Placements<'_> {
+    type Output = Placement;
+
+    #[inline]
+    fn index(&self, table: TableId) -> &Placement {
+        self.0[table.index()]
+    }
+}

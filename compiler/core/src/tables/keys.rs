@@ -4,6 +4,9 @@
 use std::hash::{Hash, Hasher};
 use std::sync::OnceLock;
 
+use datac_host::cache::Cache;
+use datac_host::fingerprint::Fingerprint;
+use datac_schema::archive::SharedBytes;
 use datac_loader::KeyPart;
 use datac_loader::format::{MAX_KEY_PARTS, key_hash, murmur64a};
 use datac_schema::model::{Schema, TableId, Type};
@@ -13,10 +16,11 @@ use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 
 use crate::db::timings::{Stage, timed};
-use crate::db::{Db, apply, boundary_query};
+use crate::db::{Db, Keep, apply, boundary_query, fan_out, kept_query};
 use crate::project::schema;
 use crate::rows::{Edition, KeyBytes, Rows};
-use crate::tables::rows;
+use crate::tables::{are_settled, rows, stretch_rows, stretches};
+use crate::typing::{Habits, Stretch};
 
 pub(crate) const COLLISION: &str =
     "this key has the same 64-bit hash as another, so a game could not tell them apart";
@@ -26,31 +30,24 @@ pub struct Keys {
     bytes: Vec<u8>,
     /// Where each row's key ends in `bytes`. One that has failed is empty.
     ends: Vec<usize>,
-    index: HashTable<u32>,
+    /// After most edits the keys are the same, and nothing looks one up.
+    index: OnceLock<Index>,
     /// The first and the last row of each key in lower case.
     folded: OnceLock<HashMap<KeyBytes, (u32, u32)>>,
-    /// Each row whose key an earlier row has, with that row.
-    pub duplicates: Vec<(u32, u32)>,
-    /// The same for different keys that share a hash, which a handle could not tell apart.
-    pub collisions: Vec<(u32, u32)>,
     pub incomplete: bool,
     pub(crate) ignores_case: bool,
+}
+
+struct Index {
+    rows: HashTable<u32>,
+    duplicates: Vec<(u32, u32)>,
+    collisions: Vec<(u32, u32)>,
 }
 
 impl Keys {
     /// All that the rest is worked out from.
     fn essence(&self) -> (&[Type], &[u8], &[usize], bool, bool) {
-        let Self {
-            types,
-            bytes,
-            ends,
-            incomplete,
-            ignores_case,
-            index: _,
-            folded: _,
-            duplicates: _,
-            collisions: _,
-        } = self;
+        let Self { types, bytes, ends, incomplete, ignores_case, index: _, folded: _ } = self;
         (types, bytes, ends, *incomplete, *ignores_case)
     }
 }
@@ -69,14 +66,78 @@ impl Hash for Keys {
 
 #[apply(boundary_query)]
 pub fn keys(db: &dyn Db, table: TableId) -> Keys {
-    let (schema, rows) = (schema(db), rows(db, Edition::plain(table)));
-    timed(db, Stage::Keys, &schema[table].name.text, || Keys::new(schema, table, rows))
+    let schema = schema(db);
+    timed(db, Stage::Keys, &schema[table].name.text, || {
+        streamed_keys(db, table).unwrap_or_else(|| Keys::new(schema, table, rows(db, Edition::plain(table))))
+    })
 }
+
+fn streamed_keys(db: &dyn Db, table: TableId) -> Option<Keys> {
+    let stretches = stretches(db, table)?;
+    let all = fan_out(db, stretches.iter().map(|it| &it.0), stretch_keys);
+    let all: Vec<&StretchKeys> = all.into_iter().map(Option::as_ref).collect::<Option<_>>()?;
+    are_settled(stretches, all.iter().map(|part| &part.habits)).then_some(())?;
+    let mut keys = Keys::new(schema(db), table, &Rows::default());
+    for part in all {
+        let (start, ends) = (keys.bytes.len(), part.ends.as_chunks().0);
+        keys.ends.extend(ends.iter().map(|&end| start + u32::from_le_bytes(end) as usize));
+        keys.bytes.extend_from_slice(&part.bytes);
+        keys.incomplete |= part.incomplete;
+    }
+    Some(keys)
+}
+
+struct StretchKeys {
+    habits: Habits,
+    incomplete: bool,
+    bytes: SharedBytes,
+    ends: SharedBytes,
+}
+
+/// So that salsa asks for the other stretches on all cores, and does not check them one by one.
+impl PartialEq for StretchKeys {
+    fn eq(&self, _: &Self) -> bool {
+        false
+    }
+}
+
+impl Keep for Option<StretchKeys> {
+    fn load(cache: &Cache, key: Fingerprint) -> Option<Self> {
+        let ((habits, incomplete), pieces) = cache.get_blob(key)?;
+        let [bytes, ends] = pieces.try_into().ok()?;
+        Some(Some(StretchKeys { habits, incomplete, bytes, ends }))
+    }
+
+    fn store(&self, cache: &Cache, key: Fingerprint) {
+        if let Some(StretchKeys { habits, incomplete, bytes, ends }) = self {
+            cache.put_blob(key, &(habits, incomplete), vec![bytes.clone(), ends.clone()]);
+        }
+    }
+}
+
+/// Apart from all else that is made of a stretch, since that may need these very keys.
+#[apply(kept_query)]
+fn stretch_keys(db: &dyn Db, stretch: Stretch) -> Option<StretchKeys> {
+    let (schema, (rows, habits, _)) = (schema(db), stretch_rows(db, &stretch)?);
+    let Keys { bytes, ends, incomplete, .. } = Keys::new(schema, schema[stretch.source].table, &rows);
+    let ends = Vec::from_iter(ends.into_iter().flat_map(|end| (end as u32).to_le_bytes()));
+    Some(StretchKeys { habits, incomplete, bytes: bytes.into(), ends: ends.into() })
+}
+
+/// A hash of each key that has not failed. Two are equal just when the keys' handles would be.
+pub(crate) fn key_hashes(schema: &Schema, table: TableId, rows: &Rows) -> Vec<u64> {
+    let (mut key, types) = (KeyBytes::default(), &schema[table].key_parts);
+    let hash = |row| key.set_row(schema, table, row).then(|| hash_of(&key.0, types));
+    let hashes = rows.iter().filter(|_| !types.is_empty()).filter_map(hash);
+    hashes.map(|hash| hash.wrapping_mul(GOLDEN)).collect()
+}
+
+const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
 
 /// A lone integer is its own hash, which a hash table needs spread out.
 #[inline]
 fn spread(hash: u64) -> u64 {
-    let product = u128::from(hash) * 0x9e37_79b9_7f4a_7c15;
+    let product = u128::from(hash) * u128::from(GOLDEN);
     product as u64 ^ (product >> 64) as u64
 }
 
@@ -101,28 +162,40 @@ impl Keys {
             types: schema[table].key_parts.clone(),
             bytes: Vec::new(),
             ends: Vec::with_capacity(count),
-            index: HashTable::with_capacity(count),
+            index: OnceLock::new(),
             folded: OnceLock::new(),
-            duplicates: Vec::new(),
-            collisions: Vec::new(),
             incomplete: rows.incomplete,
             ignores_case: rows.segments.iter().any(|segment| segment.ignores_case),
         };
-        let (mut key, mut hashes) = (KeyBytes::default(), Vec::with_capacity(count));
+        let mut key = KeyBytes::default();
         for row in rows.iter().take(count) {
             if key.set_row(schema, table, row) {
                 keys.bytes.extend_from_slice(&key.0);
             }
             keys.ends.push(keys.bytes.len());
-            hashes.push(hash_of(&key.0, &keys.types));
         }
-        keys.fill_index(&hashes);
         keys
     }
 
+    /// Each row whose key an earlier row has, with that row.
+    pub fn duplicates(&self) -> &[(u32, u32)] {
+        &self.index().duplicates
+    }
+
+    /// The same for different keys that share a hash, which a handle could not tell apart.
+    pub(crate) fn collisions(&self) -> &[(u32, u32)] {
+        &self.index().collisions
+    }
+
+    #[inline]
+    fn index(&self) -> &Index {
+        self.index.get_or_init(|| self.new_index())
+    }
+
     /// The hashes are those that a pack's index and a game's handles have.
-    fn fill_index(&mut self, hashes: &[u64]) {
-        let mut index = std::mem::take(&mut self.index);
+    fn new_index(&self) -> Index {
+        let hashes = Vec::from_iter((0..self.len() as u32).map(|row| self.hash_of(row)));
+        let (mut index, mut duplicates, mut collisions) = (HashTable::with_capacity(self.len()), Vec::new(), Vec::new());
         for row in 0..self.ends.len() as u32 {
             let hash_of_row = |row: &u32| hashes[*row as usize];
             if self.key(row).is_empty() {
@@ -144,12 +217,12 @@ impl Keys {
             if let Some(first) = same_but_for_case
                 .or(Some(first).filter(|&first| first != row && self.key(first) == self.key(row)))
             {
-                self.duplicates.push((row, first));
+                duplicates.push((row, first));
             } else if first != row {
-                self.collisions.push((row, first));
+                collisions.push((row, first));
             }
         }
-        self.index = index;
+        Index { rows: index, duplicates, collisions }
     }
 
     #[inline]
@@ -162,13 +235,13 @@ impl Keys {
     #[inline]
     pub fn find(&self, key: &KeyBytes, ignores_case: bool) -> Option<u32> {
         let exact =
-            self.index.find(spread(hash_of(&key.0, &self.types)), |&row| self.key(row) == key.0).copied();
+            self.index().rows.find(spread(hash_of(&key.0, &self.types)), |&row| self.key(row) == key.0).copied();
         exact.or_else(|| (ignores_case || self.ignores_case).then(|| self.find_folded(&key.0))?)
     }
 
     /// The row that a handle with this hash finds.
     pub(super) fn with_hash(&self, hash: u64) -> Option<u32> {
-        self.index.find(spread(hash), |&row| self.hash_of(row) == hash).copied()
+        self.index().rows.find(spread(hash), |&row| self.hash_of(row) == hash).copied()
     }
 
     /// What the row's handle holds.

@@ -44,7 +44,7 @@ pub(super) fn inherited(db: &dyn Db, table: TableId, written: Rows) -> Rows {
     });
     // A duplicate among the rows that ship is reported with those of every other table.
     for [row, first] in
-        keys.duplicates.iter().map(|pair| [pair.0, pair.1].map(|at| family.rows[at as usize].slot))
+        keys.duplicates().iter().map(|pair| [pair.0, pair.1].map(|at| family.rows[at as usize].slot))
     {
         if is_abstract(schema, row) || is_abstract(schema, first) {
             family.diagnostics.push(duplicate_key(&mut family.locator, schema, table, row, first));

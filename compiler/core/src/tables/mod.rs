@@ -13,6 +13,7 @@ mod parents;
 mod pieces;
 mod shipped;
 mod stack;
+mod streamed;
 mod written;
 
 use std::sync::Arc;
@@ -20,15 +21,16 @@ use std::sync::Arc;
 pub(crate) use aliases::renamed_row;
 pub use aliases::{Aliases, aliases};
 pub use chunks::Placement;
-pub(crate) use chunks::placement;
+pub(crate) use chunks::{Placements, placement};
 use datac_schema::diagnostic::{Code, Diagnostic, Severity, quote};
 use datac_schema::model::{Schema, SourceId, TableId, Type};
-pub(crate) use keys::COLLISION;
+pub(crate) use keys::{COLLISION, key_hashes};
 pub use keys::{Keys, keys};
 pub use origins::{Origin, origins};
 pub(crate) use pieces::pieces;
 pub(crate) use shipped::{Overridables, shipped_aliases, shipped_part, shipped_rows};
 pub(crate) use stack::own_keys;
+pub(crate) use streamed::{are_settled, has_text, may_be_streamed, stretch_rows, stretches};
 pub(crate) use written::{Edit, edits, layer_rows};
 
 use crate::db::timings::{Stage, timed};

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use datac_host::fingerprint::Fingerprint;
 use datac_read::csv::{Cell, Delimiters, RecordSource, Records};
 use datac_read::sparse::Sparse;
 use datac_read::tape::{Kind, Tape};
@@ -57,6 +58,14 @@ pub(super) fn csv_columns<'s>(
 }
 
 impl<'s> GridLayout<Records<'s>> {
+    /// Of all that the header and the first records decide for the rest.
+    pub(super) fn fingerprint(&self, text: &str, reading: &Reading<'_>) -> Fingerprint {
+        let header = Header::new(reading, &self.headings, &mut Tape::new(text));
+        let headings = Vec::from_iter(self.headings.iter().map(|heading| (&heading.levels, heading.at)));
+        let (top, above) = (&text[..self.body.at], self.above.as_ref().map(|above| above.1));
+        Fingerprint::of(&(top, above, self.body.delimiter, headings, RowDoubts::new(self, &header, reading).sampled()))
+    }
+
     /// Types the records that start in `part`. False if the last of them runs past its end.
     pub(super) fn read_part(&self, part: Range<usize>, rows: &mut RowTyper<'_>) -> ReadResult<bool> {
         let mut records = self.body.clone();

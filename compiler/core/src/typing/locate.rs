@@ -1,9 +1,13 @@
 //! Finds where a value was written. Places are not kept while all is well: a file is read again for them
 //! once something in it has to be reported.
 
+use std::sync::Arc;
+
 use datac_schema::diagnostic::{Code, Diagnostic, Span};
 use datac_schema::model::{Field, Schema, TableId, Type};
+use foldhash::HashMap;
 
+use super::files::stretch_places;
 use crate::db::Db;
 use crate::project::schema;
 use crate::rows::{Block, Segment, Slot, State, Step, children, path_text, row_key_text};
@@ -15,6 +19,7 @@ pub struct Locator<'db> {
     /// The last file asked about. Reports come in runs from one file, and from one row.
     places: Option<(&'db str, &'db FilePlaces)>,
     row: Option<Parents<'db>>,
+    stretches: HashMap<(Arc<str>, usize), FilePlaces>,
 }
 
 /// For each slot of one row, the slot that holds it and how.
@@ -26,7 +31,7 @@ struct Parents<'db> {
 
 impl<'db> Locator<'db> {
     pub fn new(db: &'db dyn Db) -> Self {
-        Self { db, schema: schema(db), places: None, row: None }
+        Self { db, schema: schema(db), places: None, row: None, stretches: HashMap::default() }
     }
 
     /// An error at a value, with its table, row and field.
@@ -73,6 +78,10 @@ impl<'db> Locator<'db> {
             return self.schema[segment.source].span.clone();
         }
         let places = match self.places {
+            _ if segment.is_stretch => {
+                let known = self.stretches.entry((segment.file.clone(), segment.position));
+                known.or_insert_with(|| stretch_places(self.db, segment))
+            }
             Some((file, places)) if *file == *segment.file => places,
             _ => self.places.insert((&segment.file, file_places(self.db, segment.file.clone()))).1,
         };

@@ -42,6 +42,7 @@ use datac_schema::suggest::Suggester;
 pub(crate) use defaults::{Defaults, missing_help};
 pub(crate) use field_plans::plan;
 pub use files::{FilePlaces, SourceRows, file_places, file_rows, file_rows_the_long_way};
+pub(crate) use files::{Stretch, stretches_of, type_stretch};
 use foldhash::{HashMap, HashSet};
 pub(crate) use generated::generated_rows;
 pub use headings::{HeadingStep, Role, heading_steps};
@@ -52,6 +53,7 @@ pub use layout::HEADER_SEARCH;
 pub use locate::Locator;
 use members::Members;
 use reading::Reading;
+pub(crate) use regional::Habits;
 use regional::Regional;
 
 use crate::rows::{BlockBuilder, State, Step, path_text};

@@ -13,32 +13,36 @@ use super::Reading;
 use crate::rows::Step;
 
 /// What the values of one source in one file show of how it writes them.
-#[derive(Clone, Default)]
-pub(super) struct Habits {
+#[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
+pub(crate) struct Habits {
     has_decimal_point: bool,
     has_decimal_comma: bool,
     /// Each order that a field's dates have shown. The field is known by its address.
+    #[serde(skip)]
     date_orders: Vec<(usize, DateOrder)>,
+    /// Whether there are any, which is all that the cache can keep of them.
+    has_date_order: bool,
     refused_a_number: bool,
     refused_a_date: bool,
     assumed_a_point: bool,
 }
 
 impl Habits {
-    pub(super) fn add(&mut self, other: &Self) {
+    pub(crate) fn add(&mut self, other: &Self) {
         self.has_decimal_point |= other.has_decimal_point;
         self.has_decimal_comma |= other.has_decimal_comma;
         self.date_orders.extend(&other.date_orders);
+        self.has_date_order |= other.has_date_order || !other.date_orders.is_empty();
         self.refused_a_number |= other.refused_a_number;
         self.refused_a_date |= other.refused_a_date;
         self.assumed_a_point |= other.assumed_a_point;
     }
 
     /// Whether typing the file again, knowing all this, could give another result.
-    pub(super) fn settle_a_doubt(&self) -> bool {
+    pub(crate) fn settle_a_doubt(&self) -> bool {
         self.refused_a_number && self.has_decimal_point != self.has_decimal_comma
             || self.assumed_a_point && self.has_decimal_comma
-            || self.refused_a_date && !self.date_orders.is_empty()
+            || self.refused_a_date && self.has_date_order
     }
 }
 

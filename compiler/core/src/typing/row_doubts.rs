@@ -68,6 +68,11 @@ impl<'h> RowDoubts<'h> {
         }
     }
 
+    /// What the first records have shown.
+    pub(super) fn sampled(&self) -> (usize, usize, bool) {
+        (self.usual_width, self.full_width, self.minds_comments)
+    }
+
     /// `is_reported` if typing the record has found something wrong with it.
     #[inline]
     pub(super) fn check(&self, cells: &[Cell<'_>], is_reported: bool, typer: &mut Typer<'_>) {

@@ -1,7 +1,7 @@
 //! The cache's folder: one index of small results, and a file for each large one. A cache that is damaged
 //! or cannot be written costs time and nothing else.
 
-mod tables;
+mod blobs;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -53,7 +53,7 @@ pub struct Cache {
     folder: PathBuf,
     /// Tells one build of datac from another, even where they share a version number.
     compiler: Option<Fingerprint>,
-    unstored: Mutex<Vec<(Fingerprint, datac_schema::archive::Part)>>,
+    unstored: Mutex<Vec<blobs::Unstored>>,
     index: Mutex<Index>,
     is_changed: AtomicBool,
     is_distrusted: AtomicBool,
@@ -123,7 +123,7 @@ impl Cache {
     /// A run that was answered by one entry has not used the others, but it must not drop them: that is
     /// `is_shortcut`.
     pub fn save(&self, is_shortcut: bool) {
-        self.store_parts(1);
+        self.store_blobs(1);
         if !self.is_changed.swap(false, Ordering::Relaxed) || self.is_distrusted.load(Ordering::Relaxed) {
             return;
         }

@@ -5,15 +5,24 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use super::{Entry, EntryKind, FileSystem, MAX_FILE_SIZE, Stamp};
-use crate::system::patiently;
+use crate::parallel;
+use crate::system::{fill_from, patiently};
 
 pub struct Disk {
     pub(super) root: PathBuf,
+    jobs: usize,
 }
+
+/// A large file is read in blocks of this size on all cores, as most of the time goes on fresh memory.
+const BLOCK: usize = 4 << 20;
 
 impl Disk {
     pub fn new(root: &Path) -> Self {
-        Self { root: root.join(".") }
+        Self { root: root.join("."), jobs: 1 }
+    }
+
+    pub fn with_jobs(self, jobs: usize) -> Self {
+        Self { jobs, ..self }
     }
 }
 
@@ -24,8 +33,16 @@ impl FileSystem for Disk {
         if size > MAX_FILE_SIZE {
             return Err(io::ErrorKind::FileTooLarge.into());
         }
-        let mut bytes = Vec::with_capacity(size as usize + 1);
-        file.take(MAX_FILE_SIZE).read_to_end(&mut bytes)?;
+        let mut bytes = vec![0; size as usize + 1];
+        let read = |(number, block)| fill_from(&file, (number * BLOCK) as u64, block);
+        let counts = parallel::map(self.jobs, bytes.chunks_mut(BLOCK).enumerate(), read);
+        // Otherwise the file is changing, or is one that does not know its size.
+        if counts.into_iter().sum::<io::Result<usize>>().is_ok_and(|count| count as u64 == size) {
+            bytes.pop();
+        } else {
+            bytes.clear();
+            File::open(self.root.join(path))?.take(MAX_FILE_SIZE).read_to_end(&mut bytes)?;
+        }
         Ok(bytes)
     }
 

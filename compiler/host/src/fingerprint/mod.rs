@@ -1,4 +1,4 @@
-//! BLAKE3 hashes of files and of whatever a cached result depends on.
+//! Hashes of files, and of whatever a cached result depends on.
 
 mod tree;
 
@@ -6,24 +6,26 @@ use std::hash::{Hash, Hasher};
 
 use serde::{Deserialize, Serialize};
 pub use tree::hash_with_digest;
+use twox_hash::XxHash3_128;
+
+use crate::parallel;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Fingerprint([u8; 32]);
 
 impl Fingerprint {
+    /// It tells one version of a user's own data from another, and is no proof against forgery. XXH3 is several
+    /// times as fast as BLAKE3, which only joins its results.
     pub fn of_bytes(bytes: &[u8], jobs: usize) -> Self {
-        const WORTH_THREADS: usize = 4 << 20;
-        Self(if bytes.len() < WORTH_THREADS {
-            blake3::hash(bytes).into()
-        } else {
-            hash_with_digest(&[bytes], jobs).0
-        })
+        const BLOCK: usize = 2 << 20;
+        let blocks = parallel::map(jobs, bytes.chunks(BLOCK), |block| XxHash3_128::oneshot(block).to_le_bytes());
+        Self(blake3::hash(blocks.as_flattened()).into())
     }
 
     pub fn of(value: &impl Hash) -> Self {
         let mut bytes = Collector(Vec::with_capacity(256));
         value.hash(&mut bytes);
-        Self::of_bytes(&bytes.0, 1)
+        Self(blake3::hash(&bytes.0).into())
     }
 }
 
@@ -43,11 +45,5 @@ impl Hasher for Collector {
 
     fn finish(&self) -> u64 {
         datac_loader::format::murmur64a(&self.0, 0)
-    }
-}
-
-impl From<[u8; 32]> for Fingerprint {
-    fn from(hash: [u8; 32]) -> Self {
-        Self(hash)
     }
 }

@@ -8,8 +8,9 @@ use std::io;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use own::stamp;
-pub(crate) use own::{claim, is_held, lock_without_trace};
+pub use own::cpu_time;
+pub(crate) use own::{claim, is_held, lock_without_trace, set_aside};
+use own::{read_at, stamp};
 
 /// A virus scanner or an indexer lets go of a file well within this.
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -24,6 +25,15 @@ pub(crate) fn patiently<T>(mut attempt: impl FnMut() -> io::Result<T>) -> io::Re
             outcome => return outcome,
         }
     }
+}
+
+/// Reads until the buffer is full or the file ends, and gives the count. Threads may share the file.
+pub(crate) fn fill_from(file: &std::fs::File, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
+    let mut count = 0;
+    while let more @ 1.. = read_at(file, &mut buffer[count..], offset + count as u64)? {
+        count += more;
+    }
+    Ok(count)
 }
 
 /// Times are in nanoseconds since 1970.
@@ -51,6 +61,10 @@ impl Stamp {
     /// clock of the file system ticks, so the very next write changes the stamp, however soon it comes.
     pub fn of_own_file(path: &Path) -> Option<Self> {
         stamp(path).filter(|stamp| !stamp.is_coarse())
+    }
+
+    pub fn size(self) -> u64 {
+        self.size
     }
 
     /// Whether the file system keeps whole seconds only.

@@ -10,6 +10,7 @@ use crate::failure::Failure;
 use crate::{parallel, system};
 
 const BLOCK: usize = 128 << 10;
+const WORTH_SETTING_ASIDE: usize = 256 << 10;
 
 pub(crate) const TEMPORARY: &str = ".datac-tmp";
 
@@ -153,6 +154,10 @@ impl<'a> Staged<'a> {
         }
         let staged = Self { temporary: temporary_beside(&output.path, ""), path: &output.path, is_durable };
         let written = File::create(&staged.temporary).and_then(|file| {
+            // Without it, a rename over the old file makes ext4 write this one to the disk at once.
+            if output.size() > WORTH_SETTING_ASIDE {
+                system::set_aside(&file, output.size() as u64);
+            }
             let mut writer = io::BufWriter::new(file);
             output.pieces.iter().try_for_each(|piece| writer.write_all(piece))?;
             writer.flush()?;

@@ -170,7 +170,7 @@ fn check_is_unique(view: &View<'_>, subject: &Subject<'_>) -> Result<(), String>
     let keys = keys(view.db, table);
     let row = KeyBytes::parse(view.schema, std::slice::from_ref(subject.ty), &subject.text)
         .and_then(|key| keys.find(&key, false));
-    match keys.duplicates.iter().any(|&(_, first)| Some(first) == row) {
+    match keys.duplicates().iter().any(|&(_, first)| Some(first) == row) {
         true => {
             Err(format!("several rows have the key {}: type a new one over the copy's", quote(&subject.text)))
         }

@@ -25,7 +25,7 @@ impl Documents for Yarn {
         ReadOutcome::Whole(reader.script.errors)
     }
 
-    fn cut_points(&self, text: &str, _: usize) -> Vec<usize> {
+    fn cut_points(&self, text: &str) -> Vec<usize> {
         vec![0, text.len()]
     }
 

@@ -34,9 +34,8 @@ impl FileReader<'_> {
             columns: layout.headings.iter().map(|heading| (heading.levels.clone(), heading.at)).collect(),
             body: layout.body.at,
         }));
-        let jobs = if options.continued { 1 } else { self.jobs() };
         let read = |part, typers: &mut [RowTyper<'_>]| layout.read_part(part, &mut typers[0]).into();
-        self.in_parts(medium, &[source], &layout.body.cut_points(jobs), &read, &read);
+        self.in_parts(medium, &[source], (layout.body.at..text.len(), &|| layout.body.cut_points()), &read, &read);
         Ok(())
     }
 
@@ -79,6 +78,6 @@ impl FileReader<'_> {
         read: &(dyn Fn(&mut RowTyper<'_>) -> ReadResult + Sync),
     ) {
         let read = |_, typers: &mut [RowTyper<'_>]| read(&mut typers[0]).map(|()| true).into();
-        self.in_parts(medium, &[source], &[0, 0], &read, &read);
+        self.in_parts(medium, &[source], (0..0, &|| vec![0, 0]), &read, &read);
     }
 }

@@ -2,15 +2,20 @@
 
 mod grids;
 mod parts;
+mod stretches;
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use datac_read::{At, Documents, Item, Reader};
 use datac_schema::diagnostic::{Code, Diagnostic, Span};
 use datac_schema::model::{Format, SourceId};
 
+pub(crate) use stretches::{Stretch, stretch_places, stretches_of, type_stretch};
+
 use super::documents::RowTyper;
 use super::reading::Medium;
+use super::regional::Habits;
 use crate::db::timings::{Stage, timed};
 use crate::db::{Db, apply, query};
 use crate::project::{read_text, readers_of, schema};
@@ -84,12 +89,20 @@ struct FileReader<'a> {
     with_places: bool,
     rows: Vec<SourceRows>,
     places: FilePlaces,
+    /// The one stretch to read, with its position, where the rest of the file is not wanted.
+    only: Option<(usize, Range<usize>)>,
+    /// What that stretch has shown, if it could be read alone.
+    habits: Option<Habits>,
 }
 
 impl<'a> FileReader<'a> {
+    fn new(db: &'a dyn Db, path: &'a Arc<str>, with_places: bool) -> Self {
+        Self { db, path, with_places, rows: Vec::new(), places: FilePlaces::default(), only: None, habits: None }
+    }
+
     fn read(db: &'a dyn Db, path: &'a Arc<str>, with_places: bool) -> Self {
         let (schema, mut sources) = (schema(db), readers_of(db, path.clone()).clone());
-        let mut reader = Self { db, path, with_places, rows: Vec::new(), places: FilePlaces::default() };
+        let mut reader = Self::new(db, path, with_places);
         let reading = |source: SourceId| {
             (schema[source].options.format_of(path), schema[source].options.encoding.as_deref())
         };
@@ -127,20 +140,25 @@ impl<'a> FileReader<'a> {
             let names = Format::NAMES.map(|(_, name)| name).join("`, `");
             return Err(Box::new(error.help(format!("set `format` on the source to one of `{names}`"))));
         };
-        let text = || read_text(self.db, self.path, encoding);
         match Reader::of(format) {
-            Reader::Documents(documents) => self.read_documents(documents, &text()?, sources),
             Reader::Workbook => self.read_workbook(format, sources)?,
+            reader => self.read_text(reader, &read_text(self.db, self.path, encoding)?, sources),
+        }
+        Ok(())
+    }
+
+    fn read_text(&mut self, reader: Reader, text: &str, sources: &[SourceId]) {
+        match reader {
+            Reader::Documents(documents) => self.read_documents(documents, text, sources),
             Reader::Delimited(delimiters) => {
-                let text = text()?;
                 for &source in sources {
-                    if let Err(error) = self.read_csv(&text, delimiters, source) {
+                    if let Err(error) = self.read_csv(text, delimiters, source) {
                         self.fail(source, error.in_file(self.path));
                     }
                 }
             }
+            Reader::Workbook => {}
         }
-        Ok(())
     }
 
     fn read_documents(&mut self, documents: &dyn Documents, text: &str, sources: &[SourceId]) {
@@ -150,7 +168,7 @@ impl<'a> FileReader<'a> {
         self.in_parts(
             Medium::Text(text),
             sources,
-            &documents.cut_points(text, self.jobs()),
+            (0..text.len(), &|| documents.cut_points(text)),
             &|part, typers| documents.read_part(text, part, &mut |item| to_all(typers, item)),
             &|_, typers| documents.read(text, &mut |item| to_all(typers, item)),
         );

@@ -26,9 +26,10 @@ impl<'a> FileReader<'a> {
         Reading { medium, readers, with_places: self.with_places, ..plain.of_source(source) }
     }
 
-    /// How many threads a file is cut for. A mod's limits are for a whole file.
-    pub(super) fn jobs(&self) -> usize {
-        if plan(self.db).has_large_default || self.db.shipped().is_some() { 1 } else { self.db.jobs() }
+    /// The limits on defaults and on mods are for a whole file, and a continued row may run over a cut.
+    pub(super) fn may_cut(&self, sources: &[SourceId]) -> bool {
+        let is_continued = sources.iter().any(|&source| schema(self.db)[source].options.continued);
+        !(plan(self.db).has_large_default || self.db.shipped().is_some() || is_continued)
     }
 
     /// Reads each part with `quick`. Unless all of them go well, reads the whole again with `sure`, so that
@@ -37,11 +38,12 @@ impl<'a> FileReader<'a> {
         &mut self,
         medium: Medium<'_>,
         sources: &[SourceId],
-        cuts: &[usize],
+        (whole, cuts): (Range<usize>, &dyn Fn() -> Vec<usize>),
         quick: &ReadPart<'_>,
         sure: &ReadPart<'_>,
     ) {
         let (path, jobs) = (self.path, self.db.jobs());
+        let is_stretch = self.only.is_some();
         let readings: Vec<Reading<'_>> = sources.iter().map(|&source| self.reading(medium, source)).collect();
         let run = |read: &ReadPart<'_>, part: Range<usize>, known: &[Habits]| {
             let mut typers: Vec<RowTyper<'_>> = readings.iter().copied().map(RowTyper::new).collect();
@@ -52,16 +54,20 @@ impl<'a> FileReader<'a> {
             let outcome = read(part, &mut typers);
             let finish = |RowTyper { mut typer, .. }| {
                 typer.findings.diagnostics.extend(typer.defaults.overrun());
-                (typer.out.finish(), typer.findings.diagnostics, typer.reading.is_unreal, typer.regional.seen)
+                (if is_stretch { typer.out.into_inner() } else { typer.out.finish() }, typer.findings.diagnostics, typer.reading.is_unreal, typer.regional.seen)
             };
             (outcome, typers.into_iter().map(finish).collect::<Vec<_>>())
         };
-        let ranges: Vec<Range<usize>> = cuts.windows(2).map(|pair| pair[0]..pair[1]).collect();
+        let ranges: Vec<Range<usize>> = match &self.only {
+            Some((_, stretch)) => vec![stretch.clone()],
+            None if self.may_cut(sources) => cuts().windows(2).map(|pair| pair[0]..pair[1]).collect(),
+            None => vec![whole.clone()],
+        };
         let run_all = |known: &[Habits]| {
             let mut parts = parallel::map(jobs, &ranges, |part| run(quick, part.clone(), known));
             if !parts.iter().all(|part| matches!(part.0, ReadOutcome::Whole(_))) {
                 parts.clear();
-                parts.push(run(sure, cuts[0]..cuts[cuts.len() - 1], known));
+                parts.extend((!is_stretch).then(|| run(sure, whole.clone(), known)));
             }
             parts
         };
@@ -70,7 +76,9 @@ impl<'a> FileReader<'a> {
         for (_, typed) in &parts {
             habits.iter_mut().zip(typed).for_each(|(habits, (.., seen))| habits.add(seen));
         }
-        if habits.iter().any(Habits::settle_a_doubt) {
+        if is_stretch {
+            self.habits = habits.pop().filter(|_| !parts.is_empty());
+        } else if habits.iter().any(Habits::settle_a_doubt) {
             parts.clear();
             parts = run_all(&habits);
         }
@@ -85,7 +93,7 @@ impl<'a> FileReader<'a> {
             diagnostics: Vec::new(),
             incomplete: false,
         }));
-        for (position, (outcome, typed)) in parts.into_iter().enumerate() {
+        for ((outcome, typed), position) in parts.into_iter().zip(self.only.as_ref().map_or(0, |only| only.0)..) {
             let errors: Vec<Diagnostic> = outcome.errors().into_iter().map(diagnose).collect();
             for (rows, ((block, places), diagnostics, ignores_case, _)) in
                 self.rows[first..].iter_mut().zip(typed)
@@ -100,6 +108,7 @@ impl<'a> FileReader<'a> {
                         file: path.clone(),
                         position,
                         ignores_case,
+                        is_stretch,
                         merged: None,
                     });
                     self.places.segments.push(SegmentPlaces {
