@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 use crate::check::{check_some, check_some_keys, is_divided, shipping_faults};
 use crate::db::timings::{Stage, timed};
 use crate::db::{Db, Keep, apply, fan_out, kept_query, query};
-use crate::encode::{Encoding, Fragment, RowsHash, bucketed, find_repeats, join, rows_hash, with_indexes};
+use crate::encode::{Encoding, Fragment, RowsHash, bucketed, find_repeats, joined, rows_hash};
 use crate::link::link_rows;
 use crate::project::{project, schema};
 use crate::rows::{Edition, Rows};
@@ -139,10 +139,7 @@ fn moved<'a>(facts: &'a Facts, (stretch, start): &'a (Stretch, usize)) -> impl I
 /// Only the stretches with a key whose hash repeats are typed again.
 fn check_keys(db: &dyn Db, table: TableId, stretches: &[(Stretch, usize)], digests: &[&Digest]) -> Option<Vec<Diagnostic>> {
     let (lists, suspects) = (Vec::from_iter(digests.iter().map(|it| &*it.key_hashes)), Mutex::new(BTreeSet::new()));
-    find_repeats(db.jobs(), &lists, u64::MAX, |later, first| {
-        lock(&suspects).extend([later.list, first.list]);
-        true
-    });
+    find_repeats(db.jobs(), &lists, u64::MAX, |later, first| lock(&suspects).extend([later.list, first.list]));
     let mut rows = Rows::default();
     for &position in &*lock(&suspects) {
         // Of two stretches with the same text, the first would be found for both.
@@ -156,16 +153,16 @@ fn check_keys(db: &dyn Db, table: TableId, stretches: &[(Stretch, usize)], diges
 /// The cache keeps the fragments and not this, so that a build writes the table's bytes to it only once.
 pub(crate) fn streamed_part(db: &dyn Db, slice: Slice) -> Option<&Part> {
     #[apply(query)]
-    fn joined(db: &dyn Db, slice: Slice) -> Option<Part> {
+    fn part(db: &dyn Db, slice: Slice) -> Option<Part> {
         let (table, digests) = (slice.edition.table, digests(db, slice.edition.table)?);
         let which = slices_of(db, table).into_iter().position(|other| other == slice)?;
         let fragments: Vec<&Fragment> = digests.iter().map(|it| it.fragments.get(which)).collect::<Option<_>>()?;
         timed(db, Stage::Encode, &schema(db)[table].name.text, || {
             let rows = digests.iter().map(|digest| digest.facts.rows).sum();
-            Some(with_indexes(db, slice, rows, join(db.jobs(), &fragments)?))
+            joined(db, slice, rows, &fragments)
         })
     }
-    stretches(db, slice.edition.table).and_then(|_| joined(db, slice).as_ref())
+    stretches(db, slice.edition.table).and_then(|_| part(db, slice).as_ref())
 }
 
 pub(crate) fn streamed_hash(db: &dyn Db, table: TableId) -> Option<RowsHash> {

@@ -51,6 +51,14 @@ pub fn map_with<C: ?Sized + Send, T, R: Send>(
     ordered.into_iter().flatten().collect()
 }
 
+/// Runs the two side by side if there is more than one job. They must call no query.
+pub fn both<A: Send, B: Send>(jobs: usize, first: impl FnOnce() -> A + Send, second: impl FnOnce() -> B + Send) -> (A, B) {
+    let (mut a, mut b) = (None, None);
+    let tasks: [Box<dyn FnOnce() + Send>; 2] = [Box::new(|| a = Some(first())), Box::new(|| b = Some(second()))];
+    map(jobs, tasks, |task| task());
+    a.zip(b).expect("both have run")
+}
+
 /// Runs `work` on a stack of [`STACK_SIZE`]. A main thread may have as little as one megabyte.
 pub fn on_large_stack<R: Send>(work: impl FnOnce() -> R + Send) -> std::io::Result<R> {
     thread::scope(|scope| {

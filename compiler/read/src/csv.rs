@@ -62,6 +62,22 @@ pub(crate) fn next_line(rest: &[u8]) -> Option<usize> {
     memchr::memchr(b'\n', rest).map(|found| found + 1)
 }
 
+#[inline(always)]
+fn trimmed(text: &str, start: usize, end: usize) -> Cell<'_> {
+    match text.as_bytes()[start..end] {
+        [b'!'..=0x7F, .., b'!'..=0x7F] | [b'!'..=0x7F] => Cell {
+            // SAFETY: the bytes are in the text, and start and end with ASCII characters.
+            text: Cow::Borrowed(unsafe { text.get_unchecked(start..end) }),
+            at: At::bytes(start..end),
+        },
+        _ => {
+            let rest = text[start..end].trim_start_matches([' ', '\t']);
+            let (start, text) = (end - rest.len(), rest.trim_end_matches([' ', '\t']));
+            Cell { text: Cow::Borrowed(text), at: At::bytes(start..start + text.len()) }
+        }
+    }
+}
+
 impl<'s> RecordSource<'s> for Records<'s> {
     #[inline]
     fn is_done(&self) -> bool {
@@ -134,23 +150,24 @@ impl<'s> Records<'s> {
         loop {
             // Most records end in the first two such steps, so the loops are easy to predict.
             let (mut delimiters, mut stops) = (0, 0);
-            for offset in [0, 1, 2, 3].map(|window| window * Window::LEN) {
-                let window = Window::at(bytes, from + offset);
+            for (window, offset) in Window::four_at(bytes, from).into_iter().zip([0, 16, 32, 48]) {
                 delimiters |= u64::from(window.any_of([self.delimiter])) << offset;
                 stops |= u64::from(window.any_of([b'\n', b'"'])) << offset;
             }
             delimiters &= stops.wrapping_sub(1) & !stops;
-            while delimiters != 0 {
+            let mut start = self.at;
+            cells.extend((0..delimiters.count_ones()).map(|_| {
                 let end = from + delimiters.trailing_zeros() as usize;
-                cells.push(self.trimmed(self.at, end));
-                (self.at, delimiters) = (end + 1, delimiters & (delimiters - 1));
-            }
+                delimiters &= delimiters - 1;
+                trimmed(self.text, std::mem::replace(&mut start, end + 1), end)
+            }));
+            self.at = start;
             from += stops.trailing_zeros() as usize;
             match bytes.get(from) {
                 _ if stops == 0 => {}
                 Some(b'"') => return false,
                 _ => {
-                    cells.push(self.trimmed(self.at, from));
+                    cells.push(trimmed(self.text, self.at, from));
                     self.at = (from + 1).min(bytes.len());
                     return true;
                 }
@@ -162,19 +179,7 @@ impl<'s> Records<'s> {
     fn unquoted(&mut self) -> Cell<'s> {
         let start = self.at;
         self.at = scan::first(self.text.as_bytes(), start, |window| window.any_of([self.delimiter, b'\n']));
-        self.trimmed(start, self.at)
-    }
-
-    #[inline(always)]
-    fn trimmed(&self, mut start: usize, mut end: usize) -> Cell<'s> {
-        let is_padding = |at: usize| matches!(self.text.as_bytes()[at], b' ' | b'\t');
-        while start < end && is_padding(start) {
-            start += 1;
-        }
-        while start < end && is_padding(end - 1) {
-            end -= 1;
-        }
-        Cell { text: Cow::Borrowed(&self.text[start..end]), at: At::bytes(start..end) }
+        trimmed(self.text, start, self.at)
     }
 
     fn quoted(&mut self) -> ReadResult<Cell<'s>> {

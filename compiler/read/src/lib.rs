@@ -26,6 +26,7 @@ use datac_schema::diagnostic::{Code, Diagnostic, Span};
 pub use documents::{Documents, ReadOutcome, SHORTEST_PART, Syntax};
 pub use formats::Reader;
 pub use place::{At, Position};
+pub use scan::split;
 use tape::Value;
 
 /// Values nest no deeper, so every later stage may recurse over them.

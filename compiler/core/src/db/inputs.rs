@@ -1,5 +1,6 @@
 //! The files and globs that queries have asked about. Nothing else reaches a query from outside.
 
+use std::any::Any;
 use std::io;
 use std::ops::Range;
 use std::sync::atomic::Ordering;
@@ -54,6 +55,8 @@ struct TrackedFile {
 /// A large file's text, which the queries about its stretches share.
 pub(crate) struct CutText {
     pub(crate) text: Arc<String>,
+    /// What the typer has made of its header.
+    pub(crate) header: Box<dyn Any + Send + Sync>,
     /// Each with a hash of all the text that its rows depend on.
     pub(crate) stretches: Vec<(Fingerprint, Range<usize>)>,
 }
@@ -116,7 +119,7 @@ impl Database {
             (tracked.seen, changed) = (tracked.unparsed.is_some().then_some(now), true);
         }
         if changed {
-            (self as &dyn Db).forget_texts();
+            lock(&shared.inputs.files).values_mut().for_each(|tracked| tracked.cut = Arc::default());
         }
         changed
     }
@@ -225,9 +228,11 @@ impl dyn Db + '_ {
         Some(lock(&self.shared().inputs.files).get(path)?.cut.get()?.as_ref()?.text.clone())
     }
 
-    /// Frees the texts that were cut. A query that needs one reads it again.
+    /// Frees the files that are in memory. A query that needs one reads it again.
     pub(crate) fn forget_texts(&self) {
-        lock(&self.shared().inputs.files).values_mut().for_each(|tracked| tracked.cut = Arc::default());
+        for tracked in lock(&self.shared().inputs.files).values_mut() {
+            (tracked.cut, tracked.unparsed) = Default::default();
+        }
     }
 
     /// Frees the bytes of a file that was hashed and then did not need parsing.

@@ -48,7 +48,9 @@ pub(crate) fn kept<T: Keep>(db: &dyn Db, query: Fingerprint, work: impl FnOnce()
             let (value, reads) = recording(work);
             let id = store(cache, &reads);
             value.store(cache, Fingerprint::of(&(key, id)));
-            (value, id)
+            // Fresh memory is the largest cost of a large build, and this frees some for the next result.
+            let mapped = T::IS_LARGE.then(|| T::load(cache, Fingerprint::of(&(key, id)))).flatten();
+            (mapped.unwrap_or(value), id)
         }
     };
     recent.retain(|other| *other != id);
@@ -104,6 +106,9 @@ fn stored(cache: &Cache, reads: &[Arc<Read>]) -> Vec<StoredRead> {
 
 /// A result that the cache can hold.
 pub(crate) trait Keep: Sized {
+    /// Then the cache's own file stands in for it from the start.
+    const IS_LARGE: bool = true;
+
     fn load(cache: &Cache, key: Fingerprint) -> Option<Self>;
     fn store(&self, cache: &Cache, key: Fingerprint);
 }
@@ -117,6 +122,8 @@ impl<T: Serialize + DeserializeOwned> Small for Option<Vec<T>> {}
 impl Small for Fingerprint {}
 
 impl<T: Small> Keep for T {
+    const IS_LARGE: bool = false;
+
     fn load(cache: &Cache, key: Fingerprint) -> Option<Self> {
         cache.get(key)
     }

@@ -110,8 +110,9 @@ fn are_familiar(db: &dyn Db, files: &[&Arc<str>]) -> bool {
 pub(super) fn read_new_files(database: &Database, editions: &[Edition]) {
     map_queries(database, &files_in(database, editions.iter().copied()), |db, &path| {
         match are_familiar(db, &[path]) {
+            _ if may_be_streamed(db, path) => {}
             true => db.forget_bytes(path),
-            false => read_ahead(db, path),
+            false => _ = file_rows(db, path.clone()),
         }
     });
 }
@@ -123,14 +124,9 @@ fn read_sources(database: &Database, editions: &[Edition]) {
     read_new_files(database, editions);
     if db.cache().is_some() {
         let is_changed = |&edition: &Edition| !are_familiar(db, &files_in(db, [edition].into_iter()));
-        let changed = files_in(db, editions.iter().copied().filter(is_changed));
-        map_queries(database, &changed, |db, &path| read_ahead(db, path));
-    }
-}
-
-fn read_ahead(db: &dyn Db, path: &Arc<str>) {
-    if !may_be_streamed(db, path) {
-        file_rows(db, path.clone());
+        let mut changed = files_in(db, editions.iter().copied().filter(is_changed));
+        changed.retain(|path| !may_be_streamed(db, path));
+        map_queries(database, &changed, |db, &path| _ = file_rows(db, path.clone()));
     }
 }
 

@@ -87,7 +87,7 @@ impl Session {
         let compiled = self.compile_layered(targets, out, each_layer);
         let (db, mut stamps) = (self.db(), None);
         let (jobs, stale) = (db.jobs(), || self.stale(request, &compiled.outputs));
-        let mut finish = || match mode {
+        let changed = match mode {
             _ if fails(&compiled.diagnostics) => Err(Failure::Reported),
             Mode::Check => Ok(Vec::new()),
             Mode::Verify => {
@@ -103,13 +103,6 @@ impl Session {
                 Ok(changed)
             }),
         };
-        let changed = std::thread::scope(|scope| {
-            if let Some(cache) = cache.filter(|_| jobs > 1) {
-                // If no thread can be started, saving the cache stores them.
-                let _ = std::thread::Builder::new().spawn_scoped(scope, move || cache.store_blobs(jobs));
-            }
-            finish()
-        });
         if let Some((cache, key)) = cache.zip(key).filter(|_| !self.database.met_io_failure()) {
             let diagnostics = compiled.diagnostics.iter().map(|located| located.diagnostic.clone()).collect();
             let inputs =

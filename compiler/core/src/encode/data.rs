@@ -5,6 +5,7 @@ use datac_schema::expr::condition::compile_condition_without;
 use datac_schema::layout::{FieldLayout, Layout};
 use datac_schema::model::{Field, LinkId, LinkTarget, Plain, Schema, StructId, Type};
 
+use super::indexes::with_kinds;
 use super::runs::{Cursor, Records, RunNumbers, Runs, run_numbers};
 use super::texts::text_ids;
 use super::{Fragment, Pool};
@@ -78,7 +79,7 @@ impl<'db> Encoding<'db> {
                 encoder.point_locals();
             }
         }
-        encoder.out.finish()
+        encoder.out.finish(stride, &with_kinds(schema, layout, layout.key_columns(schema, slice.edition.table)))
     }
 }
 

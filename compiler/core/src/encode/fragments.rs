@@ -8,9 +8,10 @@ use std::sync::atomic::Ordering::Relaxed;
 use datac_host::parallel;
 use datac_loader::format::{BY_KEY, MAX_PACK_SIZE};
 use datac_schema::archive::SharedBytes;
+use foldhash::HashMap;
 
 use super::pool::HASH_BITS;
-use super::repeats::{Listed, find_repeats};
+use super::repeats::find_repeats;
 
 /// Some consecutive rows, encoded. All of it is bytes, so that the cache can map it. Numbers are little-endian.
 #[derive(Clone)]
@@ -26,6 +27,8 @@ pub(crate) struct Fragment {
     pub(super) strings: SharedBytes,
     pub(super) string_starts: SharedBytes,
     pub(super) string_entries: SharedBytes,
+    /// A `u64` for each row, if the table has a key.
+    pub(super) key_hashes: SharedBytes,
 }
 
 #[inline]
@@ -47,15 +50,15 @@ struct Joining<'a> {
 const REPEAT: u32 = 1 << 31;
 
 impl Fragment {
-    pub(crate) const PIECES: usize = 6;
+    pub(crate) const PIECES: usize = 7;
 
     pub(crate) fn into_pieces(self) -> [SharedBytes; Self::PIECES] {
-        [self.records, self.run_ends, self.addresses, self.strings, self.string_starts, self.string_entries]
+        [self.records, self.run_ends, self.addresses, self.strings, self.string_starts, self.string_entries, self.key_hashes]
     }
 
     pub(crate) fn from_pieces(pieces: [SharedBytes; Self::PIECES]) -> Self {
-        let [records, run_ends, addresses, strings, string_starts, string_entries] = pieces;
-        Self { records, run_ends, addresses, strings, string_starts, string_entries }
+        let [records, run_ends, addresses, strings, string_starts, string_entries, key_hashes] = pieces;
+        Self { records, run_ends, addresses, strings, string_starts, string_entries, key_hashes }
     }
 
     fn run(&self, run: usize) -> std::ops::Range<usize> {
@@ -68,7 +71,7 @@ impl Fragment {
 }
 
 /// A table's data: its rows, the other runs, then the strings. `None` if it is too large for a pack.
-pub(crate) fn join(jobs: usize, fragments: &[&Fragment]) -> Option<Vec<u8>> {
+pub(super) fn join(jobs: usize, fragments: &[&Fragment]) -> Option<Vec<u8>> {
     let count = Some(fragments.iter().map(|it| it.string_count()).sum()).filter(|&count| count < REPEAT as usize)?;
     let offsets = Vec::from_iter(std::iter::repeat_with(AtomicU32::default).take(count));
     let joining = Vec::from_iter(fragments.iter().scan(0, |next, &fragment| {
@@ -76,10 +79,7 @@ pub(crate) fn join(jobs: usize, fragments: &[&Fragment]) -> Option<Vec<u8>> {
         let (strings, starts) = (&*fragment.strings, &*fragment.string_starts);
         Some(Joining { fragment, strings, starts, first_string, offsets: &offsets[first_string..*next] })
     }));
-    if fragments.len() > 1 {
-        mark_repeats(jobs, &joining);
-    }
-    let new_sizes = parallel::map(jobs, &joining, |it| it.new_strings().map(|(_, text)| text.len()).sum::<usize>());
+    let new_sizes = mark_repeats(jobs, &joining);
     let size = fragments.iter().map(|it| it.records.len()).chain(new_sizes.iter().copied()).sum();
     let mut data = Vec::with_capacity(Some(size).filter(|&size| size <= MAX_PACK_SIZE)?);
 
@@ -98,17 +98,38 @@ pub(crate) fn join(jobs: usize, fragments: &[&Fragment]) -> Option<Vec<u8>> {
     Some(data)
 }
 
-fn mark_repeats(jobs: usize, fragments: &[Joining<'_>]) {
+/// Gives the size of the strings that are first met in each fragment.
+fn mark_repeats<'a>(jobs: usize, fragments: &'a [Joining<'_>]) -> Vec<usize> {
     let lists = Vec::from_iter(fragments.iter().map(|it| &*it.fragment.string_entries));
-    find_repeats(jobs, &lists, HASH_BITS, |later, first| {
-        let locate = |Listed { list, entry }| (&fragments[list], entry as u32 as usize);
-        let ((later, number), (first, first_number)) = (locate(later), locate(first));
-        let is_same = later.string(number) == first.string(first_number);
-        if is_same {
-            later.offsets[number].store(REPEAT | (first.first_string + first_number) as u32, Relaxed);
+    if lists.len() > 1 {
+        find_repeats(jobs, &lists, HASH_BITS, |later, first| {
+            let first = fragments[first.list].first_string as u32 + first.entry as u32;
+            fragments[later.list].offsets[later.entry as u32 as usize].store(REPEAT | first, Relaxed);
+        });
+    }
+    // So far only their hashes are known to agree. The strings are compared in the order that they lie in.
+    let firsts = Vec::from_iter(fragments.iter().map(|it| it.first_string));
+    let compare = |fragment: &Joining<'_>| {
+        let (mut size, mut unlike) = (fragment.strings.len(), Vec::new());
+        for (number, mark) in fragment.offsets.iter().enumerate() {
+            let Some(first) = mark.load(Relaxed).checked_sub(REPEAT).map(|first| first as usize) else { continue };
+            let earlier = &fragments[firsts.partition_point(|&start| start <= first) - 1];
+            size -= fragment.string(number).len();
+            unlike.extend((fragment.string(number) != earlier.string(first - earlier.first_string)).then_some(number));
         }
-        is_same
-    });
+        (size, unlike)
+    };
+    let mut few = HashMap::default();
+    let settle = |(fragment, (mut size, unlike)): (&'a Joining<'_>, (usize, Vec<usize>))| {
+        for number in unlike {
+            let (text, own) = (fragment.string(number), (fragment.first_string + number) as u32);
+            let first = *few.entry(text).or_insert(own);
+            size += if first == own { text.len() } else { 0 };
+            fragment.offsets[number].store(if first == own { 0 } else { REPEAT | first }, Relaxed);
+        }
+        size
+    };
+    fragments.iter().zip(parallel::map(jobs, fragments, compare)).map(settle).collect()
 }
 
 /// Some of the table's data, and where it starts.
@@ -121,19 +142,20 @@ impl Joining<'_> {
         &self.strings[u32_at(self.starts, number)..u32_at(self.starts, number + 1)]
     }
 
-    #[inline]
-    fn new_strings(&self) -> impl Iterator<Item = (&AtomicU32, &[u8])> {
-        let new = self.offsets.iter().enumerate().filter(|(_, offset)| offset.load(Relaxed) < REPEAT);
-        new.map(|(number, offset)| (offset, self.string(number)))
-    }
-
     fn write_strings(&self, (start, pool): Share<'_>) {
-        let mut at = 0;
-        for (offset, text) in self.new_strings() {
-            offset.store((start + at) as u32, Relaxed);
-            pool[at..at + text.len()].write_copy_of_slice(text);
-            at += text.len();
+        // The strings between two repeats are copied together.
+        let (mut at, mut from) = (0, 0);
+        let mut copy = |bytes: &[u8], at: usize| pool[at..at + bytes.len()].write_copy_of_slice(bytes).len();
+        for (number, offset) in self.offsets.iter().enumerate() {
+            let own = u32_at(self.starts, number);
+            if offset.load(Relaxed) < REPEAT {
+                offset.store((start + at + own - from) as u32, Relaxed);
+            } else {
+                at += copy(&self.strings[from..own], at);
+                from = u32_at(self.starts, number + 1);
+            }
         }
+        at += copy(&self.strings[from..], at);
         assert_eq!(at, pool.len(), "these are the strings that were measured");
     }
 

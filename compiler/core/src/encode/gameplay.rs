@@ -1,9 +1,9 @@
 //! The gameplay hash: of the values that every target gets, without text, names or layout.
 
 use datac_host::parallel;
+use datac_loader::format::murmur64a;
 use datac_schema::expr::condition::compile_condition;
 use datac_schema::model::{ChunkId, LinkTarget, Schema, StructId, TableId, Type, ships_to};
-use twox_hash::XxHash3_128;
 
 use super::FRAGMENT_SIZE;
 use super::data::{stored_number, stored_variable};
@@ -82,13 +82,11 @@ pub(crate) fn rows_hash(db: &dyn Db, table: TableId, rows: &Linked) -> RowsHash 
         let has_secrets = schema.targets.iter().any(|target| !target.hidden.is_empty());
         let shared_tables = &Vec::from_iter(schema.tables.iter().map(|table| is_shared(schema, &table.only)));
         let hash_part = |part: &LinkedSegment| {
-            let mut stream = Stream { schema, placements, fields, shared_tables, has_secrets, bytes: Vec::new() };
-            let mut hash = RowsHash::default();
+            let (mut stream, mut hash) = (Stream { schema, placements, fields, shared_tables, has_secrets, hash: 0 }, RowsHash::default());
             for (&index, number) in part.segment.block.rows.iter().zip(part.first_row..) {
                 if placement.chunk(number).is_some_and(|chunk| shared_chunks[chunk.index()]) {
-                    stream.bytes.clear();
                     stream.record(LinkedSlot { owner: part, index }, schema[table].row);
-                    hash = hash.then(RowsHash { rows: 1, sum: XxHash3_128::oneshot(&stream.bytes) });
+                    hash = hash.then(RowsHash { rows: 1, sum: std::mem::take(&mut stream.hash).into() });
                 }
             }
             hash
@@ -122,32 +120,36 @@ struct Stream<'a, 'db> {
     fields: &'a [SharedFields<'db>],
     shared_tables: &'a [bool],
     has_secrets: bool,
-    bytes: Vec<u8>,
+    /// Of the row so far.
+    hash: u64,
 }
 
 impl<'db> Stream<'_, 'db> {
     #[inline]
     fn number(&mut self, number: u64) {
-        self.bytes.extend_from_slice(&number.to_le_bytes());
+        // Each step can be undone, so two rows that differ in one number never agree.
+        const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
+        let mixed = (self.hash ^ number).wrapping_mul(ODD);
+        self.hash = (mixed ^ mixed >> 32).wrapping_mul(ODD).rotate_left(29);
     }
 
     #[inline]
     fn string(&mut self, text: &[u8]) {
-        self.bytes.extend_from_slice(text);
-        // It is never part of UTF-8.
-        self.bytes.push(0xFF);
+        self.number(murmur64a(text, 0));
     }
 
     fn record(&mut self, record: LinkedSlot<'db>, id: StructId) {
-        let shared = &self.fields[id.index()];
+        let (shared, first) = (&self.fields[id.index()], record.field(0));
         self.number(shared.id);
-        shared.fields.iter().for_each(|&(position, ty)| self.value(record.field(position), ty));
+        for &(position, ty) in &shared.fields {
+            self.value(first.at(first.index + position as u32), ty);
+        }
     }
 
     #[inline(always)]
     fn value(&mut self, value: LinkedSlot<'db>, ty: &'db Type) {
         match ty {
-            _ if !value.has_value() => self.bytes.push(0),
+            _ if !value.has_value() => self.number(0),
             Type::Plain(_) | Type::Enum(_) | Type::Flags(_) => {
                 self.number(stored_number(self.schema, ty, value.bits()).0)
             }
@@ -159,7 +161,7 @@ impl<'db> Stream<'_, 'db> {
     fn compound(&mut self, value: LinkedSlot<'db>, ty: &'db Type) {
         match ty {
             Type::Optional(inner) => {
-                self.bytes.push(1);
+                self.number(1);
                 self.value(value, inner);
             }
             Type::Variable => self.string(&stored_variable(self.schema, value.str())),
@@ -167,8 +169,7 @@ impl<'db> Stream<'_, 'db> {
                 let code = compile_condition(self.schema, value.str())
                     .map(|condition| condition.code)
                     .unwrap_or_default();
-                self.number(code.len() as u64);
-                self.bytes.extend(code);
+                self.string(&code);
             }
             Type::Struct(id) => self.record(value, *id),
             Type::Union(id) => {
@@ -176,7 +177,11 @@ impl<'db> Stream<'_, 'db> {
                 self.number(variant.name.id);
                 self.record(value, variant.fields);
             }
-            Type::List(_) | Type::Map(..) => {
+            Type::List(element) => {
+                self.number(value.len() as u64);
+                value.elements().for_each(|child| self.value(child, element));
+            }
+            Type::Map(..) => {
                 self.number(value.len() as u64);
                 children(self.schema, value, ty, |_, child, ty| self.value(child, ty));
             }
@@ -188,7 +193,7 @@ impl<'db> Stream<'_, 'db> {
                 let link = &self.schema[*link];
                 match (&link.to, value.target()) {
                     (_, Referent::Row(table, row)) if !self.is_known_to_all(table, row) => {
-                        return self.bytes.push(0);
+                        return self.number(0);
                     }
                     (LinkTarget::Rows { tables, .. }, Referent::Row(table, _)) if tables.len() > 1 => {
                         self.number(self.schema[table].name.id)
@@ -196,7 +201,7 @@ impl<'db> Stream<'_, 'db> {
                     (_, Referent::Element(position, _)) => return self.number(u64::from(position) << 8 | 1),
                     _ => {}
                 }
-                self.bytes.push(1);
+                self.number(1);
                 link.key
                     .iter()
                     .enumerate()

@@ -5,12 +5,15 @@ use std::collections::BTreeMap;
 use datac_host::parallel;
 use datac_loader::KeyPart;
 use datac_loader::format::{
-    LOOKUP_DENSE, LOOKUP_HASHED, LOOKUP_NONE, SECTION_ALIASES, fill_key_slots, key_hash, key_slot_count,
+    LOOKUP_DENSE, LOOKUP_HASHED, LOOKUP_NONE, SECTION_ALIASES, fill_key_slots, key_slot_count,
 };
 use datac_schema::archive::{Part, Section};
-use datac_schema::model::Type;
+use datac_loader::schema::Kind;
+use datac_schema::layout::Layout;
+use datac_schema::model::{Schema, Type};
 
 use super::describe::kind_of;
+use super::fragments::{Fragment, join};
 use crate::db::Db;
 use crate::project::schema;
 use crate::select::{Slice, layout};
@@ -19,43 +22,40 @@ use crate::tables::{aliases, shipped_aliases};
 /// Work on fewer rows than this is not worth a thread.
 const ROWS_A_TASK: usize = 16 << 10;
 
-/// Values are read back from `data`, so that an index agrees with what a loader will compare.
-pub(crate) fn with_indexes(db: &dyn Db, slice: Slice, row_count: usize, data: Vec<u8>) -> Part {
-    let (schema, layout, id, jobs) = (schema(db), layout(db, slice.audience), slice.edition.table, db.jobs());
-    let row_layout = layout.of(schema[id].row);
-    let stride = row_layout.size;
-    let with_kinds = |columns: Vec<(usize, &Type)>| {
-        columns.into_iter().map(|(offset, ty)| (offset, kind_of(schema, layout, ty))).collect::<Vec<_>>()
-    };
-    let read = |row: usize, &(offset, kind): &(usize, _)| KeyPart::read(&data, row * stride + offset, kind);
-    let mut part = Part { row_count: row_count as u32, lookup: LOOKUP_NONE, ..Part::default() };
+pub(super) fn with_kinds(schema: &Schema, layout: &Layout, columns: Vec<(usize, &Type)>) -> Vec<(usize, Kind)> {
+    columns.into_iter().map(|(offset, ty)| (offset, kind_of(schema, layout, ty))).collect()
+}
 
-    let key = with_kinds(layout.key_columns(schema, id));
-    if !key.is_empty() && row_count > 0 {
-        let mut hashes = vec![0; row_count];
-        parallel::map(jobs, hashes.chunks_mut(ROWS_A_TASK).enumerate(), |(task, hashes)| {
-            let mut parts = Vec::new();
-            for (hash, row) in hashes.iter_mut().zip(task * ROWS_A_TASK..) {
-                parts.clear();
-                parts.extend(key.iter().map(|column| read(row, column)));
-                *hash = key_hash(&parts);
-            }
-        });
-        let is_dense = key.len() == 1
-            && read(0, &key[0]).as_int().is_some()
-            && hashes.is_sorted_by(|a, b| a.wrapping_add(1) == *b);
-        if is_dense {
-            (part.lookup, part.key_seed) = (LOOKUP_DENSE, hashes[0]);
-        } else {
-            let mut slots = vec![0; key_slot_count(row_count) * 4];
-            while !fill_key_slots(&mut slots, part.key_seed, part.row_count, |row| hashes[row as usize]) {
-                part.key_seed += 1;
-            }
-            (part.lookup, part.key_slots) = (LOOKUP_HASHED, slots.into());
-        }
+/// The part with all but its data and its other indexes.
+fn key_index(key: &[(usize, Kind)], row_count: usize, fragments: &[&Fragment]) -> Part {
+    let mut part = Part { row_count: row_count as u32, lookup: LOOKUP_NONE, ..Part::default() };
+    let hashes = || fragments.iter().flat_map(|it| it.key_hashes.as_chunks().0).map(|&hash| u64::from_le_bytes(hash));
+    let Some(first) = hashes().next() else { return part };
+    let is_number = matches!(*key, [(_, kind)] if KeyPart::read(&[], 0, kind).as_int().is_some());
+    if is_number && hashes().is_sorted_by(|a, b| a.wrapping_add(1) == *b) {
+        return Part { lookup: LOOKUP_DENSE, key_seed: first, ..part };
     }
+    let mut slots = vec![0; key_slot_count(row_count) * 4];
+    let mut fill = |seed| {
+        let mut hashes = hashes();
+        fill_key_slots(&mut slots, seed, row_count as u32, |_| hashes.next().unwrap_or(0))
+    };
+    while !fill(part.key_seed) {
+        part.key_seed += 1;
+    }
+    Part { lookup: LOOKUP_HASHED, key_slots: slots.into(), ..part }
+}
+
+/// A table's fragments as one part, with its indexes. `None` if it is too large for a pack.
+pub(crate) fn joined(db: &dyn Db, slice: Slice, row_count: usize, fragments: &[&Fragment]) -> Option<Part> {
+    let (schema, layout, id) = (schema(db), layout(db, slice.audience), slice.edition.table);
+    let (row_layout, jobs) = (layout.of(schema[id].row), if fragments.len() > 1 { db.jobs() } else { 1 });
+    let key = with_kinds(schema, layout, layout.key_columns(schema, id));
+    let (data, mut part) = parallel::both(jobs, || join(jobs, fragments), || key_index(&key, row_count, fragments));
+    let (data, stride) = (data?, row_layout.size);
+    let read = |row: usize, &(offset, kind): &(usize, _)| KeyPart::read(&data, row * stride + offset, kind);
     for position in layout.indexed_fields(schema, id).into_iter().filter(|_| row_count > 0) {
-        let columns = with_kinds(layout.columns(schema, id, position));
+        let columns = with_kinds(schema, layout, layout.columns(schema, id, position));
         let value = |row: u32| columns.iter().map(move |column| read(row as usize, column));
         let order = |&a: &u32, &b: &u32| value(a).partial_cmp(value(b)).unwrap_or(std::cmp::Ordering::Equal);
         let is_optional = matches!(schema.row_fields(id)[position].ty, Type::Optional(_));
@@ -67,7 +67,7 @@ pub(crate) fn with_indexes(db: &dyn Db, slice: Slice, row_count: usize, data: Ve
         sorted.sort_by(order);
         part.indexes.push(sorted.into_iter().flat_map(u32::to_le_bytes).collect::<Vec<u8>>().into());
     }
-    Part { data: data.into(), ..part }
+    Some(Part { data: data.into(), ..part })
 }
 
 /// `rows` are the numbers in the table of those in the pack.

@@ -37,6 +37,12 @@ impl Pool {
         self.starts[number as usize]
     }
 
+    /// The string whose number and length are the halves of this.
+    #[inline]
+    pub(super) fn get(&self, span: u64) -> &[u8] {
+        &self.bytes[self.starts[span as u32 as usize] as usize..][..(span >> 32) as usize]
+    }
+
     /// How many different strings were added before this one first was.
     #[inline]
     pub(super) fn number(&mut self, text: &[u8]) -> u32 {

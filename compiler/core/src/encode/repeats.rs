@@ -30,13 +30,13 @@ pub(crate) struct Listed {
     pub(crate) entry: u64,
 }
 
-/// Shows `is_repeat` each entry with the earlier ones that agree with it in `hash_bits`, until it says yes. An entry
-/// that is a repeat is not shown again. The lists are [`bucketed`], and the upper half of an entry is all hash.
+/// Calls `on_repeat` with each entry that agrees in `hash_bits` with an earlier one, and with the first of those. The
+/// lists are [`bucketed`], and the upper half of an entry is all hash.
 pub(crate) fn find_repeats(
     jobs: usize,
     lists: &[&[u8]],
     hash_bits: u64,
-    is_repeat: impl Fn(Listed, Listed) -> bool + Sync,
+    on_repeat: impl Fn(Listed, Listed) + Sync,
 ) {
     parallel::map(jobs, (0..BUCKETS).step_by(BUCKETS_A_TASK), |first| {
         let bucket_at = |entry: &[u8; 8]| bucket_of(u64::from_le_bytes(*entry));
@@ -57,7 +57,8 @@ pub(crate) fn find_repeats(
             'entries: for (&listed, position) in all.iter().zip(0..) {
                 let mut slot = (listed.entry >> 32) as usize & mask;
                 while let Some(&earlier) = all.get(slots[slot] as usize) {
-                    if (earlier.entry ^ listed.entry) & hash_bits == 0 && is_repeat(listed, earlier) {
+                    if (earlier.entry ^ listed.entry) & hash_bits == 0 {
+                        on_repeat(listed, earlier);
                         continue 'entries;
                     }
                     slot = (slot + 1) & mask;

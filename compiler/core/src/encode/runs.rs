@@ -1,7 +1,9 @@
 //! The bytes of a table's data as they are written: its rows, then a run of records for each type that
 //! they point at, then its strings. Runs have one stride each, which is what keeps a hotfix small.
 
-use datac_loader::format::MAX_PACK_SIZE;
+use datac_loader::KeyPart;
+use datac_loader::format::{MAX_PACK_SIZE, key_hash, murmur64a};
+use datac_loader::schema::Kind;
 use datac_schema::layout::Layout;
 use datac_schema::model::{LinkId, Schema, StructId, Type};
 use foldhash::HashMap;
@@ -86,8 +88,28 @@ impl<'a> Runs<'a> {
         Self { numbers, runs, pointers: Vec::with_capacity(2 * strings.entries.capacity()), strings }
     }
 
+    /// Keys are read back from the rows, so that an index agrees with what a loader will compare.
+    fn key_hashes(&self, stride: usize, key: &[(usize, Kind)]) -> Vec<u8> {
+        let mut parts = Vec::new();
+        let hash = |row: usize| {
+            let string = |at: usize| self.strings.get(self.runs[0][row + at..].first_chunk().map_or(0, |span| u64::from_le_bytes(*span)));
+            if let [(at, Kind::String)] = *key {
+                return murmur64a(string(at), 0).to_le_bytes();
+            }
+            parts.clear();
+            parts.extend(key.iter().map(|&(at, kind)| match kind {
+                Kind::String | Kind::Tag | Kind::Asset | Kind::Variable => str::from_utf8(string(at)).unwrap_or_default().into(),
+                _ => KeyPart::read(&self.runs[0], row + at, kind),
+            }));
+            key_hash(&parts).to_le_bytes()
+        };
+        let end = if key.is_empty() { 0 } else { self.runs[0].len() };
+        Vec::from_iter((0..end).step_by(stride).map(hash)).into_flattened()
+    }
+
     /// `None` if it is too large for a pack.
-    pub(super) fn finish(self) -> Option<Fragment> {
+    pub(super) fn finish(self, stride: usize, key: &[(usize, Kind)]) -> Option<Fragment> {
+        let key_hashes = self.key_hashes(stride, key).into();
         let Self { runs, pointers, strings, .. } = self;
         let mut starts = vec![0];
         runs.iter().for_each(|run| starts.push(starts[starts.len() - 1] + run.len()));
@@ -108,6 +130,7 @@ impl<'a> Runs<'a> {
             strings: strings.bytes.to_vec().into(),
             string_starts: Vec::from_iter(strings.starts.iter().map(|start| start.to_le_bytes())).into_flattened().into(),
             string_entries: bucketed(&strings.entries),
+            key_hashes,
         })
     }
 

@@ -216,6 +216,15 @@ impl<'db> Linker<'db> {
     #[inline]
     fn link(&mut self, table: TableId, segment: &'db Segment, link: &LinkUse) -> Referent {
         let (value, ty) = (Slot { owner: segment, index: link.slot }, Type::Link(link.link));
+        let (model, key) = (&self.schema[link.link], value.at(link.key));
+        // Most references are one string that is spelled just as its row's key is.
+        if let ([Type::String], &[first, ..]) = (&model.key[..], model.tables())
+            && value.has_value()
+            && key.has_value()
+            && let Some(row) = self.keys(first).find_exact(key.bytes())
+        {
+            return Referent::Row(first, row);
+        }
         self.key.0.clear();
         if !self.key.push(self.schema, value, &ty) {
             return Referent::Unknown;

@@ -64,6 +64,12 @@ impl<Place: Copy + Default> BlockBuilder<Place> {
     #[inline]
     pub(crate) fn reserve(&mut self, count: usize, at: Place) -> u32 {
         let first = self.block.bits.len();
+        // A fixed number is a store or two, where any other is a call.
+        const FEW: usize = 16;
+        if count <= FEW {
+            self.block.bits.extend_from_slice(&[0; FEW]);
+            self.block.states.extend_from_slice(&[State::Absent; FEW]);
+        }
         self.block.bits.resize(first + count, 0);
         self.block.states.resize(first + count, State::Absent);
         if let Some(places) = &mut self.places {

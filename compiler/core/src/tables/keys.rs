@@ -18,7 +18,7 @@ use hashbrown::hash_table::Entry;
 use crate::db::timings::{Stage, timed};
 use crate::db::{Db, Keep, apply, boundary_query, fan_out, kept_query};
 use crate::project::schema;
-use crate::rows::{Edition, KeyBytes, Rows};
+use crate::rows::{Edition, KeyBytes, Rows, Segment, Slot};
 use crate::tables::{are_settled, rows, stretch_rows, stretches};
 use crate::typing::{Habits, Stretch};
 
@@ -127,7 +127,13 @@ fn stretch_keys(db: &dyn Db, stretch: Stretch) -> Option<StretchKeys> {
 /// A hash of each key that has not failed. Two are equal just when the keys' handles would be.
 pub(crate) fn key_hashes(schema: &Schema, table: TableId, rows: &Rows) -> Vec<u64> {
     let (mut key, types) = (KeyBytes::default(), &schema[table].key_parts);
-    let hash = |row| key.set_row(schema, table, row).then(|| hash_of(&key.0, types));
+    let string = if let [position] = schema[table].key[..] { Some(position) } else { None };
+    let string = string.filter(|&position| schema.row_fields(table)[position].ty == Type::String);
+    let hash = |row: Slot<'_, Segment>| match string.map(|position| row.field(position)) {
+        // The typer has put it in its normal form.
+        Some(text) => text.has_value().then(|| murmur64a(text.bytes(), 0)),
+        None => key.set_row(schema, table, row).then(|| hash_of(&key.0, types)),
+    };
     let hashes = rows.iter().filter(|_| !types.is_empty()).filter_map(hash);
     hashes.map(|hash| hash.wrapping_mul(GOLDEN)).collect()
 }
@@ -237,6 +243,13 @@ impl Keys {
         let exact =
             self.index().rows.find(spread(hash_of(&key.0, &self.types)), |&row| self.key(row) == key.0).copied();
         exact.or_else(|| (ignores_case || self.ignores_case).then(|| self.find_folded(&key.0))?)
+    }
+
+    /// The first row whose key is this very string.
+    #[inline]
+    pub(crate) fn find_exact(&self, text: &[u8]) -> Option<u32> {
+        let is_same = |&row: &u32| self.key(row).split_last().is_some_and(|(_, key)| key == text);
+        self.index().rows.find(spread(murmur64a(text, 0)), is_same).copied()
     }
 
     /// The row that a handle with this hash finds.

@@ -4,6 +4,7 @@ use datac_read::{At, MAX_DEPTH};
 use datac_schema::model::{Field, Schema, StructId, Type};
 use datac_schema::names::are_alike;
 
+#[derive(Clone)]
 pub(super) struct Heading {
     /// What each of the header's rows says of the column. A column with no heading has none.
     pub(super) levels: Vec<String>,

@@ -24,6 +24,15 @@ pub(super) struct GridLayout<R> {
     pub(super) above: Option<(R, usize)>,
 }
 
+impl<R> GridLayout<R> {
+    /// The same, with its two places in the records given another way.
+    pub(super) fn map<Other>(&self, convert: impl Fn(&R) -> Other) -> GridLayout<Other> {
+        let Self { ref headings, ref body, score, is_unreal, ref above } = *self;
+        let above = above.as_ref().map(|(records, count)| (convert(records), *count));
+        GridLayout { headings: headings.clone(), body: convert(body), score, is_unreal, above }
+    }
+}
+
 pub(super) fn is_blank(cells: &[Cell<'_>]) -> bool {
     cells.iter().all(|cell| cell.text.is_empty())
 }

@@ -4,6 +4,7 @@ mod cells;
 mod changes;
 mod collections;
 mod defaults;
+mod digits;
 mod documents;
 mod field_plans;
 mod files;

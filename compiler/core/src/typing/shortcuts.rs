@@ -8,6 +8,7 @@ use datac_schema::literal;
 use datac_schema::model::{EnumId, Field, Limits, LinkId, LinkTarget, Plain, Schema, Type};
 
 use super::Typer;
+use super::digits::{small_integer, small_value};
 use crate::rows::pair;
 
 #[derive(Clone, Copy)]
@@ -108,18 +109,14 @@ impl Typer<'_> {
     }
 
     fn short_list_in_cell(&mut self, slot: u32, shortcut: &Shortcut, text: &str) -> bool {
-        let separator = self.reading.options.separator();
-        let is_separator = |byte: &u8| char::from(*byte) == separator;
-        let mut start = 0;
-        let pieces = text.as_bytes().split(is_separator).map(|piece| {
-            let range = start..start + piece.len();
-            start = range.end + 1;
-            let (first, last) = piece.first().zip(piece.last())?;
-            let is_bare =
-                first.is_ascii_graphic() && last.is_ascii_graphic() && !matches!(first, b'[' | b'{');
-            Some((Kind::Cell, text.get(range).filter(|_| is_bare)?))
+        let Some(separator) = u8::try_from(self.reading.options.separator()).ok().filter(u8::is_ascii) else { return false };
+        let (count, pieces) = datac_read::split(text, separator);
+        let pieces = pieces.map(|piece| {
+            let (first, last) = piece.as_bytes().first().zip(piece.as_bytes().last())?;
+            let is_bare = first.is_ascii_graphic() && last.is_ascii_graphic() && !matches!(first, b'[' | b'{');
+            is_bare.then_some((Kind::Cell, piece))
         });
-        self.short_list(slot, shortcut, text.bytes().filter(is_separator).count() + 1, pieces)
+        self.short_list(slot, shortcut, count, pieces)
     }
 
     #[inline]
@@ -148,7 +145,7 @@ impl Typer<'_> {
             Scalar::Int { least, most } => small_integer(text)
                 .filter(|number| (least..=most).contains(number))
                 .map(|number| number as u64),
-            Scalar::Plain { plain, least, most } => literal::parse(plain, text).ok().filter(|&bits| {
+            Scalar::Plain { plain, least, most } => small_value(plain, text).or_else(|| literal::parse(plain, text).ok()).filter(|&bits| {
                 plain.is_within(bits, least, most) && self.regional.is_plain_number(plain, kind, text)
             }),
             _ if may_mean_more(text) => None,
@@ -178,15 +175,4 @@ fn may_mean_more(text: &str) -> bool {
         [_] | [_, _, _, _] => datac_schema::node::is_null(text) || text == "None",
         _ => false,
     }
-}
-
-/// Digits that cannot overflow, perhaps after a minus sign.
-#[inline]
-fn small_integer(text: &str) -> Option<i64> {
-    let (sign, digits) = match text.as_bytes() {
-        [b'-', digits @ ..] => (-1, digits),
-        digits => (1, digits),
-    };
-    let add = |number: i64, byte: &u8| byte.is_ascii_digit().then(|| number * 10 + i64::from(byte - b'0'));
-    (1..=18).contains(&digits.len()).then(|| digits.iter().try_fold(0, add))?.map(|number| sign * number)
 }

@@ -9,17 +9,10 @@ use serde::{Deserialize, Serialize};
 use super::{Cache, raw};
 use crate::files::Stamp;
 use crate::fingerprint::Fingerprint;
-use crate::parallel::{self, lock};
 use crate::write::{Output, replace_files};
 
 /// Fewer bytes lie in the index, which saves opening a file.
 const WORTH_A_FILE: usize = 16 << 10;
-
-pub(super) struct Unstored {
-    key: Fingerprint,
-    value: Vec<u8>,
-    pieces: Vec<SharedBytes>,
-}
 
 #[derive(Serialize, Deserialize)]
 struct Stored {
@@ -51,12 +44,6 @@ fn split(bytes: &SharedBytes, lengths: &[usize]) -> Option<Vec<SharedBytes>> {
 }
 
 impl Cache {
-    /// It is written out by [`store_blobs`](Self::store_blobs).
-    pub fn put_blob(&self, key: Fingerprint, value: &impl Serialize, pieces: Vec<SharedBytes>) {
-        let unstored = postcard::to_stdvec(value).map(|value| Unstored { key, value, pieces });
-        lock(&self.unstored).extend(unstored);
-    }
-
     pub fn get_blob<T: DeserializeOwned>(&self, key: Fingerprint) -> Option<(T, Vec<SharedBytes>)> {
         let mut stored: Stored = self.get(key)?;
         let pieces = match &mut stored.bytes {
@@ -79,12 +66,8 @@ impl Cache {
         Some((postcard::from_bytes(&stored.value).ok()?, pieces))
     }
 
-    /// Stores those that this run has made. It waits until now so that it can overlap the writing of the packs.
-    pub fn store_blobs(&self, jobs: usize) {
-        parallel::map(jobs, std::mem::take(&mut *lock(&self.unstored)), |blob| self.store_blob(blob));
-    }
-
-    fn store_blob(&self, Unstored { key, value, pieces }: Unstored) -> Option<()> {
+    pub fn put_blob(&self, key: Fingerprint, value: &impl Serialize, pieces: Vec<SharedBytes>) -> Option<()> {
+        let value = postcard::to_stdvec(value).ok()?;
         let lengths: Vec<usize> = pieces.iter().map(|piece| piece.len()).collect();
         let size: usize = lengths.iter().sum();
         let (bytes, blob) = if size < WORTH_A_FILE {

@@ -53,7 +53,6 @@ pub struct Cache {
     folder: PathBuf,
     /// Tells one build of datac from another, even where they share a version number.
     compiler: Option<Fingerprint>,
-    unstored: Mutex<Vec<blobs::Unstored>>,
     index: Mutex<Index>,
     is_changed: AtomicBool,
     is_distrusted: AtomicBool,
@@ -67,7 +66,6 @@ impl Cache {
         Self {
             folder,
             compiler: identify_compiler(),
-            unstored: Mutex::default(),
             index: Mutex::new(index),
             is_changed: false.into(),
             is_distrusted: false.into(),
@@ -123,7 +121,6 @@ impl Cache {
     /// A run that was answered by one entry has not used the others, but it must not drop them: that is
     /// `is_shortcut`.
     pub fn save(&self, is_shortcut: bool) {
-        self.store_blobs(1);
         if !self.is_changed.swap(false, Ordering::Relaxed) || self.is_distrusted.load(Ordering::Relaxed) {
             return;
         }

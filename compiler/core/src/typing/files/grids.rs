@@ -1,7 +1,7 @@
 //! Reads a CSV file or a workbook for a source. Each source finds its own header.
 
 use datac_read::ReadResult;
-use datac_read::csv::Delimiters;
+use datac_read::csv::{Delimiters, Records};
 use datac_read::workbook::{MAX_UNPACKED, Sheet, Workbook};
 use datac_schema::diagnostic::Diagnostic;
 use datac_schema::model::{Format, SourceId};
@@ -28,15 +28,18 @@ impl FileReader<'_> {
             });
             return Ok(());
         }
-        let layout = csv_layout(text, delimiters, &reading)?;
+        self.read_records(text, &csv_layout(text, delimiters, &reading)?, source);
+        Ok(())
+    }
+
+    pub(super) fn read_records(&mut self, text: &str, layout: &GridLayout<Records<'_>>, source: SourceId) {
         self.places.headers.extend(self.with_places.then(|| HeaderPlaces {
             delimiter: layout.body.delimiter,
             columns: layout.headings.iter().map(|heading| (heading.levels.clone(), heading.at)).collect(),
             body: layout.body.at,
         }));
         let read = |part, typers: &mut [RowTyper<'_>]| layout.read_part(part, &mut typers[0]).into();
-        self.in_parts(medium, &[source], (layout.body.at..text.len(), &|| layout.body.cut_points()), &read, &read);
-        Ok(())
+        self.in_parts(Medium::Text(text), &[source], (layout.body.at..text.len(), &|| layout.body.cut_points()), &read, &read);
     }
 
     pub(super) fn read_workbook(

@@ -140,25 +140,20 @@ impl<'a> FileReader<'a> {
             let names = Format::NAMES.map(|(_, name)| name).join("`, `");
             return Err(Box::new(error.help(format!("set `format` on the source to one of `{names}`"))));
         };
+        let text = || read_text(self.db, self.path, encoding);
         match Reader::of(format) {
+            Reader::Documents(documents) => self.read_documents(documents, &text()?, sources),
             Reader::Workbook => self.read_workbook(format, sources)?,
-            reader => self.read_text(reader, &read_text(self.db, self.path, encoding)?, sources),
-        }
-        Ok(())
-    }
-
-    fn read_text(&mut self, reader: Reader, text: &str, sources: &[SourceId]) {
-        match reader {
-            Reader::Documents(documents) => self.read_documents(documents, text, sources),
             Reader::Delimited(delimiters) => {
+                let text = text()?;
                 for &source in sources {
-                    if let Err(error) = self.read_csv(text, delimiters, source) {
+                    if let Err(error) = self.read_csv(&text, delimiters, source) {
                         self.fail(source, error.in_file(self.path));
                     }
                 }
             }
-            Reader::Workbook => {}
         }
+        Ok(())
     }
 
     fn read_documents(&mut self, documents: &dyn Documents, text: &str, sources: &[SourceId]) {

@@ -1,11 +1,13 @@
 //! Types one stretch of a large text file alone. A stretch is known by its text and not by its place, so all that
 //! is worked out from it outlasts an edit to the others.
 
+use std::any::Any;
 use std::ops::Range;
 use std::sync::Arc;
 
 use datac_host::fingerprint::Fingerprint;
 use datac_host::parallel;
+use datac_read::csv::Records;
 use datac_read::{Reader, text};
 use datac_schema::model::SourceId;
 use serde::{Deserialize, Serialize};
@@ -16,6 +18,7 @@ use crate::db::{CutText, Db, Input};
 use crate::project::{readers_of, schema};
 use crate::rows::Segment;
 use crate::typing::grid::csv_layout;
+use crate::typing::layout::GridLayout;
 use crate::typing::reading::Medium;
 use crate::typing::regional::Habits;
 
@@ -25,6 +28,9 @@ pub(crate) struct Stretch {
     pub(crate) file: Arc<str>,
     hash: Fingerprint,
 }
+
+/// Its places are a delimiter and an offset.
+type CsvHeader = GridLayout<(u8, usize)>;
 
 pub(crate) struct TypedStretch {
     pub(crate) rows: SourceRows,
@@ -58,7 +64,12 @@ pub(crate) fn stretch_places(db: &dyn Db, Segment { source, file, position, .. }
 fn read<'a>(reader: FileReader<'a>, source: SourceId, cut: &CutText, position: usize) -> Option<FileReader<'a>> {
     let format = schema(reader.db)[source].options.format_of(reader.path)?;
     let mut reader = FileReader { only: Some((position, cut.stretches.get(position)?.1.clone())), ..reader };
-    reader.read_text(Reader::of(format), &cut.text, &[source]);
+    if let Reader::Documents(documents) = Reader::of(format) {
+        reader.read_documents(documents, &cut.text, &[source]);
+    } else {
+        let layout = cut.header.downcast_ref::<CsvHeader>()?;
+        reader.read_records(&cut.text, &layout.map(|&(delimiter, at)| Records::new(&cut.text, delimiter, at)), source);
+    }
     Some(reader)
 }
 
@@ -75,13 +86,14 @@ fn with_text<T>(db: &dyn Db, source: SourceId, file: &Arc<str>, work: impl FnOnc
 
 fn cut(reader: &FileReader<'_>, source: SourceId, format: Reader, bytes: Vec<u8>) -> Option<CutText> {
     let (text, None) = text::decode(bytes, schema(reader.db)[source].options.encoding.as_deref()) else { return None };
-    let (points, header) = match format {
+    let (points, header, layout): (_, _, Box<dyn Any + Send + Sync>) = match format {
         Reader::Delimited(delimiters) => {
             let reading = reader.reading(Medium::Text(&text), source);
             let layout = csv_layout(&text, delimiters, &reading).ok()?;
-            (layout.body.cut_points(), Some(layout.fingerprint(&text, &reading)))
+            let kept: CsvHeader = layout.map(|records| (records.delimiter, records.at));
+            (layout.body.cut_points(), Some(layout.fingerprint(&text, &reading)), Box::new(kept))
         }
-        Reader::Documents(documents) => (documents.cut_points(&text), None),
+        Reader::Documents(documents) => (documents.cut_points(&text), None, Box::new(())),
         Reader::Workbook => return None,
     };
     let hash = |pair: &[usize]| {
@@ -101,5 +113,5 @@ fn cut(reader: &FileReader<'_>, source: SourceId, format: Reader, bytes: Vec<u8>
     }
     // The last row may be the totals of all the others.
     stretches.last_mut()?.0 = Fingerprint::of(&Vec::from_iter(stretches.iter().map(|stretch| stretch.0)));
-    Some(CutText { text: Arc::new(text), stretches })
+    Some(CutText { text: Arc::new(text), header: layout, stretches })
 }
