@@ -192,6 +192,12 @@ impl PartialEq for SharedBytes {
 
 impl Eq for SharedBytes {}
 
+impl AsRef<[u8]> for SharedBytes {
+    fn as_ref(&self) -> &[u8] {
+        self
+    }
+}
+
 impl std::ops::Deref for SharedBytes {
     type Target = [u8];
 

@@ -69,13 +69,13 @@ fn compile_table(table: &str, data: &[u8]) -> Vec<Output> {
     let has_errors = compiled.diagnostics.iter().any(|located| located.diagnostic.is_error());
     assert_eq!(has_errors, compiled.outputs.is_empty());
     let (db, path) = (session.db(), Arc::<str>::from("t.csv"));
-    let mut rows = file_rows(db, path.clone()).iter().flat_map(|read| &read.segments).flat_map(Segment::rows);
+    let mut rows = file_rows(db, path.clone()).flat_map(|read| &read.segments).flat_map(Segment::rows);
     let has_failure = |row: Slot<'_, Segment>| {
         let block = &row.owner.block;
         block.slots_of(block.row_of(row.index)).any(|slot| row.at(slot).state() == State::Failed)
     };
     assert!(has_errors || !rows.any(has_failure), "a value failed, and nothing was said");
-    assert!(*file_rows(db, path.clone()) == file_rows_the_long_way(db, &path), "a shortcut differs");
+    assert!(file_rows(db, path.clone()).eq(&file_rows_the_long_way(db, &path)), "a shortcut differs");
     compiled.outputs
 }
 

@@ -12,6 +12,15 @@ pub struct Cell<'s> {
     pub at: At,
 }
 
+/// All that a shortcut needs to know of a sheet's cell.
+#[derive(Clone, Copy)]
+pub enum Sort {
+    /// Like any cell of a CSV file.
+    Text,
+    Number { has_format: bool },
+    Other,
+}
+
 /// Hands out the records of a grid in order. A copy goes on from the same point.
 pub trait RecordSource<'s>: Clone {
     /// Reads the next record into `cells`. False at the end.
@@ -19,6 +28,11 @@ pub trait RecordSource<'s>: Clone {
 
     /// Whether all the records to come are blank.
     fn is_done(&self) -> bool;
+
+    /// Those of the last record's cells, unless all are text.
+    fn sorts(&self) -> &[Sort] {
+        &[]
+    }
 
     /// The delimiter, if a quote in the last record ran over more than one line of text.
     fn multiline_delimiter(&self) -> Option<u8> {

@@ -41,7 +41,7 @@ pub enum Item<'t> {
 }
 
 /// Why the rest of a file cannot be read.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct ReadError {
     pub code: Code,
     pub at: At,

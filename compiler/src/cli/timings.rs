@@ -12,9 +12,8 @@ fn table_of<'a>(db: &'a dyn Db, step: &'a Timing) -> Option<&'a str> {
     let schema = datac_core::project::schema(db);
     match step.stage {
         Stage::Project | Stage::Hash | Stage::Write => None,
-        Stage::Read | Stage::Locate => {
-            let source = *datac_core::project::readers(db).get(step.subject.as_str())?.first()?;
-            Some(&schema[schema[source].table].name.text)
+        _ if let Some(sources) = datac_core::project::readers(db).get(step.subject.as_str()) => {
+            Some(&schema[schema[*sources.first()?].table].name.text)
         }
         _ => Some(step.subject.as_str()).filter(|table| !table.is_empty()),
     }

@@ -12,6 +12,7 @@ use super::Db;
 pub enum Stage {
     Project,
     Hash,
+    Unpack,
     Read,
     Locate,
     Merge,

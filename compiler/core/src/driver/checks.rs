@@ -15,13 +15,13 @@ use crate::compute::check_generated;
 use crate::db::{Database, Db, Input, is_familiar, map_queries};
 use crate::link::{assets, tags};
 use crate::loc::{check_mods_translations, check_translations};
-use crate::project::{files_of, layers_on, project, schema, sound_tables};
+use crate::project::{files_of, layers_on, project, readers_of, schema, sound_tables};
 use crate::rows::Edition;
 use crate::select::layout;
 use crate::story::is_overridden;
 use crate::stream::check_streamed;
 use crate::tables::may_be_streamed;
-use crate::typing::{file_rows, plan};
+use crate::typing::{plan, read_sheet_ahead, reads_workbook, text_rows};
 
 /// What is wrong with the project, in no particular order and perhaps more than once.
 pub fn check(database: &Database, targets: &[TargetId]) -> Vec<Diagnostic> {
@@ -108,13 +108,17 @@ fn are_familiar(db: &dyn Db, files: &[&Arc<str>]) -> bool {
 
 /// Hashes every source on all cores, and parses those that are new while their bytes are at hand.
 pub(super) fn read_new_files(database: &Database, editions: &[Edition]) {
-    map_queries(database, &files_in(database, editions.iter().copied()), |db, &path| {
-        match are_familiar(db, &[path]) {
+    let new = map_queries(database, &files_in(database, editions.iter().copied()), |db, &path| {
+        let is_new = !are_familiar(db, &[path]);
+        match is_new {
             _ if may_be_streamed(db, path) => {}
-            true => db.forget_bytes(path),
-            false => _ = file_rows(db, path.clone()),
+            true => _ = text_rows(db, path.clone()),
+            false => db.forget_bytes(path),
         }
+        let sheets = readers_of(db, path.clone()).iter().filter(|&&source| is_new && reads_workbook(schema(db), source, path));
+        Vec::from_iter(sheets.map(|&source| (path, source)))
     });
+    map_queries(database, &new.concat(), |db, &(path, source)| read_sheet_ahead(db, path, source));
 }
 
 /// Parses, on all cores, the files of every table that the cache does not know. This is only for speed: a
@@ -126,7 +130,7 @@ fn read_sources(database: &Database, editions: &[Edition]) {
         let is_changed = |&edition: &Edition| !are_familiar(db, &files_in(db, [edition].into_iter()));
         let mut changed = files_in(db, editions.iter().copied().filter(is_changed));
         changed.retain(|path| !may_be_streamed(db, path));
-        map_queries(database, &changed, |db, &path| _ = file_rows(db, path.clone()));
+        map_queries(database, &changed, |db, &path| _ = text_rows(db, path.clone()));
     }
 }
 

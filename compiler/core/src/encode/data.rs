@@ -10,13 +10,13 @@ use super::runs::{Cursor, Records, RunNumbers, Runs, run_numbers};
 use super::texts::text_ids;
 use super::{Fragment, Pool};
 use crate::db::Db;
-use crate::link::{Linked, LinkedSlot, Referent};
+use crate::link::{Linked, LinkedSegment, LinkedSlot, Referent};
 use crate::project::schema;
 use crate::select::{Slice, layout};
 use crate::tables::{Placements, has_text};
 
 /// Numbers are written a column at a time, for as many rows as stay in the processor's cache.
-const ROWS_AT_ONCE: usize = 128;
+pub(super) const ROWS_AT_ONCE: usize = 128;
 
 /// All that encoding needs from the database, so that it can run on any thread.
 pub(crate) struct Encoding<'db> {
@@ -64,27 +64,39 @@ impl<'db> Encoding<'db> {
             Encoder { schema, layout, slice, placements, out, text_ids: Vec::new(), lists: Vec::new(), locals: Vec::new() };
         let (numbers, others): (Vec<FieldLayout>, Vec<FieldLayout>) =
             layout.of(row_struct).fields.iter().partition(|placed| is_number(&fields[placed.position].ty));
-        for (first, group) in (0..).step_by(ROWS_AT_ONCE).zip(rows.chunks(ROWS_AT_ONCE)) {
-            let to = Cursor::FIRST_ROW.skip(first * stride);
-            let places: Vec<LinkedSlot<'_>> = group.iter().map(|&number| table.row(number)).collect();
+        let (mut to, mut firsts) = (Cursor::FIRST_ROW, Vec::new());
+        for (part, group) in batches(table, rows) {
+            let (block, row) = (&*part.segment.block, |number: u32| part.row(number));
+            firsts.clear();
+            firsts.extend(group.iter().map(|&number| row(number).bits() as u32));
             for placed in &numbers {
-                let values = places.iter().map(|row| row.field(placed.position).bits());
+                let values = block.column(&firsts, placed.position).map(Option::unwrap_or_default);
                 encoder.numbers(to.skip(placed.offset), stride, values, &fields[placed.position].ty);
             }
-            for (position, (&row, &number)) in places.iter().zip(group).enumerate() {
+            for (&number, &first) in group.iter().zip(&firsts) {
                 if has_text {
-                    encoder.text_ids = text_ids(schema, slice, row, number);
+                    encoder.text_ids = text_ids(schema, slice, row(number), number);
                 }
-                encoder.fields(to.skip(position * stride), row, fields, &others);
+                encoder.fields(to, LinkedSlot { owner: part, index: first }, fields, &others);
                 encoder.point_locals();
+                to = to.skip(stride);
             }
         }
         encoder.out.finish(stride, &with_kinds(schema, layout, layout.key_columns(schema, slice.edition.table)))
     }
 }
 
+/// The rows with these numbers, which are in order, in batches that each lie in one segment.
+fn batches<'a>(table: &'a Linked, mut rows: &'a [u32]) -> impl Iterator<Item = (&'a LinkedSegment, &'a [u32])> {
+    std::iter::from_fn(move || {
+        let part = table.row(*rows.first()?).owner;
+        let end = part.first_row + part.segment.block.rows.len() as u32;
+        Some((part, rows.split_off(..rows[..rows.len().min(ROWS_AT_ONCE)].partition_point(|&row| row < end))?))
+    })
+}
+
 #[inline]
-fn is_number(ty: &Type) -> bool {
+pub(super) fn is_number(ty: &Type) -> bool {
     matches!(ty, Type::Plain(_) | Type::Enum(_) | Type::Flags(_))
 }
 
@@ -112,17 +124,20 @@ impl<'db> Encoder<'db> {
     #[inline(always)]
     fn numbers(&mut self, to: Cursor, stride: usize, values: impl Iterator<Item = u64>, ty: &Type) {
         let (schema, (_, size)) = (self.schema, stored_number(self.schema, ty, 0));
-        self.out.put_ints(to, stride, values.map(|bits| stored_number(schema, ty, bits).0), size);
+        match ty {
+            Type::Plain(Plain::F32) | Type::Enum(_) => self.out.put_ints(to, stride, values.map(|bits| stored_number(schema, ty, bits).0), 4),
+            _ => self.out.put_ints(to, stride, values, size),
+        }
     }
 
     fn record(&mut self, to: Cursor, record: LinkedSlot<'db>, id: StructId) {
-        self.fields(to, record, &self.schema[id].fields, &self.layout.of(id).fields);
+        self.fields(to, record.field(0), &self.schema[id].fields, &self.layout.of(id).fields);
     }
 
-    #[inline]
-    fn fields(&mut self, to: Cursor, record: LinkedSlot<'db>, fields: &'db [Field], wanted: &[FieldLayout]) {
+    #[inline(always)]
+    fn fields(&mut self, to: Cursor, first: LinkedSlot<'db>, fields: &'db [Field], wanted: &[FieldLayout]) {
         for placed in wanted {
-            let (value, field) = (record.field(placed.position), &fields[placed.position]);
+            let (value, field) = (first.at(first.index + placed.position as u32), &fields[placed.position]);
             self.value(to.skip(placed.offset), value, &field.ty);
             if let (Some(copy), Type::Link(link), true) =
                 (placed.key_copy, field.ty.present(), value.has_value())
@@ -146,8 +161,8 @@ impl<'db> Encoder<'db> {
     fn value(&mut self, to: Cursor, value: LinkedSlot<'db>, ty: &'db Type) {
         match ty {
             _ if !value.has_value() => {}
+            Type::String | Type::Json => self.out.put_bytes(to, value.owner.segment.block.bytes(value.bits())),
             _ if is_number(ty) => self.numbers(to, 0, std::iter::once(value.bits()), ty),
-            Type::String | Type::Json => self.out.put_bytes(to, value.bytes()),
             Type::Link(link) => self.link(to, value, *link),
             _ => self.compound(to, value, ty),
         }

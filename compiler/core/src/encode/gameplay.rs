@@ -6,7 +6,7 @@ use datac_schema::expr::condition::compile_condition;
 use datac_schema::model::{ChunkId, LinkTarget, Schema, StructId, TableId, Type, ships_to};
 
 use super::FRAGMENT_SIZE;
-use super::data::{stored_number, stored_variable};
+use super::data::{ROWS_AT_ONCE, is_number, stored_number, stored_variable};
 use crate::compute::finished;
 use crate::db::timings::{Stage, timed};
 use crate::db::{Db, Small, apply, kept_query};
@@ -83,10 +83,11 @@ pub(crate) fn rows_hash(db: &dyn Db, table: TableId, rows: &Linked) -> RowsHash 
         let shared_tables = &Vec::from_iter(schema.tables.iter().map(|table| is_shared(schema, &table.only)));
         let hash_part = |part: &LinkedSegment| {
             let (mut stream, mut hash) = (Stream { schema, placements, fields, shared_tables, has_secrets, hash: 0 }, RowsHash::default());
-            for (&index, number) in part.segment.block.rows.iter().zip(part.first_row..) {
-                if placement.chunk(number).is_some_and(|chunk| shared_chunks[chunk.index()]) {
-                    stream.record(LinkedSlot { owner: part, index }, schema[table].row);
-                    hash = hash.then(RowsHash { rows: 1, sum: std::mem::take(&mut stream.hash).into() });
+            let is_shared = |&number: &u32| placement.chunk(number).is_some_and(|chunk| shared_chunks[chunk.index()]);
+            let numbers = (part.first_row..).take(part.segment.block.rows.len()).filter(is_shared);
+            for firsts in Vec::from_iter(numbers.map(|number| part.row(number).bits() as u32)).chunks(ROWS_AT_ONCE) {
+                for &sum in &stream.rows(part, firsts, schema[table].row)[..firsts.len()] {
+                    hash = hash.then(RowsHash { rows: 1, sum: sum.into() });
                 }
             }
             hash
@@ -124,18 +125,44 @@ struct Stream<'a, 'db> {
     hash: u64,
 }
 
+/// Each step can be undone, so two rows that differ in one number never agree.
+#[inline(always)]
+fn mixed(hash: u64, number: u64) -> u64 {
+    const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
+    let mixed = (hash ^ number).wrapping_mul(ODD);
+    (mixed ^ mixed >> 32).wrapping_mul(ODD).rotate_left(29)
+}
+
 impl<'db> Stream<'_, 'db> {
     #[inline]
     fn number(&mut self, number: u64) {
-        // Each step can be undone, so two rows that differ in one number never agree.
-        const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
-        let mixed = (self.hash ^ number).wrapping_mul(ODD);
-        self.hash = (mixed ^ mixed >> 32).wrapping_mul(ODD).rotate_left(29);
+        self.hash = mixed(self.hash, number);
     }
 
     #[inline]
     fn string(&mut self, text: &[u8]) {
         self.number(murmur64a(text, 0));
+    }
+
+    /// What [`record`](Self::record) makes of each of these, worked out a field at a time, which is quicker.
+    fn rows(&mut self, part: &'db LinkedSegment, firsts: &[u32], id: StructId) -> [u64; ROWS_AT_ONCE] {
+        let (schema, shared, block) = (self.schema, &self.fields[id.index()], &*part.segment.block);
+        let mut hashes = [mixed(0, shared.id); ROWS_AT_ONCE];
+        for &(position, ty) in &shared.fields {
+            let column = hashes.iter_mut().zip(block.column(firsts, position));
+            match ty {
+                _ if is_number(ty) => column.for_each(|(hash, bits)| *hash = mixed(*hash, bits.map_or(0, |bits| stored_number(schema, ty, bits).0))),
+                Type::String => column.for_each(|(hash, bits)| *hash = mixed(*hash, bits.map_or(0, |bits| murmur64a(block.bytes(bits), 0)))),
+                _ => {
+                    for ((hash, _), &first) in column.zip(firsts) {
+                        self.hash = *hash;
+                        self.value(LinkedSlot { owner: part, index: first + position as u32 }, ty);
+                        *hash = self.hash;
+                    }
+                }
+            }
+        }
+        hashes
     }
 
     fn record(&mut self, record: LinkedSlot<'db>, id: StructId) {

@@ -88,6 +88,12 @@ impl<'a> LinkedSlot<'a> {
 }
 
 impl LinkedSegment {
+    /// By its number in the table.
+    #[inline]
+    pub(crate) fn row(&self, number: u32) -> LinkedSlot<'_> {
+        Slot { owner: self, index: self.segment.block.rows[(number - self.first_row) as usize] }
+    }
+
     pub fn links(&self) -> impl Iterator<Item = (LinkedSlot<'_>, LinkId, Referent)> {
         let links = self.segment.block.links.iter().zip(&*self.targets);
         links.map(|(link, &target)| (Slot { owner: self, index: link.slot }, link.link, target))
@@ -108,8 +114,7 @@ impl Linked {
 
     #[inline]
     pub fn row(&self, number: u32) -> LinkedSlot<'_> {
-        let part = &self.parts[self.parts.partition_point(|part| part.first_row <= number) - 1];
-        Slot { owner: part, index: part.segment.block.rows[(number - part.first_row) as usize] }
+        self.parts[self.parts.partition_point(|part| part.first_row <= number) - 1].row(number)
     }
 
     pub fn links(&self) -> impl Iterator<Item = (LinkedSlot<'_>, LinkId, Referent)> {

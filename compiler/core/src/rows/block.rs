@@ -30,6 +30,13 @@ pub enum State {
     EngineText,
 }
 
+impl State {
+    #[inline]
+    fn has_value(self) -> bool {
+        matches!(self, Self::Given | Self::Computed | Self::Default | Self::EngineText)
+    }
+}
+
 /// Where a row's values were written is kept apart, so that moving a row about changes nothing here.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Block {
@@ -89,6 +96,20 @@ impl Block {
         self.states[slot as usize] = State::Absent;
     }
 
+    /// A field of each record whose first field is at one of these slots. It is `None` where it has no value.
+    #[inline(always)]
+    pub(crate) fn column<'a>(&'a self, firsts: &'a [u32], position: usize) -> impl Iterator<Item = Option<u64>> + 'a {
+        let (bits, states) = (&self.bits[..], &self.states[..self.bits.len()]);
+        let slots = firsts.iter().map(move |&first| first as usize + position);
+        slots.map(move |slot| Some(bits[slot]).filter(|_| states[slot].has_value()))
+    }
+
+    /// What the bits of a slot that holds a string stand for.
+    #[inline(always)]
+    pub(crate) fn bytes(&self, bits: u64) -> &[u8] {
+        &self.text.as_bytes()[bits as u32 as usize..][..(bits >> 32) as usize]
+    }
+
     pub fn slots_of(&self, row: usize) -> std::ops::Range<u32> {
         self.rows[row]..self.rows.get(row + 1).copied().unwrap_or(self.bits.len() as u32)
     }
@@ -142,7 +163,7 @@ impl<'a, Owner: AsRef<Block>> Slot<'a, Owner> {
 
     #[inline]
     pub fn has_value(self) -> bool {
-        matches!(self.state(), State::Given | State::Computed | State::Default | State::EngineText)
+        self.state().has_value()
     }
 
     #[inline]

@@ -37,7 +37,7 @@ use crate::db::timings::{Stage, timed};
 use crate::db::{Db, apply, query};
 use crate::project::{find_files, layers_on, project, readers_of, schema};
 use crate::rows::{Edition, KeyBytes, Rows, Segment, Slot, row_key_text, show};
-use crate::typing::{Locator, SourceRows, file_rows};
+use crate::typing::{Locator, SourceRows, source_rows};
 
 /// Makes the rows of a source that has `generate`. Its lists may read finished tables, so the stage that
 /// finishes tables supplies this. The schema sees to it that none of them needs these rows.
@@ -81,11 +81,7 @@ fn gather(db: &dyn Db, sources: impl Iterator<Item = SourceId>) -> Rows {
     for source in sources {
         let read: Vec<&SourceRows> = if schema[source].generate.is_empty() {
             let files = find_files(db, &schema[source].path, &schema[source].span, &mut rows.diagnostics);
-            files
-                .iter()
-                .flat_map(|path| file_rows(db, path.clone()))
-                .filter(|it| it.source == source)
-                .collect()
+            files.iter().filter_map(|path| source_rows(db, path, source)).collect()
         } else {
             inventory::iter::<Generator>().map(|generator| generator.0(db, source)).collect()
         };

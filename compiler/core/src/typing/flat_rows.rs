@@ -2,7 +2,7 @@
 //! It gives up on a record with any mistake, which is then typed in the general way and reported.
 
 use datac_read::At;
-use datac_read::csv::Cell;
+use datac_read::csv::{Cell, Sort};
 use datac_read::tape::Kind;
 use datac_schema::model::{Field, FieldSource, Unknown};
 
@@ -30,8 +30,7 @@ impl<'a> FlatRows<'a> {
     pub(super) fn new(header: &Header, typer: &Typer<'a>) -> Option<Self> {
         let (schema, reading) = (typer.schema, typer.reading);
         let (table, fields) = (&schema[typer.reading.table], schema.row_fields(typer.reading.table));
-        let is_plain = typer.reading.takes_shortcuts()
-            && !(typer.reading.is_unreal || reading.is_partial())
+        let is_plain = !(reading.with_places || reading.is_unreal || reading.is_partial())
             && reading.options.filter.is_empty()
             && header.is_headed.iter().all(|&is_headed| is_headed)
             && fields.iter().all(|field| matches!(field.from, FieldSource::Names(_)));
@@ -52,11 +51,11 @@ impl<'a> FlatRows<'a> {
 
     /// False if it gave up, and then the typer is as it was.
     #[inline]
-    pub(super) fn type_row(&self, cells: &[Cell<'_>], typer: &mut Typer<'a>) -> bool {
+    pub(super) fn type_row(&self, cells: &[Cell<'_>], sorts: &[Sort], typer: &mut Typer<'a>) -> bool {
         let (before, reported) = (typer.out.extent(), typer.findings.diagnostics.len());
         let is_typed = cells.len() == self.width
             && typer.out.has_room()
-            && self.fill(cells, typer)
+            && self.fill(cells, sorts, typer)
             && typer.findings.diagnostics.len() == reported;
         if !is_typed {
             typer.out.shrink_to(before);
@@ -66,7 +65,7 @@ impl<'a> FlatRows<'a> {
     }
 
     #[inline]
-    fn fill(&self, cells: &[Cell<'_>], typer: &mut Typer<'a>) -> bool {
+    fn fill(&self, cells: &[Cell<'_>], sorts: &[Sort], typer: &mut Typer<'a>) -> bool {
         let (table, fields) =
             (&typer.schema[typer.reading.table], typer.schema.row_fields(typer.reading.table));
         let first = typer.out.start_row(fields.len(), At::default());
@@ -75,7 +74,7 @@ impl<'a> FlatRows<'a> {
             let (slot, cell) = (first + column.position as u32, &cells[column.number]);
             if cell.text.is_empty() {
                 blanks += 1;
-            } else if !column.shortcut.as_ref().is_some_and(|way| typer.short_cell(slot, way, &cell.text)) {
+            } else if !column.shortcut.as_ref().is_some_and(|way| typer.short_cell(slot, way, &cell.text, sorts.get(column.number))) {
                 general_cell(typer, slot, column.field, cell);
             }
         }

@@ -118,7 +118,7 @@ impl<'s, R: RecordSource<'s>> GridLayout<R> {
             if is_continued {
                 grid.continued(&cells, rows);
             } else {
-                if !flat.as_ref().is_some_and(|flat| flat.type_row(&cells, &mut rows.typer)) {
+                if !flat.as_ref().is_some_and(|flat| flat.type_row(&cells, records.sorts(), &mut rows.typer)) {
                     grid.record(&cells, rows);
                 }
                 if is_first && !is_blank(&cells) {

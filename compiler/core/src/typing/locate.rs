@@ -7,7 +7,7 @@ use datac_schema::diagnostic::{Code, Diagnostic, Span};
 use datac_schema::model::{Field, Schema, TableId, Type};
 use foldhash::HashMap;
 
-use super::files::stretch_places;
+use super::files::{reads_workbook, sheet_places, stretch_places};
 use crate::db::Db;
 use crate::project::schema;
 use crate::rows::{Block, Segment, Slot, State, Step, children, path_text, row_key_text};
@@ -82,6 +82,7 @@ impl<'db> Locator<'db> {
                 let known = self.stretches.entry((segment.file.clone(), segment.position));
                 known.or_insert_with(|| stretch_places(self.db, segment))
             }
+            _ if reads_workbook(self.schema, segment.source, &segment.file) => sheet_places(self.db, segment.file.clone(), segment.source),
             Some((file, places)) if *file == *segment.file => places,
             _ => self.places.insert((&segment.file, file_places(self.db, segment.file.clone()))).1,
         };

@@ -18,7 +18,7 @@ use super::headings::field_under;
 #[derive(Clone, Copy)]
 pub(super) enum Medium<'a> {
     Text(&'a str),
-    Sheet(&'a Sheet<'a>),
+    Sheet(&'a Sheet),
     /// The project's own settings, whose text is not kept.
     Project,
 }
@@ -80,7 +80,7 @@ impl<'a> Reading<'a> {
     }
 
     #[inline]
-    pub(super) fn sheet(&self) -> Option<&'a Sheet<'a>> {
+    pub(super) fn sheet(&self) -> Option<&'a Sheet> {
         if let Medium::Sheet(sheet) = self.medium { Some(sheet) } else { None }
     }
 

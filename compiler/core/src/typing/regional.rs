@@ -54,11 +54,13 @@ pub(super) struct Regional<'a> {
     /// How the whole file writes numbers and dates, once it has been through a first time.
     pub(super) known: Habits,
     pub(super) seen: Habits,
+    /// A number with a decimal point has been taken as it stands.
+    takes_points: bool,
 }
 
 impl<'a> Regional<'a> {
     pub(super) fn new(reading: Reading<'a>) -> Self {
-        Self { reading, has_semicolons: false, known: Habits::default(), seen: Habits::default() }
+        Self { reading, has_semicolons: false, known: Habits::default(), seen: Habits::default(), takes_points: false }
     }
 
     /// `[1,5, 2,5]`, in a file whose numbers have decimal commas.
@@ -83,11 +85,14 @@ impl<'a> Regional<'a> {
     }
 
     /// Whether a number that reads well as it stands can mean nothing else.
-    #[inline]
+    #[inline(always)]
     pub(super) fn is_plain_number(&mut self, plain: Plain, kind: Kind, text: &str) -> bool {
-        if kind != Kind::Cell || !plain.is_number() {
-            return true;
-        }
+        let may_be_thousands = || matches!(text.as_bytes(), [first, .., b'.', _, _, _] if *first != b'0');
+        let is_like_earlier = self.takes_points && !matches!(plain, Plain::Int(_)) && !may_be_thousands();
+        kind != Kind::Cell || !plain.is_number() || is_like_earlier || self.is_plain_cell(plain, text)
+    }
+
+    fn is_plain_cell(&mut self, plain: Plain, text: &str) -> bool {
         let Some(digits) = text.bytes().rev().position(|byte| byte == b'.') else { return true };
         if self.reading.options.decimal.is_some()
             || self.reading.sheet().is_some()
@@ -96,7 +101,7 @@ impl<'a> Regional<'a> {
             return false;
         }
         if digits != 3 || !could_be_thousands(text) {
-            self.seen.has_decimal_point = true;
+            (self.seen.has_decimal_point, self.takes_points) = (true, true);
             return true;
         }
         let is_point = self.assumes_a_point(plain);

@@ -16,11 +16,15 @@ const AS_TEXT: &str = "format the column as Text, then type the value again";
 /// A mistake, with the sheet that its place is on.
 pub(super) type SheetError = (Option<String>, Box<ReadError>);
 
-/// The sheet that the source names, or that is named after its table, or else the only one that looks like it.
-pub(super) fn pick_sheet<'b>(
-    book: &mut Workbook<'b>,
-    reading: &Reading<'_>,
-) -> Result<Sheet<'b>, SheetError> {
+/// The sheet that the source names, or that is named after its table, if there is no doubt of it.
+pub(super) fn named_sheet(book: &Workbook, reading: &Reading<'_>) -> Option<String> {
+    let wanted = reading.options.sheet.as_ref().unwrap_or(&reading.schema[reading.table].name.text);
+    let mut alike = Vec::from_iter(book.names().into_iter().map(|sheet| sheet.name).filter(|name| are_alike(name, wanted)));
+    if alike.contains(wanted) { Some(wanted.clone()) } else { alike.pop().filter(|_| alike.is_empty()) }
+}
+
+/// The [`named_sheet`], or else the only one that looks like the table.
+pub(super) fn pick_sheet(book: &Workbook, reading: &Reading<'_>) -> Result<Sheet, SheetError> {
     let sheets = book.names();
     let (named, table) = (reading.options.sheet.as_ref(), &reading.schema[reading.table].name.text);
     let (wanted, names) = (named.unwrap_or(table), sheets.iter().map(|sheet| sheet.name.as_str()));
@@ -28,14 +32,13 @@ pub(super) fn pick_sheet<'b>(
     let refuse = |message: String, help: Option<String>| {
         Err((None, Box::new(ReadError { code: Code::InvalidSetting, at: At::default(), message, help })))
     };
+    if let Some(name) = named_sheet(book, reading) {
+        return book.sheet(&name).map_err(|error| on_sheet(&name, error));
+    }
     let alike: Vec<&str> = names.clone().filter(|name| are_alike(name, wanted)).collect();
-    match (alike.iter().find(|name| *name == wanted), &alike[..]) {
-        (Some(name), _) | (_, [name]) => return book.sheet(name).map_err(|error| on_sheet(name, error)),
-        (_, []) => {}
-        _ => {
-            let message = format!("{} could be the sheet {}", quote(wanted), list_of(alike, "or"));
-            return refuse(message, Some("set `sheet` on the source to its exact name".to_owned()));
-        }
+    if !alike.is_empty() {
+        let message = format!("{} could be the sheet {}", quote(wanted), list_of(alike, "or"));
+        return refuse(message, Some("set `sheet` on the source to its exact name".to_owned()));
     }
     if named.is_some() {
         return refuse(format!("the workbook has no sheet {}", quote(wanted)), hint(wanted, names));
@@ -60,7 +63,7 @@ pub(super) fn pick_sheet<'b>(
     }
 }
 
-fn score(sheet: &Sheet<'_>, reading: &Reading<'_>) -> ReadResult<usize> {
+fn score(sheet: &Sheet, reading: &Reading<'_>) -> ReadResult<usize> {
     let grid = sheet.records(reading.options.transpose)?;
     Ok(GridLayout::find(grid.records(), reading)?.score.0)
 }
@@ -118,13 +121,13 @@ impl Typer<'_> {
             Type::Struct(id) => self.schema[*id].separator,
             _ => None,
         });
-        let is_lost = |shown: &&str| separator.map_or(*shown != cell.text(), |mark| shown.contains(mark));
+        let is_lost = |shown: &String| separator.map_or(shown != cell.text(), |mark| shown.contains(mark));
         if (separator.is_some() || matches!(ty.present(), Type::String | Type::Text))
             && let Some(shown) = sheet.shown(cell.at()).filter(is_lost)
         {
             let message = format!(
                 "the sheet shows {}, but the cell holds the number {}",
-                quote(shown),
+                quote(&shown),
                 quote(cell.text())
             );
             self.warn(Code::ShownDiffers, cell.at(), message, AS_TEXT);

@@ -2,6 +2,7 @@
 //! else, and on every mistake, and the typer's general rules then apply. Both must give the same slots.
 
 use datac_read::At;
+use datac_read::csv::Sort;
 use datac_read::tape::{Kind, Value};
 use datac_read::unreal::engine_text;
 use datac_schema::literal;
@@ -101,10 +102,18 @@ impl Typer<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn short_cell(&mut self, slot: u32, shortcut: &Shortcut, text: &str) -> bool {
+    pub(super) fn short_cell(&mut self, slot: u32, shortcut: &Shortcut, text: &str, sort: Option<&Sort>) -> bool {
+        let takes_numbers = || matches!(shortcut.scalar, Scalar::Int { .. } | Scalar::Plain { plain: Plain::F32 | Plain::F64 | Plain::Fixed, .. });
+        let kind = match sort {
+            None | Some(Sort::Text) => Kind::Cell,
+            // A sheet's number does not depend on where it was saved.
+            Some(Sort::Number { .. }) if takes_numbers() && !shortcut.is_list && shortcut.link.is_none() => Kind::Plain,
+            Some(Sort::Number { has_format: false }) => Kind::Cell,
+            Some(_) => return false,
+        };
         match shortcut.is_list {
             true => self.short_list_in_cell(slot, shortcut, text),
-            false => self.short_element(slot, shortcut, Kind::Cell, text),
+            false => self.short_element(slot, shortcut, kind, text),
         }
     }
 

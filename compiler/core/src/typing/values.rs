@@ -236,8 +236,9 @@ impl<'a> Typer<'a> {
 
     #[inline]
     pub(super) fn normalize(&mut self, slot: u32, ty: &Type) {
-        if *ty == Type::String
+        if matches!(ty, Type::String)
             && self.out.slot(slot).has_value()
+            && !self.out.slot(slot).bytes().is_ascii()
             && let std::borrow::Cow::Owned(normal) =
                 datac_schema::names::normal_form(self.out.slot(slot).str())
         {

@@ -45,7 +45,7 @@ impl<'db> Finder<'db> {
     }
 
     pub(crate) fn segments(&self, file: &Arc<str>) -> impl Iterator<Item = &'db Segment> + use<'db> {
-        file_rows(self.db, file.clone()).iter().flat_map(|read| &read.segments)
+        file_rows(self.db, file.clone()).flat_map(|read| &read.segments)
     }
 
     fn shipped_row(&self, table: TableId, key: &KeyBytes, ignores_case: bool) -> Option<Written<'db>> {

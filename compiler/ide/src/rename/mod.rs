@@ -222,7 +222,7 @@ fn check_all_is_read(view: &View<'_>) -> Result<(), String> {
     let unread = || {
         readers(db)
             .keys()
-            .filter(|&file| file_rows(db, file.clone()).iter().any(|read| read.incomplete))
+            .filter(|&file| file_rows(db, file.clone()).any(|read| read.incomplete))
             .min()
     };
     in_project.or_else(unread).map_or(Ok(()), |file| Err(mend_first(file)))

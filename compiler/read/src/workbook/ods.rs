@@ -5,14 +5,15 @@ use foldhash::{HashMap, HashSet};
 use quick_xml::Reader;
 use quick_xml::events::{BytesStart, Event};
 
-use super::looks::{Look, Looks, push_text};
+use super::xml::entity;
 use super::{MAX_CELLS, damaged};
 use crate::{At, Position, ReadError, ReadResult};
 
 #[derive(Clone, Default)]
 pub(super) struct Survey {
     pub(super) merges: Vec<Dimensions>,
-    pub(super) looks: Looks,
+    /// What a number shows in its place, and whether some of a cell is struck out.
+    pub(super) looks: HashMap<Position, (Option<Box<str>>, bool)>,
     /// The text of each cell that calamine misreads: one with a drawing in it, or a formula that gives "".
     pub(super) texts: HashMap<Position, String>,
 }
@@ -148,8 +149,8 @@ impl Body {
         };
         let shown =
             number.filter(|number| self.paragraphs > 0 && *number != text).map(|_| text.as_str().into());
-        let look = Look { shown, is_struck: self.is_struck };
-        for at in positions.take_while(|_| is_misread || look.is_struck || look.shown.is_some()) {
+        let look = (shown, self.is_struck);
+        for at in positions.take_while(|_| is_misread || look.1 || look.0.is_some()) {
             sheet.texts.extend(is_misread.then(|| (at, text.clone())));
             sheet.looks.insert(at, look.clone());
         }
@@ -180,4 +181,13 @@ fn count(tag: &BytesStart<'_>, name: &str) -> u32 {
     let value = attribute(tag, name).unwrap_or_default();
     let digits = value.trim().trim_start_matches('+').chars().map_while(|digit| digit.to_digit(10));
     digits.fold(0, |count: u32, digit| count.saturating_mul(10).saturating_add(digit)).max(1)
+}
+
+/// Adds the characters of an event that is text or an entity.
+fn push_text(event: &Event<'_>, text: &mut String) {
+    match event {
+        Event::Text(piece) => text.push_str(piece),
+        Event::GeneralRef(name) => text.push_str(&entity(name).unwrap_or_default()),
+        _ => {}
+    }
 }

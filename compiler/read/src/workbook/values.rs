@@ -2,21 +2,7 @@
 
 use calamine::{Data, ExcelDateTime};
 
-/// What the spreadsheet takes a cell for. The schema decides what it is, but must know what was lost.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Form {
-    Text,
-    Number,
-    /// A number with more whole digits than a spreadsheet keeps.
-    LongNumber,
-    Date,
-    /// A time of day or a length of time.
-    Clock,
-    /// Such as `#REF!`.
-    Error,
-    /// A formula with no saved result.
-    Unsaved,
-}
+use crate::sparse::Form;
 
 /// Whether a text is an error as some spreadsheet writes it, in any language: `#REF!`, `#N/A`, `Err:502`.
 pub fn is_spreadsheet_error(text: &str) -> bool {
@@ -38,6 +24,24 @@ pub fn is_spreadsheet_error(text: &str) -> bool {
 
 pub(super) fn unsaved(formula: &str) -> (Form, String) {
     (Form::Unsaved, format!("={formula}"))
+}
+
+/// Whether [`trimmed`] would leave it as it is.
+#[inline]
+pub(super) fn is_trimmed(text: &str) -> bool {
+    !text.starts_with([' ', '\t']) && !text.ends_with([' ', '\t']) && !text.as_bytes().contains(&b'\r')
+}
+
+/// Whether [`number`] would give this very text for the number that it spells.
+#[inline]
+pub(super) fn is_as_shown(text: &str) -> bool {
+    let digits = text.strip_prefix('-').unwrap_or(text).as_bytes();
+    let (whole, fraction) = digits.split_at(digits.iter().take_while(|byte| byte.is_ascii_digit()).count());
+    let is_fraction = |digits: &[u8]| digits.iter().all(u8::is_ascii_digit) && digits.last().is_some_and(|&last| last != b'0');
+    digits.len() <= 15
+        && text != "-0"
+        && matches!(whole, [_] | [b'1'..=b'9', ..])
+        && (fraction.is_empty() || fraction.strip_prefix(b".").is_some_and(is_fraction))
 }
 
 pub(super) fn trimmed(text: &str) -> String {

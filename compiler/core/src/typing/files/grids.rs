@@ -1,18 +1,15 @@
-//! Reads a CSV file or a workbook for a source. Each source finds its own header.
+//! Reads a CSV file or a sheet for a source. Each source finds its own header.
 
 use datac_read::ReadResult;
 use datac_read::csv::{Delimiters, Records};
-use datac_read::workbook::{MAX_UNPACKED, Sheet, Workbook};
-use datac_schema::diagnostic::Diagnostic;
-use datac_schema::model::{Format, SourceId};
+use datac_read::workbook::Sheet;
+use datac_schema::model::SourceId;
 
 use super::{FileReader, HeaderPlaces};
-use crate::project::{MOD_LIMITS, read_bytes, schema};
 use crate::typing::documents::RowTyper;
 use crate::typing::grid::{csv_columns, csv_layout};
 use crate::typing::layout::GridLayout;
-use crate::typing::reading::{Medium, Reading};
-use crate::typing::sheets::pick_sheet;
+use crate::typing::reading::Medium;
 
 impl FileReader<'_> {
     pub(super) fn read_csv(&mut self, text: &str, delimiters: Delimiters, source: SourceId) -> ReadResult {
@@ -42,32 +39,8 @@ impl FileReader<'_> {
         self.in_parts(Medium::Text(text), &[source], (layout.body.at..text.len(), &|| layout.body.cut_points()), &read, &read);
     }
 
-    pub(super) fn read_workbook(
-        &mut self,
-        format: Format,
-        sources: &[SourceId],
-    ) -> Result<(), Box<Diagnostic>> {
-        let (bytes, path) = (read_bytes(self.db, self.path)?, self.path);
-        let most_unpacked = self.db.shipped().map_or(MAX_UNPACKED, |_| MOD_LIMITS.unpacked);
-        let mut book = Workbook::open(&bytes, format, most_unpacked).map_err(|error| error.in_file(path))?;
-        for &source in sources {
-            let reading = self.reading(Medium::Project, source);
-            let read = pick_sheet(&mut book, &reading).and_then(|sheet| {
-                self.read_sheet(&sheet, source, &reading)
-                    .map_err(|error| (Some(sheet.name.to_string()), error))
-            });
-            if let Err((sheet, error)) = read {
-                let span = match sheet {
-                    Some(sheet) => error.at.span(path, Some(&sheet.into())),
-                    None => schema(self.db)[source].span.clone(),
-                };
-                self.fail(source, error.diagnose(span));
-            }
-        }
-        Ok(())
-    }
-
-    fn read_sheet(&mut self, sheet: &Sheet<'_>, source: SourceId, reading: &Reading<'_>) -> ReadResult {
+    pub(super) fn read_sheet(&mut self, sheet: &Sheet, source: SourceId) -> ReadResult {
+        let reading = &self.reading(Medium::Project, source);
         let grid = sheet.records(reading.options.transpose)?;
         let layout = GridLayout::find(grid.records(), reading)?;
         self.whole(Medium::Sheet(sheet), source, &|rows| layout.read_all(rows));

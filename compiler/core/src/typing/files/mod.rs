@@ -3,6 +3,7 @@
 mod grids;
 mod parts;
 mod stretches;
+mod workbooks;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -11,6 +12,7 @@ use datac_read::{At, Documents, Item, Reader};
 use datac_schema::diagnostic::{Code, Diagnostic, Span};
 use datac_schema::model::{Format, SourceId};
 
+pub(crate) use workbooks::{read_sheet_ahead, reads_workbook, sheet_places};
 pub(crate) use stretches::{Stretch, stretch_places, stretches_of, type_stretch};
 
 use super::documents::RowTyper;
@@ -68,11 +70,27 @@ impl FilePlaces {
     }
 }
 
-#[apply(query)]
-pub fn file_rows(db: &dyn Db, path: Arc<str>) -> Vec<SourceRows> {
-    timed(db, Stage::Read, &path, || FileReader::read(db, &path, false).rows)
+/// What each of the file's sources makes of it.
+pub fn file_rows<'db>(db: &'db dyn Db, path: Arc<str>) -> impl Iterator<Item = &'db SourceRows> {
+    readers_of(db, path.clone()).iter().flat_map(move |&source| source_rows(db, &path, source))
 }
 
+pub(crate) fn source_rows<'db>(db: &'db dyn Db, path: &Arc<str>, source: SourceId) -> Option<&'db SourceRows> {
+    let all = match reads_workbook(schema(db), source, path) {
+        true => workbooks::sheet_rows(db, path.clone(), source),
+        false => text_rows(db, path.clone()),
+    };
+    all.iter().find(|rows| rows.source == source)
+}
+
+/// For the sources that read the file as text.
+#[apply(query)]
+pub(crate) fn text_rows(db: &dyn Db, path: Arc<str>) -> Vec<SourceRows> {
+    let is_text = readers_of(db, path.clone()).iter().any(|&source| !reads_workbook(schema(db), source, &path));
+    if is_text { timed(db, Stage::Read, &path, || FileReader::read(db, &path, false).rows) } else { Vec::new() }
+}
+
+/// For those too.
 #[apply(query)]
 pub fn file_places(db: &dyn Db, path: Arc<str>) -> FilePlaces {
     timed(db, Stage::Locate, &path, || FileReader::read(db, &path, true).places)
@@ -80,7 +98,9 @@ pub fn file_places(db: &dyn Db, path: Arc<str>) -> FilePlaces {
 
 /// What [`file_rows`] must equal: typing with places takes no shortcuts.
 pub fn file_rows_the_long_way(db: &dyn Db, path: &Arc<str>) -> Vec<SourceRows> {
-    FileReader::read(db, path, true).rows
+    let sheets = readers_of(db, path.clone()).iter().filter(|&&source| reads_workbook(schema(db), source, path));
+    let sheets = sheets.flat_map(|&source| workbooks::read(FileReader::new(db, path, true), source).rows);
+    FileReader::read(db, path, true).rows.into_iter().chain(sheets).collect()
 }
 
 struct FileReader<'a> {
@@ -143,7 +163,8 @@ impl<'a> FileReader<'a> {
         let text = || read_text(self.db, self.path, encoding);
         match Reader::of(format) {
             Reader::Documents(documents) => self.read_documents(documents, &text()?, sources),
-            Reader::Workbook => self.read_workbook(format, sources)?,
+            // Each sheet is a query of its own.
+            Reader::Workbook => {}
             Reader::Delimited(delimiters) => {
                 let text = text()?;
                 for &source in sources {
