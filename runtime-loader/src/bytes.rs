@@ -4,7 +4,7 @@ use crate::format::archive::section;
 
 #[inline]
 pub(crate) fn array<const N: usize>(bytes: &[u8], at: usize) -> [u8; N] {
-    bytes.get(at..).and_then(|rest| rest.first_chunk()).copied().unwrap_or([0; N])
+    bytes.array_windows().nth(at).copied().unwrap_or([0; N])
 }
 
 #[inline]
@@ -29,7 +29,7 @@ pub(crate) fn u64_at(bytes: &[u8], at: usize) -> u64 {
 
 #[inline]
 pub(crate) fn slice(bytes: &[u8], at: usize, len: usize) -> Option<&[u8]> {
-    bytes.get(at..)?.get(..len)
+    bytes.get(at..at.checked_add(len)?)
 }
 
 /// The bytes named by the (offset, length) pair at `at` in a table's data.
@@ -37,6 +37,17 @@ pub(crate) fn slice(bytes: &[u8], at: usize, len: usize) -> Option<&[u8]> {
 pub(crate) fn pooled(data: &[u8], at: usize) -> &[u8] {
     let pair = u64_at(data, at);
     slice(data, pair as u32 as usize, (pair >> 32) as usize).unwrap_or_default()
+}
+
+/// Most keys are two words that overlap, which spares a call.
+#[inline(always)]
+pub(crate) fn are_equal(one: &[u8], other: &[u8]) -> bool {
+    match one.len() {
+        len @ 8..=16 if other.len() == len => {
+            (u64_at(one, 0) ^ u64_at(other, 0)) | (u64_at(one, len - 8) ^ u64_at(other, len - 8)) == 0
+        }
+        _ => one == other,
+    }
 }
 
 #[inline]

@@ -3,7 +3,7 @@
 use core::cmp::Ordering;
 use core::fmt;
 
-use crate::bytes::{array, pooled, u16_at, u64_at, utf8};
+use crate::bytes::{are_equal, array, pooled, u16_at, u64_at, utf8};
 use crate::format::archive::column;
 use crate::format::{KEY_PART_SIZE, MAX_KEY_PARTS, hash_parts};
 use crate::schema::Kind;
@@ -40,12 +40,18 @@ impl<'a> KeyPart<'a> {
         }
     }
 
+    /// The bytes of a key that is one string.
+    #[inline(always)]
+    pub(crate) fn lone_string(key: &[Self]) -> Option<&'a [u8]> {
+        if let [Self(Part::Str(bytes))] = key { Some(bytes) } else { None }
+    }
+
     /// Reads a value of this kind from a table's data.
     #[doc(hidden)]
     #[inline]
     pub fn read(data: &'a [u8], at: usize, kind: Kind) -> Self {
         Self(match kind {
-            Kind::String | Kind::Tag | Kind::Asset | Kind::Variable => Part::Str(pooled(data, at)),
+            _ if kind.is_string() => Part::Str(pooled(data, at)),
             Kind::I32 | Kind::Enum | Kind::Date => Part::Int(i32::from_le_bytes(array(data, at)).into()),
             Kind::U32 => Part::Int(u32::from_le_bytes(array(data, at)).into()),
             Kind::Bool | Kind::U8 => Part::Int(u8::from_le_bytes(array(data, at)).into()),
@@ -236,7 +242,7 @@ impl<'a> Key<'a> {
     pub(crate) fn is(self, parts: &[KeyPart<'_>]) -> bool {
         self.part_count() == parts.len()
             && parts.iter().enumerate().all(|(position, part)| match (part.0, self.column(position)) {
-                (Part::Str(given), (at, Kind::String)) => pooled(self.data, at) == given,
+                (Part::Str(given), (at, Kind::String)) => are_equal(pooled(self.data, at), given),
                 (Part::Int(given), (at, Kind::I32)) => {
                     given == i32::from_le_bytes(array(self.data, at)).into()
                 }

@@ -40,6 +40,7 @@ pub mod format;
 pub mod hotfix;
 mod index;
 mod key;
+mod map_index;
 #[cfg(feature = "std")]
 mod mapped;
 mod pack;

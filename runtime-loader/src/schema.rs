@@ -51,6 +51,13 @@ pub enum Kind {
 }
 
 impl Kind {
+    /// Whether a key's part of this kind is a span of bytes.
+    #[doc(hidden)]
+    #[inline]
+    pub fn is_string(self) -> bool {
+        matches!(self, Self::String | Self::Tag | Self::Asset | Self::Variable)
+    }
+
     #[inline]
     pub(crate) fn from_number(number: usize) -> Self {
         use Kind::*;

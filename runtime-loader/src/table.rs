@@ -96,10 +96,15 @@ impl<'a> Table<'a> {
     pub(crate) fn get_with(self, base: &Lookup<'a>, key: &[KeyPart<'_>]) -> Option<Cursor<'a>> {
         let (database, hash) = (self.database, key_hash(key));
         let (mount, later) = database.mounts().split_first()?;
-        match base.find(hash, |found| found.is(key)) {
+        match base.find_key(hash, key) {
             Some(at) => Some(Cursor { database, mount, data: base.data, at }),
             None if later.is_empty() && base.aliases.is_empty() => None,
-            None => self.find(hash, Some(key)).map(|row| row.cursor),
+            // The key is made again here, or else every lookup would have to put it in memory.
+            None => match KeyPart::lone_string(key) {
+                Some(text) => self.find(hash, Some(&[KeyPart(crate::key::Part::Str(text))])),
+                None => self.find(hash, Some(key)),
+            }
+            .map(|row| row.cursor),
         }
     }
 

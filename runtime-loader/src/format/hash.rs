@@ -37,9 +37,15 @@ pub fn name_id(name: &str) -> u64 {
     murmur64a(name.as_bytes(), 0)
 }
 
-#[inline]
+#[inline(always)]
 pub fn key_hash(key: &[KeyPart<'_>]) -> u64 {
-    hash_parts(key.iter().copied())
+    KeyPart::lone_string(key).map_or_else(|| hash_parts(key.iter().copied()), |text| murmur64a(text, 0))
+}
+
+/// What a map's index holds of a key's hash.
+#[inline]
+pub fn map_hash(key_hash: u64) -> u32 {
+    (key_hash ^ key_hash >> 32) as u32
 }
 
 #[inline(always)]

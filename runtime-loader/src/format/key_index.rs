@@ -1,7 +1,5 @@
 //! The key index: linear probing over `u32` slots, each holding tag bits above a row number plus one.
 
-use crate::bytes::u32_at;
-
 pub fn key_slot_count(rows: usize) -> usize {
     rows + rows / 2 + 1
 }
@@ -37,7 +35,7 @@ impl Probe {
     #[inline]
     pub(crate) fn next_row(&mut self, slots: &[u8]) -> Option<u32> {
         while self.left > 0 {
-            let entry = u32_at(slots, self.slot * 4);
+            let entry = u32::from_le_bytes(*slots.as_chunks().0.get(self.slot)?);
             if entry == 0 {
                 break;
             }

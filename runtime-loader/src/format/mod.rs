@@ -10,7 +10,7 @@ pub mod opcode;
 pub mod story;
 
 pub(crate) use hash::hash_parts;
-pub use hash::{key_hash, murmur64a, name_id};
+pub use hash::{key_hash, map_hash, murmur64a, name_id};
 pub(crate) use key_index::Probe;
 pub use key_index::{fill_key_slots, key_slot_count};
 
@@ -59,6 +59,11 @@ pub const SECTION_GIVEN: u32 = 7;
 pub const SECTION_ORIGINS: u32 = 8;
 /// A section of `packs.set`, for linking mods: a `u64` that changes with the formulas.
 pub const SECTION_FORMULAS: u32 = 9;
+/// A part's section: where its data lists the maps that have an index, and how many it lists.
+pub const SECTION_MAP_INDEXES: u32 = 10;
+/// In that list: the offset of a map's entries, then the span of its index.
+pub const MAP_INDEX_ENTRY_SIZE: usize = 12;
+pub const LARGEST_UNINDEXED_MAP: usize = 32;
 
 pub const TABLE_IS_SINGLE: u32 = 1;
 pub const FIELD_HAS_DEFAULT: u32 = 1;

@@ -1,10 +1,10 @@
 //! Finds a row by key among those that one pack holds for a table.
 
-use crate::bytes::{Archived, u64_at, usize_at};
+use crate::bytes::{Archived, are_equal, pooled, u16_at, u64_at, usize_at};
 use crate::format::archive::{column, part, root, table};
 use crate::format::{ALIAS_SIZE, LOOKUP_DENSE, LOOKUP_HASHED, Probe, SECTION_ALIASES};
-use crate::schema::TableInfo;
-use crate::{Key, Pack};
+use crate::schema::{Kind, TableInfo};
+use crate::{Key, KeyPart, Pack};
 
 /// All that a search reads from the archive, so that generated code can keep it.
 #[derive(Clone, Copy)]
@@ -18,21 +18,26 @@ pub(crate) struct Lookup<'a> {
     len: usize,
     method: u32,
     row_count: u32,
+    /// Where a row has its key, if that is one string and is hashed.
+    string_key: Option<u16>,
 }
 
 impl<'a> Lookup<'a> {
     pub(crate) fn new(info: TableInfo<'a>, pack: Pack<'a>, number: usize) -> Self {
         let entry = pack.root().list(root::PARTS, part::SIZE).get_or_blank(number);
         let (data, stride, len) = rows(info, entry);
+        let (columns, method) = (info.entry.list(table::KEY_COLUMNS, column::SIZE).as_bytes(), entry.u32(part::LOOKUP));
+        let is_string = columns.len() == column::SIZE && Kind::from_number(u16_at(columns, column::KIND).into()).is_string();
         Self {
+            string_key: (is_string && method == LOOKUP_HASHED).then(|| u16_at(columns, column::OFFSET)),
             data,
             aliases: entry.section(part::SECTIONS, SECTION_ALIASES).as_chunks().0,
             slots: entry.bytes(part::KEY_SLOTS),
-            columns: info.entry.list(table::KEY_COLUMNS, column::SIZE).as_bytes(),
+            columns,
             seed: entry.u64(part::KEY_SEED),
             stride,
             len,
-            method: entry.u32(part::LOOKUP),
+            method,
             row_count: entry.u32(part::ROW_COUNT),
         }
     }
@@ -42,6 +47,21 @@ impl<'a> Lookup<'a> {
         let position = self.aliases.binary_search_by_key(&hash, |alias| u64_at(alias, 0)).ok()?;
         let row = usize_at(self.aliases.get(position)?, 8);
         (row < self.len).then(|| row * self.stride)
+    }
+
+    /// Where the row with this key starts. The commonest kind of key has a short way of its own.
+    #[inline(always)]
+    pub(crate) fn find_key(&self, hash: u64, key: &[KeyPart<'_>]) -> Option<usize> {
+        let Some(text) = KeyPart::lone_string(key) else { return self.find(hash, |found| found.is(key)) };
+        let Some(offset) = self.string_key else { return None };
+        let mut probe = Probe::new(hash, self.seed, self.row_count, self.slots.len() / 4);
+        loop {
+            let number = probe.next_row(self.slots)? as usize;
+            let at = number.wrapping_mul(self.stride);
+            if number < self.len && are_equal(pooled(self.data, at + usize::from(offset)), text) {
+                return Some(at);
+            }
+        }
     }
 
     /// Where the row starts in the data.

@@ -121,10 +121,10 @@ impl<'a, K: Stored<'a>, V: Stored<'a>> Stored<'a> for (K, V) {
 pub type Map<'a, K, V> = List<'a, (K, V)>;
 
 impl<'a, K: MapKey<'a>, V: Stored<'a>> List<'a, (K, V)> {
-    /// The value for this key, which for a reference is the key of its row. It tries each entry in turn.
+    /// The value for this key, which for a reference is the key of its row. A large map has an index.
     pub fn find(self, key: impl AsKey) -> Option<V::Value> {
-        let mut places = self.elements.map(|cursor| Place { cursor, slots: self.slots });
-        let place = key.with_parts(|parts| places.find(|&place| K::is(place, parts)))?;
+        let place = |cursor| Place { cursor, slots: self.slots };
+        let place = place(key.with_parts(|parts| self.elements.find_entry(parts, |entry| K::is(place(entry), parts)))?);
         Some(V::read(place.skip(K::size(place))))
     }
 }

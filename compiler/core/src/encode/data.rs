@@ -1,6 +1,6 @@
 //! Encodes a table's rows, value by value.
 
-use datac_loader::format::{BY_KEY, KEY_PART_SIZE, MAX_PACK_SIZE, NO_KEY};
+use datac_loader::format::{BY_KEY, KEY_PART_SIZE, LARGEST_UNINDEXED_MAP, MAP_INDEX_ENTRY_SIZE, MAX_PACK_SIZE, NO_KEY};
 use datac_schema::expr::condition::compile_condition_without;
 use datac_schema::layout::{FieldLayout, Layout};
 use datac_schema::model::{Field, LinkId, LinkTarget, Plain, Schema, StructId, Type};
@@ -8,7 +8,7 @@ use datac_schema::model::{Field, LinkId, LinkTarget, Plain, Schema, StructId, Ty
 use super::indexes::with_kinds;
 use super::runs::{Cursor, Records, RunNumbers, Runs, run_numbers};
 use super::texts::text_ids;
-use super::{Fragment, Pool};
+use super::{Fragment, Pool, maps};
 use crate::db::Db;
 use crate::link::{Linked, LinkedSegment, LinkedSlot, Referent};
 use crate::project::schema;
@@ -226,6 +226,9 @@ impl<'db> Encoder<'db> {
         let records = self.out.allocate(Records::of(ty), collection.len() * stride);
         self.out.put_pointer(to, records);
         self.out.put(to.skip(4), (collection.len() as u32).to_le_bytes());
+        if parts.len() == 2 && collection.len() > LARGEST_UNINDEXED_MAP && matches!(ty, Type::Map(..)) {
+            self.index_map(records, collection, parts[0]);
+        }
         if let [Type::Struct(_) | Type::Union(_)] = parts {
             self.lists.push((collection.field(0).index, records, stride));
         }
@@ -243,6 +246,24 @@ impl<'db> Encoder<'db> {
                 );
             }
         }
+    }
+
+    #[cold]
+    fn index_map(&mut self, entries: Cursor, map: LinkedSlot<'db>, key: &Type) {
+        if !maps::can_index(self.schema, key) {
+            return;
+        }
+        // A key that the pack leaves out cannot be found, and its hash would give it away.
+        let is_written = |&(_, value): &(u32, LinkedSlot<'db>)| match key {
+            Type::Link(link) if matches!(self.schema[*link].to, LinkTarget::Rows { .. }) => self.shipped_table(*link, value.target()).is_some(),
+            _ => true,
+        };
+        let index = maps::index(self.schema, key, (0..).zip(map.pairs().map(|entry| entry.0)).filter(is_written));
+        let (listed, hashes) = (self.out.allocate(Records::IndexedMaps, MAP_INDEX_ENTRY_SIZE), self.out.allocate(Records::MapIndexes, index.len() * 8));
+        self.out.put_pointer(listed, entries);
+        self.out.put_pointer(listed.skip(4), hashes);
+        self.out.put(listed.skip(8), (index.len() as u32).to_le_bytes());
+        self.out.put_ints(hashes, 8, index.into_iter(), 8);
     }
 
     #[inline]
@@ -267,18 +288,23 @@ impl<'db> Encoder<'db> {
         self.placements[table].chunk(row).is_some_and(|chunk| hidden.contains(&chunk))
     }
 
+    /// Which of a reference's tables the pack names. `None` if it holds no key.
+    #[inline]
+    fn shipped_table(&self, link: LinkId, target: Referent) -> Option<usize> {
+        let shipped = self.layout.link_tables(link);
+        match target {
+            _ if self.is_withheld(target) => None,
+            Referent::Row(table, _) => shipped.iter().position(|&other| other == table),
+            _ => shipped.first().map(|_| 0),
+        }
+    }
+
     /// A row number where the row is in the same pack, and otherwise the row's key. No other pack's bytes
     /// then depend on where a row lies.
     #[inline]
     fn reference(&mut self, to: Cursor, value: LinkedSlot<'db>, link: LinkId, target: Referent) {
-        let shipped = self.layout.link_tables(link);
-        let which = match target {
-            _ if self.is_withheld(target) => None,
-            Referent::Row(table, _) => shipped.iter().position(|&other| other == table),
-            _ => shipped.first().map(|_| 0),
-        };
-        let Some(which) = which else { return self.out.put(to, NO_KEY.to_le_bytes()) };
-        if shipped.len() > 1 {
+        let Some(which) = self.shipped_table(link, target) else { return self.out.put(to, NO_KEY.to_le_bytes()) };
+        if self.layout.link_tables(link).len() > 1 {
             self.out.put(to.skip(4), [which as u8]);
         }
         if let Referent::Row(table, row) = target {

@@ -65,6 +65,12 @@ impl Fragment {
         run.checked_sub(1).map_or(0, |before| u32_at(&self.run_ends, before))..u32_at(&self.run_ends, run)
     }
 
+    /// Where the last run lies in the data that these make.
+    pub(super) fn last_run(fragments: &[&Self]) -> std::ops::Range<usize> {
+        let end: usize = fragments.iter().map(|it| it.records.len()).sum();
+        end - fragments.iter().map(|it| it.run(it.run_ends.len() / 4 - 1).len()).sum::<usize>()..end
+    }
+
     fn string_count(&self) -> usize {
         self.string_entries.len() / 8
     }

@@ -52,7 +52,8 @@ pub(crate) fn joined(db: &dyn Db, slice: Slice, row_count: usize, fragments: &[&
     let (row_layout, jobs) = (layout.of(schema[id].row), if fragments.len() > 1 { db.jobs() } else { 1 });
     let key = with_kinds(schema, layout, layout.key_columns(schema, id));
     let (data, mut part) = parallel::both(jobs, || join(jobs, fragments), || key_index(&key, row_count, fragments));
-    let (data, stride) = (data?, row_layout.size);
+    let (mut data, stride, indexed_maps) = (data?, row_layout.size, Fragment::last_run(fragments));
+    part.sections.extend(super::maps::section(&mut data[indexed_maps.clone()], indexed_maps.start));
     let read = |row: usize, &(offset, kind): &(usize, _)| KeyPart::read(&data, row * stride + offset, kind);
     for position in layout.indexed_fields(schema, id).into_iter().filter(|_| row_count > 0) {
         let columns = with_kinds(schema, layout, layout.columns(schema, id, position));

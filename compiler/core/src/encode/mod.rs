@@ -6,6 +6,7 @@ mod fragments;
 mod gameplay;
 mod indexes;
 mod layers;
+mod maps;
 mod pack;
 mod pool;
 mod repeats;

@@ -19,6 +19,10 @@ pub(super) enum Records {
     /// Optional structs and unions' variants.
     Struct(StructId),
     Keys(LinkId),
+    /// The indexes of large maps. It and the next are the last runs.
+    MapIndexes,
+    /// Where each of those maps lies, and its index.
+    IndexedMaps,
 }
 
 impl Records {
@@ -78,6 +82,8 @@ pub(super) fn run_numbers(schema: &Schema, layout: &Layout, structs: Vec<StructI
             });
         }
     }
+    add(Records::MapIndexes, Records::MapIndexes);
+    add(Records::IndexedMaps, Records::IndexedMaps);
     numbers
 }
 
@@ -98,7 +104,7 @@ impl<'a> Runs<'a> {
             }
             parts.clear();
             parts.extend(key.iter().map(|&(at, kind)| match kind {
-                Kind::String | Kind::Tag | Kind::Asset | Kind::Variable => str::from_utf8(string(at)).unwrap_or_default().into(),
+                _ if kind.is_string() => str::from_utf8(string(at)).unwrap_or_default().into(),
                 _ => KeyPart::read(&self.runs[0], row + at, kind),
             }));
             key_hash(&parts).to_le_bytes()

@@ -122,7 +122,7 @@ impl Archive {
         let pieces = Mutex::new(std::iter::from_fn(next_piece).enumerate());
         let work = |_| {
             let taken = std::iter::from_fn(|| lock(&pieces).next());
-            Vec::from_iter(taken.map(|(number, piece)| (number, piece.and_then(|it| read(str::from_utf8(&it).ok()?)))))
+            Vec::from_iter(taken.map(|(number, piece)| (number, piece.and_then(|it| read(simdutf8::basic::from_utf8(&it).ok()?)))))
         };
         let threads = 0..jobs.min(size as usize / PIECE + 1);
         let mut all = Vec::from_iter(parallel::map(jobs, threads, work).into_iter().flatten());

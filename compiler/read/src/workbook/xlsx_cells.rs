@@ -104,6 +104,66 @@ fn position_of(name: &str) -> ReadResult<Position> {
     parse().ok_or_else(|| damaged("a cell has no proper address"))
 }
 
+/// A cell as its XML has it.
+#[derive(Default)]
+struct Written<'x> {
+    position: Option<Position>,
+    style: Option<u32>,
+    kind: Cow<'x, str>,
+    value: Option<Cow<'x, str>>,
+    /// With whether some of it is struck out.
+    inline: Option<(Cow<'x, str>, bool)>,
+    formula: Option<Cow<'x, str>>,
+}
+
+fn any_cell<'x>(tag: &BytesStart<'_>, xml: &mut Xml<'x>) -> ReadResult<Written<'x>> {
+    let mut cell = Written::default();
+    for found in attributes(tag) {
+        match found? {
+            ("r", found) => cell.position = Some(position_of(&found.value)?),
+            ("s", found) => cell.style = found.value.parse().ok(),
+            ("t", found) => cell.kind = found.value.into_owned().into(),
+            _ => {}
+        }
+    }
+    while let Some(inner) = xml.child()? {
+        match name_of(&inner) {
+            "v" => cell.value = Some(xml.text()?),
+            "is" => cell.inline = Some(rich_text(xml)?),
+            "f" => cell.formula = Some(xml.text()?),
+            _ => xml.skip()?,
+        }
+    }
+    Ok(cell)
+}
+
+/// The same, several times as fast, for a cell with no formula that is written as the usual programs do it.
+#[inline]
+fn plain_cell(text: &str) -> Option<(Written<'_>, &str)> {
+    #[inline(always)]
+    fn until(text: &str, end: u8) -> Option<(&str, &str)> {
+        text.split_at_checked(text.bytes().position(|byte| byte == end || matches!(byte, b'&' | b'\r'))?)
+    }
+    let (address, mut rest) = until(text.strip_prefix("<c r=\"")?, b'"')?;
+    let mut cell = Written { position: Some(position_of(address).ok()?), ..Written::default() };
+    if let Some((style, after)) = rest.strip_prefix("\" s=\"").and_then(|after| until(after, b'"')) {
+        (cell.style, rest) = (style.parse().ok(), after);
+    }
+    if let Some((kind, after)) = rest.strip_prefix("\" t=\"").and_then(|after| until(after, b'"')) {
+        (cell.kind, rest) = (kind.into(), after);
+    }
+    if let Some(after) = rest.strip_prefix("\"><v>") {
+        let (value, after) = until(after, b'<')?;
+        return Some((Written { value: Some(value.into()), ..cell }, after.strip_prefix("</v></c>")?));
+    }
+    if let Some(after) = rest.strip_prefix("\"/>") {
+        return Some((cell, after));
+    }
+    let (text, after) = until(rest.strip_prefix("\"><is><t>")?, b'<')?;
+    let inline = Some((unescaped(text.trim_matches([' ', '\t', '\n']).into()), false));
+    Some((Written { inline, ..cell }, after.strip_prefix("</t></is></c>")?))
+}
+
 pub(super) struct CellReader<'a> {
     pub(super) strings: &'a SharedStrings,
     pub(super) styles: &'a [Style],
@@ -137,11 +197,19 @@ impl CellReader<'_> {
                     piece.numbers_its_rows &= number.is_some() || last_row.is_some();
                     let row = number.map_or(last_row.map_or(0, |last: u32| last.saturating_add(1)), |at| at.row);
                     let mut next = Position { row: *last_row.insert(row), column: 0 };
-                    while let Some(tag) = xml.child()? {
-                        match name_of(&tag) {
-                            "c" => self.cell(&tag, &mut xml, &mut next, &mut piece)?,
-                            _ => xml.skip()?,
-                        }
+                    loop {
+                        let cell = match xml.shortcut(plain_cell) {
+                            Some(cell) => cell,
+                            None => match xml.child()? {
+                                Some(tag) if name_of(&tag) == "c" => any_cell(&tag, &mut xml)?,
+                                Some(_) => {
+                                    xml.skip()?;
+                                    continue;
+                                }
+                                None => break,
+                            },
+                        };
+                        self.add(cell, &mut next, &mut piece)?;
                         if piece.text.len() - counted > 4096 {
                             self.take_room(piece.text.len() - std::mem::replace(&mut counted, piece.text.len()))?;
                         }
@@ -164,34 +232,21 @@ impl CellReader<'_> {
     }
 
     #[inline]
-    fn cell(&self, tag: &BytesStart<'_>, xml: &mut Xml<'_>, next: &mut Position, piece: &mut Piece) -> ReadResult {
-        let (mut position, mut style_number, mut kind) = (*next, None, Cow::Borrowed(""));
-        for found in attributes(tag) {
-            match found? {
-                ("r", found) => position = position_of(&found.value)?,
-                ("s", found) => style_number = found.value.parse::<u32>().ok(),
-                ("t", found) => kind = found.value,
-                _ => {}
-            }
-        }
+    fn add(&self, cell: Written<'_>, next: &mut Position, piece: &mut Piece) -> ReadResult {
+        let Written { position, style: style_number, kind, value, inline, formula } = cell;
+        let position = position.unwrap_or(*next);
         next.column = position.column.saturating_add(1);
-        let style = style_number.and_then(|number| self.styles.get(number as usize));
-        let (mut value, mut formula, mut is_struck) = (None, None, false);
-        while let Some(inner) = xml.child()? {
-            match name_of(&inner) {
-                "v" if !matches!(&*kind, "inlineStr" | "is") => {
-                    let written = xml.text()?;
-                    value = self.value(&kind, written, style, &mut is_struck).map_err(|error| Box::new(ReadError { at: At::cell(position), ..*error }))?;
-                }
-                "is" => {
-                    let text;
-                    (text, is_struck) = rich_text(xml)?;
-                    value = Some((Form::Text, if values::is_trimmed(&text) { text } else { values::trimmed(&text).into() }));
-                }
-                "f" => formula = Some(xml.text()?),
-                _ => xml.skip()?,
+        let (style, mut is_struck) = (style_number.and_then(|number| self.styles.get(number as usize)), false);
+        let value = match (inline, value) {
+            (Some((text, has_strike)), _) => {
+                is_struck = has_strike;
+                Some((Form::Text, if values::is_trimmed(&text) { text } else { values::trimmed(&text).into() }))
             }
-        }
+            (_, Some(written)) if !matches!(&*kind, "inlineStr" | "is") => self
+                .value(&kind, written, style, &mut is_struck)
+                .map_err(|error| Box::new(ReadError { at: At::cell(position), ..*error }))?,
+            _ => None,
+        };
         let unsaved = |formula: Cow<'_, str>| values::unsaved(if formula.is_empty() { "…" } else { &formula });
         if let Some((form, text)) = value.or_else(|| formula.map(unsaved).map(|(form, text)| (form, text.into()))) {
             let shown = style_number.filter(|_| form == Form::Number && style.is_some_and(|it| it.format.is_some()));

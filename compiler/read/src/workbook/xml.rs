@@ -11,6 +11,7 @@ use crate::ReadResult;
 
 /// Tags are known by their local names, whatever their namespaces' prefixes.
 pub(super) struct Xml<'x> {
+    text: &'x str,
     reader: Reader<&'x [u8]>,
     /// The last tag that opened also closed itself.
     is_empty: bool,
@@ -54,7 +55,7 @@ impl<'x> Xml<'x> {
     pub(super) fn new(text: &'x str) -> Self {
         let mut reader = Reader::from_str(text);
         (reader.config_mut().check_end_names, reader.config_mut().allow_unmatched_ends) = (false, true);
-        Self { reader, is_empty: false }
+        Self { text, reader, is_empty: false }
     }
 
     #[inline]
@@ -71,6 +72,15 @@ impl<'x> Xml<'x> {
                 _ => continue,
             }));
         }
+    }
+
+    /// Lets `read` take a whole element from the text that comes next, and passes over it if it does.
+    #[inline]
+    pub(super) fn shortcut<T>(&mut self, read: impl FnOnce(&'x str) -> Option<(T, &'x str)>) -> Option<T> {
+        let rest = self.text.get(self.text.len() - self.reader.get_ref().len()..).filter(|_| !self.is_empty)?;
+        let (value, rest) = read(rest)?;
+        *self.reader.get_mut() = rest.as_bytes();
+        Some(value)
     }
 
     /// The next tag to open, at any depth.

@@ -53,7 +53,7 @@ struct Bytes {
     template <class T>
     T read(std::size_t at) const {
         T value{};
-        if (holds(at, sizeof value)) std::memcpy(static_cast<void*>(&value), start + at, sizeof value);
+        if (size >= sizeof value && at <= size - sizeof value) std::memcpy(static_cast<void*>(&value), start + at, sizeof value);
         return value;
     }
 
@@ -136,11 +136,16 @@ enum : std::size_t {
     part_sections = 40,
     part_size = 48,
 
+    kind_string = 13,
+
     section_bytes = 4,
     section_size = 12,
     section_aliases = 1,
     section_gameplay_hash = 2,
+    section_map_indexes = 10,
     alias_size = 12,
+    indexed_map_size = 12,
+    largest_unindexed_map = 32,
 
     table_row_struct = 16,
     table_row_size = 20,

@@ -116,6 +116,8 @@ struct BoundTable {
     Bytes key_columns;
     // Worked out once, since most lookups end in `base`.
     Part base;
+    // Where a row has its key, if that is one string.
+    std::uint16_t string_key = absent;
 
     Part part(const Mount& mount) const {
         return &mount == base.mount ? base : Part(mount, number, base.stride);
@@ -129,16 +131,22 @@ struct BoundTable {
 
     // The row that a reference spells out the key of.
     DATAC_OUTLINE std::optional<Place> find_stored(const Key& key) const {
-        return find_in_chunks(key_hash(key), 0, [&](const Key& found) { return found.is(key); });
+        return find_in_chunks(key_hash(key), 0, HasKey<Key>{key});
     }
 
     template <class Parts>
     DATAC_INLINE std::optional<Place> find(const Parts& key) const {
         const std::uint64_t hash = key_hash(key);
-        const std::uint32_t row =
-            base.find(hash, key_columns, [&](const Key& found) { return found.is(key); });
+        const bool is_string = key.size() == 1 && key[0].is_string() && string_key != absent;
+        const std::uint32_t row = is_string ? base.find(hash, {}, HasString{string_key, key[0].as_string()})
+                                            : base.find(hash, key_columns, HasKey<Parts>{key});
         if (row < base.size) return base.row(row);
-        return find_in_chunks(hash, 1, [key](const Key& found) { return found.is(key); });
+        return is_string ? find_later(hash, parts(key[0].as_string())) : find_later(hash, key);
+    }
+
+    template <class Parts>
+    DATAC_OUTLINE std::optional<Place> find_later(std::uint64_t hash, Parts key) const {
+        return find_in_chunks(hash, 1, HasKey<Parts>{key});
     }
 
     std::optional<Place> row(std::size_t position) const;
@@ -174,9 +182,14 @@ public:
             if (const Error error = binder.bind(expected[slot], slots_[slot])) return close(), error;
             if (expected[slot].what != What::Table) continue;
             const Archived entry = base.root().list(layout::root_tables, layout::table_size)[slots_[slot]];
-            *table++ = {this, entry, slots_[slot],
+            *table = {this, entry, slots_[slot],
                         entry.list(layout::table_key_columns, layout::column_size).bytes(),
                         Part(mounted(0), slots_[slot], entry.u32(layout::table_row_size))};
+            const Bytes columns = table->key_columns;
+            if (columns.size == layout::column_size && columns.read<std::uint16_t>(layout::column_kind) == layout::kind_string) {
+                table->string_key = columns.read<std::uint16_t>(layout::column_offset);
+            }
+            ++table;
         }
         return {};
     }

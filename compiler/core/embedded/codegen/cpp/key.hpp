@@ -25,6 +25,8 @@ DATAC_INLINE std::uint64_t murmur(Bytes bytes, std::uint64_t seed) {
     return hash ^ (hash >> 47);
 }
 
+struct HasString;
+
 }  // namespace detail
 
 /// One part of a key, or an indexed value. Strings are compared exactly; packs hold keys as UTF-8 in
@@ -131,6 +133,8 @@ public:
     }
 
 private:
+    friend struct detail::HasString;
+
     DATAC_INLINE KeyPart part(std::size_t position) const {
         // The numbers are the pack format's kinds: string, tag, asset and variable.
         constexpr std::uint64_t strings = 1ull << 13 | 1ull << 30 | 1ull << 31 | 1ull << 34;
@@ -182,6 +186,26 @@ template <class... Values>
 DATAC_INLINE std::array<KeyPart, sizeof...(Values)> parts(const Values&... values) {
     return {{KeyPart(values)...}};
 }
+
+template <class Parts>
+struct HasKey {
+    const Parts& parts;
+
+    DATAC_INLINE bool operator()(const Key& found) const { return found.is(parts); }
+};
+
+// The same for the commonest kind of key: one string, at this offset in a row.
+struct HasString {
+    std::size_t offset;
+    std::string_view text;
+
+    DATAC_INLINE bool operator()(const Key& found) const {
+        const Bytes stored = found.data_.pooled(found.at_ + offset), given{text.data(), text.size()};
+        if (stored.size != given.size || given.size < 8 || given.size > 16) return stored.view() == text;
+        // Most keys are two words that overlap, which spares a call.
+        return ((stored.u64(0) ^ given.u64(0)) | (stored.u64(given.size - 8) ^ given.u64(given.size - 8))) == 0;
+    }
+};
 
 template <class Parts>
 DATAC_INLINE std::uint64_t key_hash(const Parts& key) {

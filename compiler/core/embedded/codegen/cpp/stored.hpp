@@ -160,6 +160,43 @@ struct StoredReference : Sized<(sizeof...(Ordinals) > 1 ? 5 : 4)> {
     }
 };
 
+// The index of the map whose entries start here, if it has one.
+inline std::optional<Bytes> map_index(const Place& first) {
+    // The parts' data lie in order, so the one that ends where this does is found by halving.
+    const ArchivedList parts = first.mount->data.root().list(layout::root_parts, layout::part_size);
+    const auto end_of = [](Bytes data) { return reinterpret_cast<std::uintptr_t>(data.start) + data.size; };
+    const Archived part = parts[partition_point(parts.size, [&](std::size_t position) {
+        return end_of(parts[position].bytes(layout::part_data)) < end_of(first.data);
+    })];
+    if (part.bytes(layout::part_data).start != first.data.start) return std::nullopt;
+    constexpr std::uint64_t size = layout::indexed_map_size;
+    const Bytes section = part.section(layout::part_sections, layout::section_map_indexes);
+    const Bytes maps = first.data.slice(section.u32(0), section.u32(4) * size);
+    const auto is_before = [&](std::size_t position) { return maps.u32(position * size) < first.at; };
+    const std::size_t at = partition_point(maps.size / size, is_before) * size;
+    if (at == maps.size || maps.u32(at) != first.at) return std::nullopt;
+    return first.data.slice(maps.u32(at + 4), std::uint64_t{maps.u32(at + 8)} * 8);
+}
+
+// The position of the first of a map's entries that `is_wanted`, or `count`.
+template <class Parts, class Test>
+std::size_t find_entry(const Place& first, std::size_t count, const Parts& key, Test is_wanted) {
+    const auto index = count > layout::largest_unindexed_map ? map_index(first) : std::nullopt;
+    std::size_t position = 0;
+    if (!index) {
+        while (position < count && !is_wanted(position)) ++position;
+        return position;
+    }
+    const std::uint64_t whole = key_hash(key);
+    const auto hash = static_cast<std::uint32_t>(whole ^ whole >> 32);
+    position = partition_point(index->size / 8, [&](std::size_t at) { return index->u32(at * 8 + 4) < hash; });
+    for (; position < index->size / 8 && index->u32(position * 8 + 4) == hash; ++position) {
+        const std::size_t entry = index->u32(position * 8);
+        if (entry < count && is_wanted(entry)) return entry;
+    }
+    return count;
+}
+
 }  // namespace detail
 
 /// Just `T`. Spelled so, it is not compiled until the accessor that names it is called.
@@ -230,12 +267,12 @@ class Map : public List<std::pair<K, V>> {
 public:
     using List<std::pair<K, V>>::List;
 
-    /// The value for this key, which for a reference is the key of its row. It tries each entry in turn.
+    /// The value for this key, which for a reference is the key of its row. A large map has an index.
     template <class... Values>
     auto find(const Values&... key) const {
         const auto parts = detail::parts(key...);
-        std::size_t index = 0;
-        while (index < this->size() && !has_key(this->place(index), parts)) ++index;
+        const auto is_wanted = [&](std::size_t index) { return has_key(this->place(index), parts); };
+        const std::size_t index = detail::find_entry(this->place(0), this->size(), parts, is_wanted);
         return index < this->size() ? std::optional((*this)[index].second) : std::nullopt;
     }
 

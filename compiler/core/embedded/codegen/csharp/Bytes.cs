@@ -3,6 +3,7 @@ namespace Datac.Detail
 {
     using System;
     using System.Buffers.Binary;
+    using System.Runtime.CompilerServices;
     using System.Runtime.InteropServices;
 
     internal static class Bytes
@@ -13,17 +14,36 @@ namespace Datac.Detail
         // Mono declares a span's own indexer in a way that the C# compiler cannot call.
         public static byte At(this ReadOnlySpan<byte> bytes, int at) => MemoryMarshal.GetReference(bytes.Slice(at, 1));
 
-        public static byte U8(this ReadOnlyMemory<byte> bytes, long at) =>
-            bytes.Holds(at, 1) ? bytes.Span.At((int)at) : (byte)0;
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
+        public static ReadOnlySpan<byte> Cut(this ReadOnlySpan<byte> bytes, long at, long length) =>
+            at >= 0 && length <= bytes.Length - at ? bytes.Slice((int)at, (int)length) : default;
 
-        public static ushort U16(this ReadOnlyMemory<byte> bytes, long at) =>
-            bytes.Holds(at, 2) ? BinaryPrimitives.ReadUInt16LittleEndian(bytes.Span.Slice((int)at)) : (ushort)0;
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
+        public static byte U8(this ReadOnlySpan<byte> bytes, long at) => at >= 0 && at < bytes.Length ? bytes.At((int)at) : (byte)0;
 
-        public static uint U32(this ReadOnlyMemory<byte> bytes, long at) =>
-            bytes.Holds(at, 4) ? BinaryPrimitives.ReadUInt32LittleEndian(bytes.Span.Slice((int)at)) : 0;
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
+        public static ushort U16(this ReadOnlySpan<byte> bytes, long at) =>
+            at >= 0 && at <= bytes.Length - 2 ? BinaryPrimitives.ReadUInt16LittleEndian(bytes.Slice((int)at, 2)) : (ushort)0;
 
-        public static ulong U64(this ReadOnlyMemory<byte> bytes, long at) =>
-            bytes.Holds(at, 8) ? BinaryPrimitives.ReadUInt64LittleEndian(bytes.Span.Slice((int)at)) : 0;
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
+        public static uint U32(this ReadOnlySpan<byte> bytes, long at) =>
+            at >= 0 && at <= bytes.Length - 4 ? BinaryPrimitives.ReadUInt32LittleEndian(bytes.Slice((int)at, 4)) : 0;
+
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
+        public static ulong U64(this ReadOnlySpan<byte> bytes, long at) =>
+            at >= 0 && at <= bytes.Length - 8 ? BinaryPrimitives.ReadUInt64LittleEndian(bytes.Slice((int)at, 8)) : 0;
+
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
+        public static ReadOnlySpan<byte> Pooled(this ReadOnlySpan<byte> bytes, long at)
+        {
+            ulong pair = bytes.U64(at);
+            return bytes.Cut((long)(pair & uint.MaxValue), (long)(pair >> 32));
+        }
+
+        public static byte U8(this ReadOnlyMemory<byte> bytes, long at) => bytes.Span.U8(at);
+        public static ushort U16(this ReadOnlyMemory<byte> bytes, long at) => bytes.Span.U16(at);
+        public static uint U32(this ReadOnlyMemory<byte> bytes, long at) => bytes.Span.U32(at);
+        public static ulong U64(this ReadOnlyMemory<byte> bytes, long at) => bytes.Span.U64(at);
 
         public static long I64(this ReadOnlyMemory<byte> bytes, long at) => unchecked((long)bytes.U64(at));
 
@@ -32,6 +52,18 @@ namespace Datac.Detail
 
         public static ReadOnlyMemory<byte> Cut(this ReadOnlyMemory<byte> bytes, long at, long length) =>
             bytes.Holds(at, length) ? bytes.Slice((int)at, (int)length) : default;
+
+        // Of records that are sorted by the `uint` at `field`, how many have less there than `wanted`.
+        public static long CountBelow(this ReadOnlyMemory<byte> records, int stride, int field, ulong wanted)
+        {
+            long low = 0, high = records.Length / stride;
+            while (low < high)
+            {
+                long middle = low + (high - low) / 2;
+                (low, high) = records.U32(middle * stride + field) < wanted ? (middle + 1, high) : (low, middle);
+            }
+            return low;
+        }
 
         // The bytes named by the (offset, length) pair at `at`.
         public static ReadOnlyMemory<byte> Pooled(this ReadOnlyMemory<byte> bytes, long at)
@@ -100,10 +132,11 @@ namespace Datac.Detail
         public const int PartKeySeed = 0, PartRowCount = 8, PartLookup = 12, PartData = 16, PartKeySlots = 24;
         public const int PartIndexes = 32, PartSections = 40, PartSize = 48;
         public const int SectionBytes = 4, SectionSize = 12, SectionAliases = 1, SectionGameplayHash = 2, AliasSize = 12;
+        public const int SectionMapIndexes = 10, IndexedMapSize = 12, LargestUnindexedMap = 32;
         public const int TableRowStruct = 16, TableRowSize = 20, TableKeyColumns = 24, TableKeyFields = 32;
         public const int TableIndexes = 40, TableSize = 56;
         public const int IndexField = 0, IndexColumns = 4, IndexSize = 12;
-        public const int ColumnOffset = 0, ColumnKind = 2, ColumnSize = 8;
+        public const int ColumnOffset = 0, ColumnKind = 2, ColumnSize = 8, KindString = 13;
         public const int StructFields = 16, StructValueSize = 24, StructSize = 32;
         public const int FieldTypeId = 16, FieldOffset = 24, FieldSize = 40;
         public const int ChoiceMembers = 16, ChoiceSize = 40;

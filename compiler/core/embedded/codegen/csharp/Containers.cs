@@ -21,7 +21,7 @@ namespace Datac
         IEnumerator IEnumerable.GetEnumerator() => GetEnumerator();
     }
 
-    /// <summary>A map's entries, in source order. A search tries each in turn.</summary>
+    /// <summary>A map's entries, in source order. A large map has an index for searches.</summary>
     public readonly struct PackMap<TKey, TValue> : IReadOnlyList<KeyValuePair<TKey, TValue>>
     {
         private readonly Elements _entries;
@@ -47,9 +47,16 @@ namespace Datac
         /// <summary>Finds the value for a row's key, which may have several parts.</summary>
         public bool TryFind<TParts>(TParts key, out TValue value) where TParts : struct, IKey
         {
-            for (int index = 0; index < Count; index++)
+            // With an index, only the entries whose keys have the same hash are tried.
+            ReadOnlyMemory<byte>? indexed = Count > Layout.LargestUnindexedMap ? _entries[0].MapIndex() : null;
+            ReadOnlyMemory<byte> index = indexed ?? default;
+            ulong whole = indexed.HasValue ? KeyPart.Hash(key) : 0, hash = unchecked((uint)(whole ^ (whole >> 32)));
+            long end = indexed.HasValue ? index.CountBelow(8, 4, hash + 1) : Count;
+            for (long position = index.CountBelow(8, 4, hash); position < end; position++)
             {
-                Place entry = _entries[index];
+                long number = indexed.HasValue ? index.U32(position * 8) : position;
+                if (number >= Count) break;
+                Place entry = _entries[(int)number];
                 if (_link != null ? _link(entry).Key.Is(key) : key.Count == 1 && _part(entry).Is(key[0]))
                 {
                     value = _readValue(entry.Skip(_keySize));

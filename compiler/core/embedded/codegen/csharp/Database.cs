@@ -3,6 +3,8 @@ namespace Datac.Detail
 {
     using System;
     using System.Collections.Generic;
+    using System.Runtime.CompilerServices;
+    using System.Runtime.InteropServices;
 
     internal sealed class Mount
     {
@@ -27,15 +29,27 @@ namespace Datac.Detail
 
         public readonly Mount Mount;
         public readonly ushort[] Slots;
-        public readonly ReadOnlyMemory<byte> Data;
+        public readonly ReadOnlyMemory<byte> Data, IndexedMaps;
         public readonly ArchivedList Indexes;
         public readonly int Count;
         private readonly ReadOnlyMemory<byte> _keySlots, _aliases;
         private readonly ulong _seed;
         private readonly uint _lookup, _rowMask;
         private readonly long _stride;
+        private readonly ArraySegment<byte> _array;
 
-        public Part(Mount mount, ReadOnlyMemory<byte> data) => (Mount, Slots, Data) = (mount, mount.Database.Slots, data);
+        public Part(Mount mount, ReadOnlyMemory<byte> data)
+        {
+            (Mount, Slots, Data) = (mount, mount.Database.Slots, data);
+            MemoryMarshal.TryGetArray(data, out _array);
+        }
+
+        // `Data.Span` would ask at each read what kind of memory it is.
+        public ReadOnlySpan<byte> Span
+        {
+            [MethodImpl(MethodImplOptions.AggressiveInlining)]
+            get => _array.Array != null ? new ReadOnlySpan<byte>(_array.Array, _array.Offset, _array.Count) : Data.Span;
+        }
 
         public Part(Mount mount, Archived entry, uint rowSize) : this(mount, entry.Bytes(Layout.PartData))
         {
@@ -47,6 +61,8 @@ namespace Datac.Detail
             Indexes = entry.List(Layout.PartIndexes, Layout.ListSize);
             _keySlots = entry.Bytes(Layout.PartKeySlots);
             _aliases = entry.Section(Layout.PartSections, Layout.SectionAliases);
+            ReadOnlyMemory<byte> maps = entry.Section(Layout.PartSections, Layout.SectionMapIndexes);
+            IndexedMaps = Data.Cut(maps.U32(0), (long)maps.U32(4) * Layout.IndexedMapSize);
             _seed = entry.U64(Layout.PartKeySeed);
             _lookup = entry.U32(Layout.PartLookup);
         }
@@ -68,29 +84,70 @@ namespace Datac.Detail
         // With no key, it finds the row whose key has this hash.
         public Place? Find<TKey>(ulong hash, TKey? key, ReadOnlyMemory<byte> columns) where TKey : struct, IKey
         {
-            Place? Wanted(ulong number)
+            for (var probe = new Probe(this, hash); probe.Next(this, out long at);)
             {
-                if (!(Row(number) is Place row)) return null;
-                var found = new RowKey(columns, row);
-                return (key.HasValue ? found.Is(key.Value) : KeyPart.Hash(found) == hash) ? row : (Place?)null;
+                var found = new RowKey(columns, new Place(this, at));
+                if (key.HasValue ? found.Is(key.Value) : KeyPart.Hash(found) == hash) return new Place(this, at);
+            }
+            return null;
+        }
+
+        // The same for a key that is one string, at this offset in a row. It gives where the row starts, or -1.
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
+        public long Find(ulong hash, ReadOnlySpan<byte> key, int offset)
+        {
+            ReadOnlySpan<byte> data = Span;
+            for (var probe = new Probe(this, hash); probe.Next(this, out long at);)
+            {
+                if (data.Pooled(at + offset).SequenceEqual(key)) return at;
+            }
+            return -1;
+        }
+
+        // The walk over the rows that may have a key.
+        private ref struct Probe
+        {
+            private readonly ReadOnlySpan<byte> _slots;
+            private readonly ulong _hash;
+            private int _at, _left;
+
+            [MethodImpl(MethodImplOptions.AggressiveInlining)]
+            public Probe(Part part, ulong hash)
+            {
+                unchecked
+                {
+                    ulong mixed = hash ^ (part._seed * 0x9e3779b97f4a7c15);
+                    mixed = (mixed ^ (mixed >> 33)) * 0xff51afd7ed558ccd;
+                    mixed = (mixed ^ (mixed >> 33)) * 0xc4ceb9fe1a85ec53;
+                    mixed ^= mixed >> 33;
+                    _slots = part._keySlots.Span;
+                    _hash = part._lookup == Dense ? hash - part._seed : mixed;
+                    _at = (int)((mixed >> 32) * (uint)(_slots.Length / 4) >> 32) * 4;
+                    // A damaged index with no empty slot still ends.
+                    _left = part._lookup == Hashed ? _slots.Length / 4 : part._lookup == Dense ? 1 : 0;
+                }
             }
 
-            unchecked
+            [MethodImpl(MethodImplOptions.AggressiveInlining)]
+            public bool Next(Part part, out long row)
             {
-                if (_lookup != Hashed) return _lookup == Dense ? Wanted(hash - _seed) : null;
-                ulong mixed = hash ^ (_seed * 0x9e3779b97f4a7c15);
-                mixed = (mixed ^ (mixed >> 33)) * 0xff51afd7ed558ccd;
-                mixed = (mixed ^ (mixed >> 33)) * 0xc4ceb9fe1a85ec53;
-                mixed ^= mixed >> 33;
-                long count = _keySlots.Length / 4, slot = (long)((mixed >> 32) * (ulong)count >> 32);
-                // A damaged index with no empty slot still ends.
-                for (long left = count; left > 0; left--, slot = slot + 1 == count ? 0 : slot + 1)
+                while (_left-- > 0)
                 {
-                    uint found = _keySlots.U32(slot * 4);
-                    if (found == 0) break;
-                    if (((found ^ (uint)mixed) & ~_rowMask) == 0 && Wanted((found & _rowMask) - 1) is Place row) return row;
+                    ulong number = _hash;
+                    if (part._lookup == Hashed)
+                    {
+                        uint found = _slots.U32(_at);
+                        if (found == 0) break;
+                        _at = _at + 8 > _slots.Length ? 0 : _at + 4;
+                        if (((found ^ unchecked((uint)_hash)) & ~part._rowMask) != 0) continue;
+                        number = unchecked((found & part._rowMask) - 1);
+                    }
+                    if (number >= (ulong)part.Count) continue;
+                    row = (long)number * part._stride;
+                    return true;
                 }
-                return null;
+                row = 0;
+                return false;
             }
         }
     }
@@ -195,11 +252,16 @@ namespace Datac.Detail
         internal readonly int Number, Ordinal;
         internal readonly ReadOnlyMemory<byte> KeyColumns;
 
+        // Where a row has its key, if that is one string. Otherwise -1.
+        private readonly int _stringKey;
+
         internal BoundTable(Database database, Pack pack, int number, int ordinal)
         {
             (Database, Number, Ordinal) = (database, number, ordinal);
             Entry = pack.Root.List(Layout.RootTables, Layout.TableSize)[number];
             KeyColumns = Entry.List(Layout.TableKeyColumns, Layout.ColumnSize).Bytes;
+            bool isString = KeyColumns.Length == Layout.ColumnSize && KeyColumns.U16(Layout.ColumnKind) == Layout.KindString;
+            _stringKey = isString ? KeyColumns.U16(Layout.ColumnOffset) : -1;
         }
 
         internal uint RowSize => Entry.U32(Layout.TableRowSize);
@@ -230,6 +292,31 @@ namespace Datac.Detail
 
         public Place? Find<TKey>(TKey key) where TKey : struct, IKey => Find<TKey>(KeyPart.Hash(key), key);
 
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
+        public Place? Find(KeyPart key)
+        {
+            if (!key.IsString || _stringKey < 0) return Find<KeyPart>(key);
+            Place row = FindString(key.String);
+            return row.IsNowhere ? (Place?)null : row;
+        }
+
+        // The commonest kind of key is encoded once, and compared as bytes.
+        private Place FindString(StringKey key)
+        {
+            const int Short = 48;
+            Span<byte> room = stackalloc byte[Short];
+            ReadOnlySpan<byte> bytes = key.EncodeShort(room);
+            if (bytes.IsEmpty) return Find<KeyPart>(new KeyPart(key)) ?? default;
+            ulong hash = StringKey.Murmur(bytes, 0);
+            foreach (Mount mount in Database.Mounts)
+            {
+                Part part = mount.Parts[Ordinal];
+                long at = part.Find(hash, bytes, _stringKey);
+                if (at >= 0) return new Place(part, at);
+            }
+            return FindRenamed(hash) ?? default;
+        }
+
         public Place? Resolve(Handle handle) => handle.Table == Id ? Find<KeyPart>(handle.Key, null) : null;
 
         public RowEnumerator<T> Rows<T>(Func<Place, T> read) => new RowEnumerator<T>(this, read);
@@ -246,6 +333,11 @@ namespace Datac.Detail
             {
                 if (mount.Parts[Ordinal].Find(hash, key, KeyColumns) is Place row) return row;
             }
+            return FindRenamed(hash);
+        }
+
+        private Place? FindRenamed(ulong hash)
+        {
             foreach (Mount mount in Database.Mounts)
             {
                 if (mount.Parts[Ordinal].Renamed(hash) is Place row) return row;

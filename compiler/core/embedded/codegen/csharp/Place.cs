@@ -2,6 +2,7 @@
 namespace Datac.Detail
 {
     using System;
+    using System.Runtime.CompilerServices;
 
     // Two places are equal when they are the same value in the same pack.
     public readonly struct Place : IEquatable<Place>
@@ -14,6 +15,12 @@ namespace Datac.Detail
         // A default place has no part, and all that is read there is zero or empty.
         public bool IsNowhere => Part == null;
         internal ReadOnlyMemory<byte> Data => Part == null ? default : Part.Data;
+        private ReadOnlySpan<byte> Span
+        {
+            [MethodImpl(MethodImplOptions.AggressiveInlining)]
+            get => Part == null ? default : Part.Span;
+        }
+
         internal Database Database => Part?.Mount.Database;
 
         public Place Skip(long bytes) => new Place(Part, _at + bytes);
@@ -29,26 +36,32 @@ namespace Datac.Detail
             Slot(slot) == Binder.Absent ? new Place(Database.Fallback(slot, fallback), 0) : Field(slot);
 
         public bool Bool() => U8() != 0;
-        public byte U8() => Data.U8(_at);
-        public ushort U16() => Data.U16(_at);
-        public uint U32() => Data.U32(_at);
-        public ulong U64() => Data.U64(_at);
+        public byte U8() => Span.U8(_at);
+        public ushort U16() => Span.U16(_at);
+        public uint U32() => Span.U32(_at);
+        public ulong U64() => Span.U64(_at);
         public sbyte I8() => unchecked((sbyte)U8());
         public short I16() => unchecked((short)U16());
         public int I32() => unchecked((int)U32());
-        public long I64() => Data.I64(_at);
+        public long I64() => unchecked((long)U64());
         public float F32() => BitConverter.Int32BitsToSingle(I32());
-        public double F64() => Data.F64(_at);
+        public double F64() => BitConverter.Int64BitsToDouble(I64());
         public Fixed Fixed() => Datac.Fixed.FromBits(I64());
         public TimeSpan Time() => Times.Span(I64());
         public TimeSpan Duration() => Times.Span(I64());
         public DateTime Date() => Times.Day(I32());
         public DateTime DateTime() => Times.Instant(I64());
-        public Utf8 String() => new Utf8(Data.Pooled(_at));
         public PackText Text() => new PackText(this);
         public Tag Tag() => new Tag(String());
         public Curve Curve() => new Curve(Data.Cut(U32(), Skip(4).U32() * Datac.Curve.PointSize), Skip(8).U8());
         public Condition Condition() => new Condition(String(), Data.Pooled(_at + 8));
+
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
+        public Utf8 String()
+        {
+            ulong pair = U64();
+            return new Utf8(Data.Cut((long)(pair & uint.MaxValue), (long)(pair >> 32)));
+        }
 
         public PackList<T> List<T>(long stride, Func<Place, T> read) => new PackList<T>(new Elements(this, stride), read);
 
@@ -57,6 +70,15 @@ namespace Datac.Detail
             long keySize, long valueSize, Func<Place, TKey> readKey, Func<Place, TValue> readValue,
             Func<Place, KeyPart> part = null, Func<Place, Link> link = null) =>
             new PackMap<TKey, TValue>(new Elements(this, keySize + valueSize), keySize, readKey, readValue, part, link);
+
+        // The index of the map whose entries start here, if it has one.
+        internal ReadOnlyMemory<byte>? MapIndex()
+        {
+            ReadOnlyMemory<byte> maps = Part.IndexedMaps;
+            long at = maps.CountBelow(Layout.IndexedMapSize, 0, (ulong)_at) * Layout.IndexedMapSize;
+            if (at == maps.Length || maps.U32(at) != _at) return null;
+            return Data.Cut(maps.U32(at + 4), maps.U32(at + 8) * 8L);
+        }
 
         // The position of a reference's table, among the several that its type lists.
         public int Which => Skip(4).U8();

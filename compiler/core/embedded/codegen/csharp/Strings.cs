@@ -2,7 +2,7 @@
 namespace Datac
 {
     using System;
-    using System.Buffers.Binary;
+    using System.Runtime.CompilerServices;
     using System.Text;
     using Datac.Detail;
 
@@ -56,6 +56,22 @@ namespace Datac
         internal ReadOnlySpan<byte> Encode(Span<byte> room) =>
             string.IsNullOrEmpty(_text) ? _bytes.Bytes : room.Slice(0, Encoding.UTF8.GetBytes(_text.AsSpan(), room));
 
+        // It is empty for a `string` that is not ASCII, or that does not fit.
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
+        internal ReadOnlySpan<byte> EncodeShort(Span<byte> room)
+        {
+            string text = _text;
+            if (text == null) return _bytes.Bytes;
+            if (text.Length > room.Length) return default;
+            int all = 0;
+            for (int at = 0; at < text.Length; at++)
+            {
+                all |= text[at];
+                room[at] = unchecked((byte)text[at]);
+            }
+            return all < 128 ? room.Slice(0, text.Length) : default;
+        }
+
         internal int CompareTo(ReadOnlySpan<byte> other)
         {
             Span<byte> room = FitsOnStack ? stackalloc byte[Room] : new byte[Room];
@@ -81,13 +97,15 @@ namespace Datac
             {
                 const ulong M = 0xc6a4a7935bd1e995;
                 ulong hash = seed ^ ((ulong)bytes.Length * M), tail = 0;
-                for (; bytes.Length >= 8; bytes = bytes.Slice(8))
+                int whole = bytes.Length & ~7, rest = bytes.Length & 7;
+                for (int at = 0; at < whole; at += 8)
                 {
-                    ulong word = BinaryPrimitives.ReadUInt64LittleEndian(bytes) * M;
+                    ulong word = bytes.U64(at) * M;
                     hash = (hash ^ ((word ^ (word >> 47)) * M)) * M;
                 }
-                for (int at = bytes.Length - 1; at >= 0; at--) tail = tail << 8 | bytes.At(at);
-                if (!bytes.IsEmpty) hash = (hash ^ tail) * M;
+                if (whole > 0) tail = bytes.U64(bytes.Length - 8) >> (64 - 8 * rest);
+                for (int at = rest - 1; whole == 0 && at >= 0; at--) tail = tail << 8 | bytes.At(at);
+                if (rest > 0) hash = (hash ^ tail) * M;
                 hash = (hash ^ (hash >> 47)) * M;
                 return hash ^ (hash >> 47);
             }
