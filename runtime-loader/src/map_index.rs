@@ -1,15 +1,19 @@
 //! Finds the entries of a large map that may have a key.
 
+use crate::KeyPart;
 use crate::bytes::{slice, u32_at, usize_at};
 use crate::cursor::{Cursor, Elements};
 use crate::format::archive::{part, root};
 use crate::format::{LARGEST_UNINDEXED_MAP, MAP_INDEX_ENTRY_SIZE, SECTION_MAP_INDEXES, key_hash, map_hash};
-use crate::KeyPart;
 
 impl<'a> Elements<'a> {
     /// The first of a map's entries that `has_key`. A map with no index is searched from its start.
     #[inline]
-    pub(crate) fn find_entry(mut self, key: &[KeyPart<'_>], has_key: impl Fn(Cursor<'a>) -> bool) -> Option<Cursor<'a>> {
+    pub(crate) fn find_entry(
+        mut self,
+        key: &[KeyPart<'_>],
+        has_key: impl Fn(Cursor<'a>) -> bool,
+    ) -> Option<Cursor<'a>> {
         let Some(index) = self.get(0).filter(|_| self.len > LARGEST_UNINDEXED_MAP).and_then(index_of) else {
             return self.find(|&entry| has_key(entry));
         };
@@ -28,7 +32,8 @@ fn index_of(Cursor { mount, data, at, .. }: Cursor<'_>) -> Option<&[[u8; 8]]> {
     let (mut low, mut high) = (0, parts.len);
     while low < high {
         let middle = low + (high - low) / 2;
-        (low, high) = if end_of(middle) < data.as_ptr_range().end { (middle + 1, high) } else { (low, middle) };
+        (low, high) =
+            if end_of(middle) < data.as_ptr_range().end { (middle + 1, high) } else { (low, middle) };
     }
     let part = parts.get(low).filter(|part| core::ptr::eq(part.bytes(part::DATA), data))?;
     let section = part.section(part::SECTIONS, SECTION_MAP_INDEXES);

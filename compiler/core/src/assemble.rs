@@ -1,7 +1,8 @@
 //! Puts tables together into packs, and lists a build's packs in its set.
 
 use datac_loader::format::{
-    PACK_IS_STREAMED, READERS_FOLLOW_ALIASES, SECTION_GAMEPLAY_HASH, SECTION_ORIGINS, SECTION_READERS, SET_MAGIC,
+    PACK_IS_STREAMED, READERS_FOLLOW_ALIASES, SECTION_GAMEPLAY_HASH, SECTION_ORIGINS, SECTION_READERS,
+    SET_MAGIC,
 };
 use datac_schema::archive::{self, Part, SchemaTables, Section, serialize};
 use datac_schema::model::{ChunkId, TableId, TargetId};
@@ -9,7 +10,8 @@ use datac_schema::model::{ChunkId, TableId, TargetId};
 use crate::db::timings::{Stage, timed};
 use crate::db::{Db, apply, query};
 use crate::encode::{
-    PackFile, RowsHash, described, formulas_section, modded_hash, origins_section, shared_tables, whole_hash, whole_part,
+    PackFile, RowsHash, described, formulas_section, modded_hash, origins_section, shared_tables, whole_hash,
+    whole_part,
 };
 use crate::project::schema;
 use crate::select::{Slice, slices};
@@ -27,7 +29,8 @@ pub(crate) fn table_hash(db: &dyn Db, table: TableId) -> RowsHash {
 /// It is the same for every target, so overrides are left out.
 fn gameplay_hash(db: &dyn Db) -> u64 {
     let schema = schema(db);
-    let mut tables = Vec::from_iter(shared_tables(schema).map(|table| (schema[table].name.id, table_hash(db, table))));
+    let mut tables =
+        Vec::from_iter(shared_tables(schema).map(|table| (schema[table].name.id, table_hash(db, table))));
     tables.sort_unstable_by_key(|table| table.0);
     let mut hasher = blake3::Hasher::new();
     for (id, hash) in tables.into_iter().filter(|table| table.1.rows > 0) {

@@ -70,7 +70,8 @@ impl Keep for Option<Digest> {
 /// Each way in which the project's targets get a table, whichever of them are being built.
 fn slices_of(db: &dyn Db, table: TableId) -> BTreeSet<Slice> {
     let (schema, chunk) = (schema(db), schema(db).only_chunk(table));
-    let getting = TargetId::all(schema).filter_map(|it| Some((it, chunk.filter(|chunk| schema[it].chunks.contains(chunk))?)));
+    let getting = TargetId::all(schema)
+        .filter_map(|it| Some((it, chunk.filter(|chunk| schema[it].chunks.contains(chunk))?)));
     let all = getting.flat_map(|(target, chunk)| slices(db, target, chunk).flatten());
     all.filter(|slice| slice.edition.table == table).collect()
 }
@@ -90,13 +91,23 @@ fn digest(db: &dyn Db, stretch: Stretch) -> Option<Digest> {
         return None;
     }
     let (mut gameplay, mut fragments) = (RowsHash::default(), Vec::new());
-    if !diagnostics.iter().chain(&project(db).diagnostics).chain(&plan(db).diagnostics).any(Diagnostic::is_error) {
+    if !diagnostics
+        .iter()
+        .chain(&project(db).diagnostics)
+        .chain(&plan(db).diagnostics)
+        .any(Diagnostic::is_error)
+    {
         let numbers = Vec::from_iter(0..linked.len as u32);
-        let encode = |slice| timed(db, Stage::Encode, name, || Encoding::new(db, slice).fragment(&linked, &numbers));
+        let encode =
+            |slice| timed(db, Stage::Encode, name, || Encoding::new(db, slice).fragment(&linked, &numbers));
         fragments = slices_of(db, table).into_iter().map(encode).collect::<Option<_>>()?;
         gameplay = rows_hash(db, table, &linked);
     }
-    Some(Digest { facts: Facts { habits, rows: linked.len, gameplay, diagnostics, range }, key_hashes, fragments })
+    Some(Digest {
+        facts: Facts { habits, rows: linked.len, gameplay, diagnostics, range },
+        key_hashes,
+        fragments,
+    })
 }
 
 fn digests(db: &dyn Db, table: TableId) -> Option<Vec<&Digest>> {
@@ -114,16 +125,23 @@ pub(crate) fn check_streamed(db: &dyn Db, table: TableId) -> Option<&Vec<Diagnos
         let rows: usize = digests.iter().map(|digest| digest.facts.rows).sum();
         (settings.min_rows..=settings.max_rows.unwrap_or(rows)).contains(&rows).then_some(())?;
         let own = stretches.iter().zip(&digests).flat_map(|(stretch, digest)| moved(&digest.facts, stretch));
-        let keys = timed(db, Stage::Keys, &settings.name.text, || check_keys(db, table, stretches, &digests))?;
+        let keys =
+            timed(db, Stage::Keys, &settings.name.text, || check_keys(db, table, stretches, &digests))?;
         Some(own.chain(keys).collect())
     }
     stretches(db, table).and_then(|_| check(db, table).as_ref())
 }
 
 /// A stretch's diagnostics, at the place where it lies now.
-fn moved<'a>(facts: &'a Facts, (stretch, start): &'a (Stretch, usize)) -> impl Iterator<Item = Diagnostic> + 'a {
+fn moved<'a>(
+    facts: &'a Facts,
+    (stretch, start): &'a (Stretch, usize),
+) -> impl Iterator<Item = Diagnostic> + 'a {
     let shift = |span: &mut Span| {
-        if span.file == stretch.file && facts.range.start <= span.start as usize && span.end as usize <= facts.range.end {
+        if span.file == stretch.file
+            && facts.range.start <= span.start as usize
+            && span.end as usize <= facts.range.end
+        {
             for offset in [&mut span.start, &mut span.end] {
                 *offset = (*offset as usize - facts.range.start + *start) as u32;
             }
@@ -137,9 +155,17 @@ fn moved<'a>(facts: &'a Facts, (stretch, start): &'a (Stretch, usize)) -> impl I
 }
 
 /// Only the stretches with a key whose hash repeats are typed again.
-fn check_keys(db: &dyn Db, table: TableId, stretches: &[(Stretch, usize)], digests: &[&Digest]) -> Option<Vec<Diagnostic>> {
-    let (lists, suspects) = (Vec::from_iter(digests.iter().map(|it| &*it.key_hashes)), Mutex::new(BTreeSet::new()));
-    find_repeats(db.jobs(), &lists, u64::MAX, |later, first| lock(&suspects).extend([later.list, first.list]));
+fn check_keys(
+    db: &dyn Db,
+    table: TableId,
+    stretches: &[(Stretch, usize)],
+    digests: &[&Digest],
+) -> Option<Vec<Diagnostic>> {
+    let (lists, suspects) =
+        (Vec::from_iter(digests.iter().map(|it| &*it.key_hashes)), Mutex::new(BTreeSet::new()));
+    find_repeats(db.jobs(), &lists, u64::MAX, |later, first| {
+        lock(&suspects).extend([later.list, first.list])
+    });
     let mut rows = Rows::default();
     for &position in &*lock(&suspects) {
         // Of two stretches with the same text, the first would be found for both.
@@ -156,7 +182,8 @@ pub(crate) fn streamed_part(db: &dyn Db, slice: Slice) -> Option<&Part> {
     fn part(db: &dyn Db, slice: Slice) -> Option<Part> {
         let (table, digests) = (slice.edition.table, digests(db, slice.edition.table)?);
         let which = slices_of(db, table).into_iter().position(|other| other == slice)?;
-        let fragments: Vec<&Fragment> = digests.iter().map(|it| it.fragments.get(which)).collect::<Option<_>>()?;
+        let fragments: Vec<&Fragment> =
+            digests.iter().map(|it| it.fragments.get(which)).collect::<Option<_>>()?;
         timed(db, Stage::Encode, &schema(db)[table].name.text, || {
             let rows = digests.iter().map(|digest| digest.facts.rows).sum();
             joined(db, slice, rows, &fragments)
@@ -166,5 +193,10 @@ pub(crate) fn streamed_part(db: &dyn Db, slice: Slice) -> Option<&Part> {
 }
 
 pub(crate) fn streamed_hash(db: &dyn Db, table: TableId) -> Option<RowsHash> {
-    Some(digests(db, table)?.iter().map(|digest| digest.facts.gameplay).fold(RowsHash::default(), RowsHash::then))
+    Some(
+        digests(db, table)?
+            .iter()
+            .map(|digest| digest.facts.gameplay)
+            .fold(RowsHash::default(), RowsHash::then),
+    )
 }

@@ -52,9 +52,14 @@ pub fn map_with<C: ?Sized + Send, T, R: Send>(
 }
 
 /// Runs the two side by side if there is more than one job. They must call no query.
-pub fn both<A: Send, B: Send>(jobs: usize, first: impl FnOnce() -> A + Send, second: impl FnOnce() -> B + Send) -> (A, B) {
+pub fn both<A: Send, B: Send>(
+    jobs: usize,
+    first: impl FnOnce() -> A + Send,
+    second: impl FnOnce() -> B + Send,
+) -> (A, B) {
     let (mut a, mut b) = (None, None);
-    let tasks: [Box<dyn FnOnce() + Send>; 2] = [Box::new(|| a = Some(first())), Box::new(|| b = Some(second()))];
+    let tasks: [Box<dyn FnOnce() + Send>; 2] =
+        [Box::new(|| a = Some(first())), Box::new(|| b = Some(second()))];
     map(jobs, tasks, |task| task());
     a.zip(b).expect("both have run")
 }

@@ -17,7 +17,9 @@ pub struct Cell<'s> {
 pub enum Sort {
     /// Like any cell of a CSV file.
     Text,
-    Number { has_format: bool },
+    Number {
+        has_format: bool,
+    },
     Other,
 }
 
@@ -136,7 +138,8 @@ impl<'s> Records<'s> {
     pub fn cut_points(&self) -> Vec<usize> {
         let shape = |at| {
             let (mut records, mut cells) = (Self { at, ..*self }, Vec::new());
-            let is_stray = |cell: &Cell<'_>| cell.text.ends_with('"') && cell.text.len() == cell.at.range().len();
+            let is_stray =
+                |cell: &Cell<'_>| cell.text.ends_with('"') && cell.text.len() == cell.at.range().len();
             (records.next(&mut cells).is_ok() && !cells.iter().any(is_stray)).then_some(cells.len())
         };
         // A line inside a quoted cell is seldom as wide as a record.

@@ -79,12 +79,14 @@ pub(crate) fn cut_points(
 ) -> Vec<usize> {
     /// How far past the shortest a part runs, on average.
     const SLACK: u64 = 48 << 10;
-    let next = |at: usize| Some(at + boundary(text.get(at..)?)?).filter(|&at| at + SHORTEST_PART / 2 < text.len());
+    let next =
+        |at: usize| Some(at + boundary(text.get(at..)?)?).filter(|&at| at + SHORTEST_PART / 2 < text.len());
     let next_cut = |&last: &usize| {
         let mut row = next(last + SHORTEST_PART)?;
         loop {
             let end = next(row)?;
-            let is_chosen = foldhash::quality::FixedState::default().hash_one(&text[row..end]) % SLACK < (end - row) as u64;
+            let is_chosen = foldhash::quality::FixedState::default().hash_one(&text[row..end]) % SLACK
+                < (end - row) as u64;
             if (is_chosen || end - last > 4 * SHORTEST_PART) && is_likely(end) {
                 return Some(end);
             }

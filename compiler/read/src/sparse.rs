@@ -71,7 +71,12 @@ impl Held {
     #[inline]
     pub(crate) fn new(position: Position, at: At, text: &str, all_text: &mut String) -> Self {
         all_text.push_str(text);
-        Self { position, at, text: At::bytes(all_text.len() - text.len()..all_text.len()), look: Look::default() }
+        Self {
+            position,
+            at,
+            text: At::bytes(all_text.len() - text.len()..all_text.len()),
+            look: Look::default(),
+        }
     }
 
     /// For when more text has been put before its own.
@@ -106,14 +111,21 @@ impl<'s> Sparse<'s> {
     pub fn transposed(mut records: impl RecordSource<'s>) -> ReadResult<Self> {
         let (mut text, mut cells, mut record, mut row) = (String::new(), Vec::new(), Vec::new(), 0);
         while records.next(&mut record)? {
-            let held = |(cell, column): (&Cell<'_>, _)| Held::new(Position { row, column }, cell.at, &cell.text, &mut text);
+            let held = |(cell, column): (&Cell<'_>, _)| {
+                Held::new(Position { row, column }, cell.at, &cell.text, &mut text)
+            };
             cells.extend(record.iter().zip(0..).map(held));
             row += 1;
         }
         Self::new(text.into(), cells.into(), true, None)
     }
 
-    fn new(text: Cow<'s, str>, mut cells: Cow<'s, [Held]>, transpose: bool, blank_place: Option<Turn>) -> ReadResult<Self> {
+    fn new(
+        text: Cow<'s, str>,
+        mut cells: Cow<'s, [Held]>,
+        transpose: bool,
+        blank_place: Option<Turn>,
+    ) -> ReadResult<Self> {
         if transpose {
             cells.to_mut().iter_mut().for_each(|cell| cell.position = flipped(cell.position));
         }
@@ -174,7 +186,8 @@ impl<'s> RecordSource<'s> for SparseRecords<'s> {
             self.sorts.clear();
             self.sorts.resize(cells.len(), Sort::Text);
             for cell in held {
-                cells[cell.position.column as usize] = Cell { text: self.grid.text[cell.text.range()].into(), at: cell.at };
+                cells[cell.position.column as usize] =
+                    Cell { text: self.grid.text[cell.text.range()].into(), at: cell.at };
                 self.sorts[cell.position.column as usize] = cell.look.sort();
             }
         }

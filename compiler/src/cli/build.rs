@@ -3,7 +3,6 @@
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
-use std::time::Instant;
 
 use datac_core::diagnostics::{self, Located};
 use datac_core::driver::{Finished, Mode, Request, Session, generated_paths, target_paths};
@@ -120,7 +119,7 @@ fn once(args: &CheckArgs, mode: Mode) -> Result<(), Failure> {
 
 /// A watcher keeps its results in memory, and has no use for the cache.
 fn run(session: &mut Session, args: &CheckArgs, mode: Mode, uses_cache: bool) -> Result<(), Failure> {
-    let start = Instant::now();
+    let start = super::timings::Start::now();
     session.turn_on(&args.layer)?;
     let (targets, out) = (session.targets(&args.target)?, session.out(args.out.as_deref()));
     let request =
@@ -130,7 +129,7 @@ fn run(session: &mut Session, args: &CheckArgs, mode: Mode, uses_cache: bool) ->
     let printed = print(&diagnostics, args.format, &session.folder);
     let steps = session.db().shared().timings.take();
     if args.timings {
-        let _ = write!(io::stderr(), "{}", super::timings::report(session.db(), &steps));
+        let _ = write!(io::stderr(), "{}", super::timings::report(session.db(), &steps, start));
     }
     let changed = changed.map_err(|failure| {
         if let Failure::Reported = failure { sum_up(session, &diagnostics) } else { failure }
@@ -166,7 +165,7 @@ fn run(session: &mut Session, args: &CheckArgs, mode: Mode, uses_cache: bool) ->
     };
     let warnings =
         diagnostics::summary(&diagnostics).map_or(String::new(), |summary| format!(", with {summary}"));
-    let _ = writeln!(io::stderr(), "{done} in {:.2} s{warnings}", start.elapsed().as_secs_f64());
+    let _ = writeln!(io::stderr(), "{done} in {:.2} s{warnings}", start.wall.elapsed().as_secs_f64());
     Ok(())
 }
 

@@ -2,7 +2,6 @@
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::time::Instant;
 
 use datac_core::diagnostics::summary;
 use datac_core::driver::{Finished, GAME_FOLDER, Kit, Session};
@@ -163,7 +162,7 @@ fn path_from(from: &Path, to: &Path) -> String {
 }
 
 fn link(inputs: &Inputs, output: Option<&Path>) -> Result<(), Failure> {
-    let start = Instant::now();
+    let start = super::timings::Start::now();
     let linker = inputs.mods.iter().fold(Linker::new(&inputs.kit), Linker::with_mod);
     let linker = inputs.base.iter().fold(linker, Linker::base).deny_warnings(inputs.deny_warnings);
     let (session, Finished { diagnostics, changed }) = linker.run(output, &mut super::terminal())?;
@@ -174,7 +173,7 @@ fn link(inputs: &Inputs, output: Option<&Path>) -> Result<(), Failure> {
         let _ = write!(
             io::stderr(),
             "{}",
-            super::timings::report(session.db(), &session.db().shared().timings.take())
+            super::timings::report(session.db(), &session.db().shared().timings.take(), start)
         );
     }
     changed?;
@@ -183,6 +182,6 @@ fn link(inputs: &Inputs, output: Option<&Path>) -> Result<(), Failure> {
     let done =
         output.map_or(format!("checked {mods}"), |output| format!("linked {mods} into {}", output.display()));
     let warnings = summary(&diagnostics).map_or(String::new(), |summary| format!(", with {summary}"));
-    let _ = writeln!(io::stderr(), "{done} in {:.2} s{warnings}", start.elapsed().as_secs_f64());
+    let _ = writeln!(io::stderr(), "{done} in {:.2} s{warnings}", start.wall.elapsed().as_secs_f64());
     Ok(())
 }

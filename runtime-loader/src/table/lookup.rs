@@ -26,8 +26,10 @@ impl<'a> Lookup<'a> {
     pub(crate) fn new(info: TableInfo<'a>, pack: Pack<'a>, number: usize) -> Self {
         let entry = pack.root().list(root::PARTS, part::SIZE).get_or_blank(number);
         let (data, stride, len) = rows(info, entry);
-        let (columns, method) = (info.entry.list(table::KEY_COLUMNS, column::SIZE).as_bytes(), entry.u32(part::LOOKUP));
-        let is_string = columns.len() == column::SIZE && Kind::from_number(u16_at(columns, column::KIND).into()).is_string();
+        let (columns, method) =
+            (info.entry.list(table::KEY_COLUMNS, column::SIZE).as_bytes(), entry.u32(part::LOOKUP));
+        let is_string = columns.len() == column::SIZE
+            && Kind::from_number(u16_at(columns, column::KIND).into()).is_string();
         Self {
             string_key: (is_string && method == LOOKUP_HASHED).then(|| u16_at(columns, column::OFFSET)),
             data,

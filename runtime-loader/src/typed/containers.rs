@@ -124,7 +124,9 @@ impl<'a, K: MapKey<'a>, V: Stored<'a>> List<'a, (K, V)> {
     /// The value for this key, which for a reference is the key of its row. A large map has an index.
     pub fn find(self, key: impl AsKey) -> Option<V::Value> {
         let place = |cursor| Place { cursor, slots: self.slots };
-        let place = place(key.with_parts(|parts| self.elements.find_entry(parts, |entry| K::is(place(entry), parts)))?);
+        let place = place(
+            key.with_parts(|parts| self.elements.find_entry(parts, |entry| K::is(place(entry), parts)))?,
+        );
         Some(V::read(place.skip(K::size(place))))
     }
 }

@@ -23,7 +23,9 @@ pub fn run(projects: &Projects) {
     let (large, rows) = (projects.large(), projects.large.rows);
     pairs(&format!("{rows} rows: cold"), &builders, |datac| datac.cold(large, "csv.yaml"));
     pairs(&format!("{rows} rows: nothing changed"), &builders, |datac| datac.again(large, "csv.yaml"));
-    pairs(&format!("{rows} rows: one cell changed"), &builders, |datac| datac.after_an_edit(large));
+    pairs(&format!("{rows} rows: one cell changed"), &builders, |datac| {
+        datac.after_an_edit(large, "data/items_100.csv")
+    });
     let peaks = builders.each_ref().map(|datac| peak_mib(&mut datac.cold_command(large, "csv.yaml")));
     if let [Some(current), Some(baseline)] = peaks {
         line(&format!("{rows} rows, cold: peak memory"), current, baseline, "MiB");

@@ -41,13 +41,12 @@ impl Builder {
         time(&mut self.command(project, file))
     }
 
-    /// After one cell has changed, in the middle one of the 200 tables.
-    pub fn after_an_edit(&self, project: &Project) -> f64 {
+    /// After one cell has changed, in the middle of a file of items.
+    pub fn after_an_edit(&self, project: &Project, file: &str) -> f64 {
         // A value that came back would be found in the cache.
         static EDITS: AtomicUsize = AtomicUsize::new(0);
-        let (file, edit) = ("data/items_100.csv", EDITS.fetch_add(1, Ordering::Relaxed));
-        let mut text = project.text(file);
-        let folder = text.find(",icons/").expect("an item has an icon");
+        let (mut text, edit) = (project.text(file), EDITS.fetch_add(1, Ordering::Relaxed));
+        let folder = text[..text.len() / 2].rfind(",icons/").expect("an item has an icon");
         let extension = folder + text[folder..].find('.').expect("an icon has an extension") + 1;
         text.replace_range(extension..extension + 3, &format!("{edit:03}"));
         project.write(file, text);

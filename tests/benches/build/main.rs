@@ -1,9 +1,10 @@
 //! Times `datac build` beside its peers, in pairs, and prints medians and their ratios.
 //!
-//! `cargo bench -p datac-tests --bench build [-- cold|large|rules|targets|real|shapes|stories|layers|baseline] [ROWS]`
+//! `cargo bench -p datac-tests --bench build [-- cold|engines|memory|large|rules|targets|real|shapes|stories|layers|baseline] [ROWS]`
 
 mod baseline;
 mod builder;
+mod engines;
 mod layers;
 mod measure;
 mod projects;
@@ -28,8 +29,10 @@ fn main() {
     let (sizes, wanted): (Vec<_>, Vec<_>) = arguments.partition(|argument| argument.parse::<usize>().is_ok());
     let projects = Projects::new(sizes.first().and_then(|rows| rows.parse().ok()).unwrap_or(ROWS));
     let datac = Builder::current();
-    let parts: [(&str, &dyn Fn()); 9] = [
+    let parts: [(&str, &dyn Fn()); 11] = [
         ("cold", &|| beside_peers(&datac, &projects)),
+        ("engines", &|| engines::run(&datac, &projects)),
+        ("memory", &|| _ = engines::memory(&datac, &projects)),
         ("large", &|| large(&datac, &projects)),
         ("rules", &|| rules(&projects)),
         ("targets", &|| targets(&datac, &projects)),
@@ -111,7 +114,7 @@ fn large(datac: &Builder, projects: &Projects) {
     };
     compare(
         &format!("{rows} rows: one cell changed / copying the pack"),
-        || datac.after_an_edit(whole),
+        || datac.after_an_edit(whole, "data/items_100.csv"),
         copy,
     );
     if let Some(peak) = peak_mib(&mut datac.cold_command(whole, "csv.yaml")) {

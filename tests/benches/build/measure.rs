@@ -30,7 +30,7 @@ pub fn line(name: &str, first: f64, second: f64, unit: &str) {
 
 /// The most memory that the process holds, where Linux's `/proc` tells.
 pub fn peak_mib(command: &mut Command) -> Option<f64> {
-    let mut child = command.stderr(Stdio::null()).spawn().expect("the command starts");
+    let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().expect("the command starts");
     let mut peak = None;
     while child.try_wait().expect("it can be waited for").is_none() {
         let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
@@ -40,5 +40,6 @@ pub fn peak_mib(command: &mut Command) -> Option<f64> {
         peak = kib.map(|kib| kib / 1024.0).or(peak);
         std::thread::sleep(Duration::from_millis(2));
     }
+    assert!(child.wait().is_ok_and(|status| status.success()), "{command:?} failed");
     peak
 }

@@ -33,6 +33,9 @@ fn main() {
     let generated = Workload { rows, tables: 20 }.project(Format::Csv);
     generated.write("datac.yaml", generated.read("csv.yaml"));
     run(&format!("{rows} rows in 20 tables"), &generated, &["data/factions.csv", "data/items_010.csv"]);
+    let large = Workload { rows: 10 * rows, tables: 1 }.project(Format::Csv);
+    large.write("datac.yaml", large.read("csv.yaml"));
+    run(&format!("{} rows in one table", 10 * rows), &large, &["data/items.csv"]);
 
     let (Some(file), Some(tables)) = (shared("projects/pokeapi.yaml"), shared("data/pokeapi/csv")) else {
         return;

@@ -1,5 +1,9 @@
-//! Opens and lookups in Rust and C++, beside FlatBuffers and a hash map. `docs/loader-benchmarks.md` has
+//! Opens and lookups in Rust, C++ and C#, beside FlatBuffers and a hash map. `docs/loader-benchmarks.md` has
 //! the method. Arguments are row counts.
+
+#[path = "../../tests/conformance/toolchains.rs"]
+#[expect(dead_code, reason = "only its C# compiler is needed")]
+mod toolchains;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -9,7 +13,7 @@ use std::time::Instant;
 use datac_tests::workload::{Format, Workload};
 use datac_tests::{Project, repository, shared, tool};
 
-const CODEGEN: &str = "codegen: { rust: gen/data.rs, cpp: gen/data.hpp }\n";
+const CODEGEN: &str = "codegen: { rust: gen/data.rs, cpp: gen/data.hpp, csharp: gen/Data.cs }\n";
 
 fn main() {
     let mut sizes: Vec<usize> = std::env::args().filter_map(|argument| argument.parse().ok()).collect();
@@ -32,12 +36,16 @@ fn main() {
         }
         if programs.is_empty() {
             let generated = project.path("gen");
-            programs.push(rust(&scratch, &generated, flatc.is_some()));
-            programs.extend(gcc.as_ref().map(|gcc| cpp(&scratch, &generated, gcc, flatc.as_deref())));
+            programs.push(vec![rust(&scratch, &generated, flatc.is_some())]);
+            programs.extend(gcc.as_ref().map(|gcc| vec![cpp(&scratch, &generated, gcc, flatc.as_deref())]));
+            programs.extend(toolchains::Dotnet::find().map(|dotnet| csharp(&scratch, &generated, &dotnet)));
         }
         println!("\n{rows} rows");
         for program in &programs {
-            run(Command::new(program).args(["out/default/base.pack", "all.bin"]).current_dir(&folder));
+            run(Command::new(&program[0])
+                .args(&program[1..])
+                .args(["out/default/base.pack", "all.bin"])
+                .current_dir(&folder));
         }
     }
     gcc.into_iter().for_each(|gcc| _ = cost_of_including(&gcc));
@@ -96,4 +104,13 @@ fn cpp(scratch: &Path, generated: &Path, gcc: &Path, flatc: Option<&Path>) -> Pa
     }
     run(command.arg(source("lookups.cpp")).arg("-o").arg(&program));
     program
+}
+
+fn csharp(scratch: &Path, generated: &Path, dotnet: &toolchains::Dotnet) -> Vec<PathBuf> {
+    for file in ["Data.cs", "Datac.cs"] {
+        fs::copy(generated.join(file), scratch.join(file)).expect("a writable folder");
+    }
+    // As a game compiles it, with no checks for overflow.
+    dotnet.library(scratch, &["-checked-"]);
+    dotnet.program_with(scratch, &source("Lookups.cs"), &["-checked-"])
 }

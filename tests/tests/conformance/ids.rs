@@ -29,9 +29,14 @@ pub fn project() -> Project {
 fn check(project: &Project, run: impl Fn(&str) -> String) {
     let manifest: serde_json::Value =
         serde_json::from_str(&project.text("out/default/manifest.json")).unwrap();
-    let expected = EXPECTED.replace("GAMEPLAY", manifest["gameplay_hash"].as_str().unwrap());
-    assert_eq!(run("out/default"), expected);
-    assert_eq!(run(folder().join(GOLDEN).to_str().unwrap()), expected);
+    assert_eq!(run("out/default"), EXPECTED.replace("GAMEPLAY", manifest["gameplay_hash"].as_str().unwrap()));
+    // Each release of datac may work the hash out in its own way.
+    let set = std::fs::read(folder().join(GOLDEN).join("packs.set")).unwrap();
+    let stored = datac_loader::PackSet::open(&set).unwrap().gameplay_hash().unwrap();
+    assert_eq!(
+        run(folder().join(GOLDEN).to_str().unwrap()),
+        EXPECTED.replace("GAMEPLAY", &format!("{stored:016x}"))
+    );
 }
 
 #[test]

@@ -20,6 +20,7 @@ mod footprint;
 mod golden;
 mod ids;
 mod manual;
+mod maps;
 mod mono;
 mod names;
 mod real_projects;

@@ -1,5 +1,8 @@
 //! What a spreadsheet does to values, and the shapes that sheets come in.
 
+use datac_core::db::timings::Stage;
+use datac_core::driver::Session;
+use datac_host::cache::Cache;
 use rust_xlsxwriter::{Format, Formula, Workbook, Worksheet};
 
 use super::{column, says, table};
@@ -171,11 +174,101 @@ fn xls_has_merges_numbers_and_dates() {
 #[test]
 fn a_workbook_that_is_too_large_or_damaged_is_refused() {
     let book = xlsx(&["id", "a"], |_| {});
-    let entry = book.windows(4).position(|bytes| bytes == b"PK\x01\x02").unwrap();
+    let is_sheets = |entry: &[u8]| entry.starts_with(b"PK\x01\x02") && entry.ends_with(b"xl/worksheets/");
+    let entry = book.windows(46 + 14).position(is_sheets).unwrap();
     let with_size = |size: u32| [&book[..entry + 24], &size.to_le_bytes(), &book[entry + 28..]].concat();
     says(&table("t.xlsx", "", with_size(1 << 30)), "limit", "1:1", "unpacks to more than");
-    says(&table("t.xlsx", "", with_size(1)), "syntax", "1:1", "not the size");
+    says(&table("t.xlsx", "", with_size(1)), "syntax", "A1", "not the size");
     says(&table("t.xlsx", "", &book[..book.len() / 2]), "syntax", "1:1", "cut short");
+}
+
+#[test]
+fn a_large_sheet_reads_the_same_however_its_xml_is_written() {
+    let note = "x".repeat(300);
+    let cells = |row: usize| match row {
+        1 => ["id", "v", "note"].map(String::from),
+        _ => [format!("k{row}"), format!("{row}.5"), format!("{note} &amp; {row}")],
+    };
+    let row = |row: usize| {
+        let [id, v, note] = cells(row);
+        let text =
+            |column, text: &str| format!(r#"<c r="{column}{row}" t="inlineStr"><is><t>{text}</t></is></c>"#);
+        let v = if row == 1 { text('B', &v) } else { format!(r#"<c r="B{row}" s="0" t="n"><v>{v}</v></c>"#) };
+        format!(r#"<row r="{row}">{}{v}{}</row>"#, text('A', &id), text('C', &note))
+    };
+    let plain =
+        format!("<worksheet><sheetData>{}</sheetData></worksheet>", String::from_iter((1..2000).map(row)));
+    let pack = |file, bytes: Vec<u8>| super::pack(&table(file, "v: f64, note: string", bytes));
+    let csv = String::from_iter((1..2000).map(|row| cells(row).join(",").replace("&amp;", "&") + "\n"));
+    let without = |name: &str| {
+        plain.split(name).map(|rest| rest.split_once('"').map_or(rest, |it| it.1)).collect::<String>()
+    };
+    let sheets = [
+        plain.clone(),
+        plain.replace('<', "<x:").replace("<x:/", "</x:"),
+        plain.replace("><", ">\r\n  <").replace('"', "'"),
+        plain.replace("</row>", "<!-- </row> --></row>").replace("&amp;", "<![CDATA[&]]>"),
+        plain
+            .replace("<t>x", "<r><t>x</t></r><rPh><t>y</t></rPh><r><t>")
+            .replace(&format!("<r><t>{}", &note[1..]), &format!("<t>{}", &note[1..])),
+        without(" r=\""),
+    ];
+    let expected = pack("t.csv", csv.into());
+    for (number, sheet) in sheets.iter().enumerate() {
+        assert!(pack("t.xlsx", raw_sheet("", sheet)) == expected, "sheet {number}");
+    }
+    let cut_short = raw_sheet("", &plain[..plain.rfind("<row").unwrap()]);
+    says(&table("t.xlsx", "v: f64, note: string", cut_short), "syntax", "A1", "cut short");
+}
+
+#[test]
+fn a_number_format_makes_a_date_only_by_its_letters() {
+    for format in [
+        "0 \"days\"",
+        "[Red]0",
+        "0.0E+00",
+        "0\\h",
+        "_(0_)",
+        "[$-409]0",
+        "General\" m\"",
+        "0;\"d\"d",
+        "[>=100]0",
+    ] {
+        assert_eq!(column(&number("f64", 46085.0, format), "v"), "[46085.0]", "{format}");
+    }
+    for format in ["yyyy", "[$-409]mmm d", "\"on \"d", "[$-411]ge.m.d", "aaa", "h AM/PM"] {
+        assert_eq!(column(&number("date", 46085.0, format), "v"), r#"["2026-03-04"]"#, "{format}");
+    }
+}
+
+#[test]
+fn a_change_to_one_sheet_types_that_sheet_alone() {
+    let tables =
+        ["a", "b", "c"].map(|name| format!("  {name}: {{source: t.xlsx, fields: {{id: string, n: u8}}}}\n"));
+    let project = datac_tests::Project::new(&format!("tables:\n{}", tables.concat()));
+    let worked_on = |text: &str, number: u8| {
+        let mut book = Workbook::new();
+        for (name, rows, n) in [("a", text, number), ("b", "b1", 1), ("c", "c1", 1)] {
+            let rows = Vec::from_iter(["id,n"].into_iter().chain(rows.split(' ')));
+            let sheet = add_sheet(&mut book, name, &rows);
+            (1..rows.len()).for_each(|row| _ = sheet.write(row as u32, 1, n).unwrap());
+        }
+        project.write("t.xlsx", book.save_to_buffer().unwrap());
+        let session = Session::open(Some(&project.path("")), Some(2)).unwrap();
+        let cache = session.db().shared().open_cache(|| Cache::open(&project.path("out"))).unwrap();
+        assert!(session.compile(&session.targets(&[]).unwrap(), &project.path("out")).diagnostics.is_empty());
+        cache.save(false);
+        let steps = session.db().shared().timings.take();
+        [Stage::Unpack, Stage::Read].map(|stage| {
+            let tables = steps.iter().filter(|step| step.stage == stage && step.subject != "t.xlsx");
+            String::from_iter(std::collections::BTreeSet::from_iter(tables.map(|step| &*step.subject)))
+        })
+    };
+    assert_eq!(worked_on("a1", 1), ["abc", "abc"]);
+    assert_eq!(worked_on("a1", 2), ["a", "a"]);
+    // A new string renumbers those of the later sheets.
+    assert_eq!(worked_on("a1 a2", 2), ["abc", "a"]);
+    assert_eq!([project.dump("a")[1]["id"].clone(), project.dump("c")[0]["id"].clone()], ["a2", "c1"]);
 }
 
 /// A workbook of one row, with `cell` as its B2. Style 1 is a date.
@@ -183,6 +276,10 @@ fn raw_xlsx(properties: &str, cell: &str) -> Vec<u8> {
     let text = |at: &str, text: &str| format!(r#"<c r="{at}" t="inlineStr"><is><t>{text}</t></is></c>"#);
     let rows =
         format!("<row>{}{}</row><row>{}{cell}</row>", text("A1", "id"), text("B1", "v"), text("A2", "a"));
+    raw_sheet(properties, &format!("<worksheet><sheetData>{rows}</sheetData></worksheet>"))
+}
+
+fn raw_sheet(properties: &str, sheet: &str) -> Vec<u8> {
     let relation = |kind: &str, target: &str| {
         let kind = format!("http://schemas.openxmlformats.org/officeDocument/2006/relationships/{kind}");
         format!(r#"<Relationships><Relationship Id="r1" Type="{kind}" Target="{target}"/></Relationships>"#)
@@ -196,7 +293,7 @@ fn raw_xlsx(properties: &str, cell: &str) -> Vec<u8> {
             "xl/styles.xml",
             r#"<styleSheet><cellXfs><xf numFmtId="0"/><xf numFmtId="14"/></cellXfs></styleSheet>"#,
         ),
-        ("xl/worksheets/s.xml", &format!("<worksheet><sheetData>{rows}</sheetData></worksheet>")),
+        ("xl/worksheets/s.xml", sheet),
     ])
 }
 

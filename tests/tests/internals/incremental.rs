@@ -98,12 +98,12 @@ fn starting_files() -> Arc<Memory> {
     files
 }
 
-fn open(files: &Arc<Memory>) -> Session {
+pub fn open(files: &Arc<Memory>) -> Session {
     Session { database: Database::new(files.clone(), "datac.yaml", 2), folder: "".into() }
 }
 
 /// The diagnostics as they are printed, and every output's bytes.
-fn build(session: &Session) -> (String, Vec<Vec<u8>>) {
+pub fn build(session: &Session) -> (String, Vec<Vec<u8>>) {
     let compiled = session.compile(&session.targets(&[]).unwrap(), Path::new("out"));
     let bytes =
         compiled.outputs.iter().map(|output| output.pieces.iter().flat_map(|piece| piece.to_vec()).collect());

@@ -5,4 +5,5 @@ mod incremental;
 mod literals;
 mod readers;
 mod shortcuts;
+mod streaming;
 mod suggestions;

@@ -37,7 +37,12 @@ pub(crate) fn check_shipping(db: &dyn Db, edition: Edition, targets: Vec<TargetI
 }
 
 /// `rows` may be only some of the table's, if it is all in one chunk.
-pub(crate) fn shipping_faults(db: &dyn Db, edition: Edition, targets: &[TargetId], rows: &Linked) -> Vec<Diagnostic> {
+pub(crate) fn shipping_faults(
+    db: &dyn Db,
+    edition: Edition,
+    targets: &[TargetId],
+    rows: &Linked,
+) -> Vec<Diagnostic> {
     let (schema, placement) = (schema(db), placement(db, edition.table));
     let table = &schema[edition.table];
     timed(db, Stage::Check, &table.name.text, || {

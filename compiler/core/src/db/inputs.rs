@@ -196,7 +196,9 @@ impl dyn Db + '_ {
             let stamp = self.shared().files.stamp(path);
             let known = self.cache().zip(stamp).and_then(|(cache, stamp)| cache.known_file(path, stamp));
             let (seen, unparsed) = match known {
-                Some(contents) => (Seen { stamp, contents: Ok(contents), size: stamp.map_or(0, Stamp::size) }, None),
+                Some(contents) => {
+                    (Seen { stamp, contents: Ok(contents), size: stamp.map_or(0, Stamp::size) }, None)
+                }
                 None => {
                     let (seen, bytes) = self.load(path);
                     (seen, bytes.ok())

@@ -144,10 +144,16 @@ impl Keep for Option<Part> {
     }
 
     fn store(&self, cache: &Cache, key: Fingerprint) {
-        let Some(Part { key_seed, row_count, lookup, data, key_slots, indexes, sections }) = self.clone() else {
+        let Some(Part { key_seed, row_count, lookup, data, key_slots, indexes, sections }) = self.clone()
+        else {
             return;
         };
-        let (tags, sections): (Vec<u32>, Vec<_>) = sections.into_iter().map(|it| (it.tag, it.bytes.into())).unzip();
-        cache.put_blob(key, &(key_seed, row_count, lookup, tags), [vec![data, key_slots], sections, indexes].concat());
+        let (tags, sections): (Vec<u32>, Vec<_>) =
+            sections.into_iter().map(|it| (it.tag, it.bytes.into())).unzip();
+        cache.put_blob(
+            key,
+            &(key_seed, row_count, lookup, tags),
+            [vec![data, key_slots], sections, indexes].concat(),
+        );
     }
 }

@@ -175,7 +175,9 @@ pub(crate) fn map_queries<T: Sync, R: Send>(
 }
 
 /// A query's result for each item, worked out on all cores, from inside another query.
-pub(crate) fn fan_out<'db, 'a, T: Clone + Sync + 'a, R>(db: &'db dyn Db, items: impl ExactSizeIterator<Item = &'a T> + Clone + Send,
+pub(crate) fn fan_out<'db, 'a, T: Clone + Sync + 'a, R>(
+    db: &'db dyn Db,
+    items: impl ExactSizeIterator<Item = &'a T> + Clone + Send,
     query: fn(&dyn Db, T) -> &R,
 ) -> Vec<&'db R> {
     let work_out = |db: &(dyn Db + 'static), item: &T| _ = query(db, item.clone());

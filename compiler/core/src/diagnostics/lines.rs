@@ -39,16 +39,24 @@ impl Lines {
 
     fn counts(&self, counter: usize) -> &[usize] {
         self.counts[counter].get_or_init(|| {
-            let blocks = (0..=self.text.len() / BLOCK).map(|block| &self.text[self.block_start(block)..self.block_start(block + 1)]);
-            blocks.scan(0, |count, block| Some(std::mem::replace(count, *count + COUNTERS[counter](block)))).collect()
+            let blocks = (0..=self.text.len() / BLOCK)
+                .map(|block| &self.text[self.block_start(block)..self.block_start(block + 1)]);
+            blocks
+                .scan(0, |count, block| Some(std::mem::replace(count, *count + COUNTERS[counter](block))))
+                .collect()
         })
     }
 
     fn count(&self, counter: usize, bytes: Range<usize>) -> usize {
         let before = |offset: usize| {
-            self.counts(counter)[offset / BLOCK] + COUNTERS[counter](&self.text[self.block_start(offset / BLOCK)..offset])
+            self.counts(counter)[offset / BLOCK]
+                + COUNTERS[counter](&self.text[self.block_start(offset / BLOCK)..offset])
         };
-        if bytes.len() < BLOCK { COUNTERS[counter](&self.text[bytes]) } else { before(bytes.end) - before(bytes.start) }
+        if bytes.len() < BLOCK {
+            COUNTERS[counter](&self.text[bytes])
+        } else {
+            before(bytes.end) - before(bytes.start)
+        }
     }
 
     /// That of a line past the last is the text's end.
@@ -80,11 +88,12 @@ impl Lines {
     pub fn offset(&self, line: usize, column: usize, columns: Columns) -> usize {
         let bytes = self.line(line);
         let line = &self.text[bytes.clone()];
-        bytes.start + match columns {
-            Columns::Utf8 => line.floor_char_boundary(column),
-            Columns::Utf16 => utf16::to_byte_idx(line, column),
-            Columns::Utf32 => chars::to_byte_idx(line, column),
-        }
+        bytes.start
+            + match columns {
+                Columns::Utf8 => line.floor_char_boundary(column),
+                Columns::Utf16 => utf16::to_byte_idx(line, column),
+                Columns::Utf32 => chars::to_byte_idx(line, column),
+            }
     }
 
     /// Without its line break. A line past the last is empty.

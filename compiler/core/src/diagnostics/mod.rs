@@ -68,7 +68,11 @@ impl<'db> Locations<'db> {
         let text = self
             .texts
             .entry(file.clone())
-            .or_insert_with(|| Arc::new(Lines::new(self.db.held_text(&file).unwrap_or_else(|| text_of(self.db, &file).into()))))
+            .or_insert_with(|| {
+                Arc::new(Lines::new(
+                    self.db.held_text(&file).unwrap_or_else(|| text_of(self.db, &file).into()),
+                ))
+            })
             .clone();
         let start = text.text.floor_char_boundary(span.start as usize);
         let mut bytes = start..text.text.ceil_char_boundary(span.end as usize).max(start);

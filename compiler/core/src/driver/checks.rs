@@ -115,7 +115,9 @@ pub(super) fn read_new_files(database: &Database, editions: &[Edition]) {
             true => _ = text_rows(db, path.clone()),
             false => db.forget_bytes(path),
         }
-        let sheets = readers_of(db, path.clone()).iter().filter(|&&source| is_new && reads_workbook(schema(db), source, path));
+        let sheets = readers_of(db, path.clone())
+            .iter()
+            .filter(|&&source| is_new && reads_workbook(schema(db), source, path));
         Vec::from_iter(sheets.map(|&source| (path, source)))
     });
     map_queries(database, &new.concat(), |db, &(path, source)| read_sheet_ahead(db, path, source));
@@ -149,8 +151,14 @@ enum Task {
 impl Task {
     fn run<'db>(&self, db: &'db dyn Db) -> &'db Vec<Diagnostic> {
         match self {
-            Self::Table(edition) => check_streamed(db, edition.table).unwrap_or_else(|| check_table(db, *edition)),
-            Self::Keys(table) | Self::Shipping(Edition { table, .. }, _) if check_streamed(db, *table).is_some() => const { &Vec::new() },
+            Self::Table(edition) => {
+                check_streamed(db, edition.table).unwrap_or_else(|| check_table(db, *edition))
+            }
+            Self::Keys(table) | Self::Shipping(Edition { table, .. }, _)
+                if check_streamed(db, *table).is_some() =>
+            {
+                const { &Vec::new() }
+            }
             Self::Keys(table) => check_keys(db, *table),
             Self::Shipping(edition, targets) => check_shipping(db, *edition, targets.clone()),
             Self::Policy(table, target) => check_policy(db, *table, *target),

@@ -15,9 +15,9 @@ use datac_schema::node::NodeId;
 use foldhash::HashSet;
 
 use super::{KIT_FILE, Mods, Session, check};
+use crate::assemble::encode_slice;
 use crate::db::Shipped;
 use crate::diagnostics::{locate, render};
-use crate::assemble::encode_slice;
 use crate::kit::{Description, Secrets, all_rules, describe, expressions, setting};
 use crate::project::project;
 use crate::select::slices;
@@ -122,9 +122,8 @@ fn reads_beyond_its_row(formula: &Expression) -> bool {
 fn altered_tables(kit: &Session) -> impl Iterator<Item = &str> {
     let (db, schema) = (kit.db(), kit.schema());
     let all = ChunkId::all(schema).flat_map(move |chunk| slices(db, TargetId(0), chunk)).flatten();
-    let altered = all.filter(move |&slice| {
-        encode_slice(db, slice) != shipped_part(db, slice.edition.table, slice.chunk)
-    });
+    let altered = all
+        .filter(move |&slice| encode_slice(db, slice) != shipped_part(db, slice.edition.table, slice.chunk));
     altered.map(|slice| schema[slice.edition.table].name.text.as_str())
 }
 

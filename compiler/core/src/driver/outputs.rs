@@ -10,8 +10,8 @@ use datac_schema::diagnostic::{Code, Diagnostic};
 use datac_schema::model::{ChunkId, Schema, TableId, TargetId};
 
 use super::generated::generated_files;
-use crate::db::{Database, Db, map_queries};
 use crate::assemble::{data_pack, encode_slice, set_file, table_hash};
+use crate::db::{Database, Db, map_queries};
 use crate::encode::{PackFile, part_size, shared_tables};
 use crate::loc::language_pack;
 use crate::project::schema;

@@ -1,6 +1,8 @@
 //! Encodes a table's rows, value by value.
 
-use datac_loader::format::{BY_KEY, KEY_PART_SIZE, LARGEST_UNINDEXED_MAP, MAP_INDEX_ENTRY_SIZE, MAX_PACK_SIZE, NO_KEY};
+use datac_loader::format::{
+    BY_KEY, KEY_PART_SIZE, LARGEST_UNINDEXED_MAP, MAP_INDEX_ENTRY_SIZE, MAX_PACK_SIZE, NO_KEY,
+};
 use datac_schema::expr::condition::compile_condition_without;
 use datac_schema::layout::{FieldLayout, Layout};
 use datac_schema::model::{Field, LinkId, LinkTarget, Plain, Schema, StructId, Type};
@@ -44,7 +46,13 @@ impl<'db> Encoding<'db> {
     pub(crate) fn new(db: &'db dyn Db, slice: Slice) -> Self {
         let (schema, layout, table) = (schema(db), layout(db, slice.audience), slice.edition.table);
         let structs = layout.structs_within(schema, schema[table].row, &schema[slice.audience].groups);
-        Self { schema, layout, slice, placements: Placements::named_by(db, table), runs: run_numbers(schema, layout, structs) }
+        Self {
+            schema,
+            layout,
+            slice,
+            placements: Placements::named_by(db, table),
+            runs: run_numbers(schema, layout, structs),
+        }
     }
 
     /// The rows with these numbers. `None` if they are too large for a pack.
@@ -60,8 +68,16 @@ impl<'db> Encoding<'db> {
             text.div_ceil(table.len.max(1)) * rows.len(),
         );
         let (out, has_text) = (Runs::new(runs, rows_size, strings), has_text(schema, slice.edition.table));
-        let mut encoder =
-            Encoder { schema, layout, slice, placements, out, text_ids: Vec::new(), lists: Vec::new(), locals: Vec::new() };
+        let mut encoder = Encoder {
+            schema,
+            layout,
+            slice,
+            placements,
+            out,
+            text_ids: Vec::new(),
+            lists: Vec::new(),
+            locals: Vec::new(),
+        };
         let (numbers, others): (Vec<FieldLayout>, Vec<FieldLayout>) =
             layout.of(row_struct).fields.iter().partition(|placed| is_number(&fields[placed.position].ty));
         let (mut to, mut firsts) = (Cursor::FIRST_ROW, Vec::new());
@@ -82,16 +98,24 @@ impl<'db> Encoding<'db> {
                 to = to.skip(stride);
             }
         }
-        encoder.out.finish(stride, &with_kinds(schema, layout, layout.key_columns(schema, slice.edition.table)))
+        encoder
+            .out
+            .finish(stride, &with_kinds(schema, layout, layout.key_columns(schema, slice.edition.table)))
     }
 }
 
 /// The rows with these numbers, which are in order, in batches that each lie in one segment.
-fn batches<'a>(table: &'a Linked, mut rows: &'a [u32]) -> impl Iterator<Item = (&'a LinkedSegment, &'a [u32])> {
+fn batches<'a>(
+    table: &'a Linked,
+    mut rows: &'a [u32],
+) -> impl Iterator<Item = (&'a LinkedSegment, &'a [u32])> {
     std::iter::from_fn(move || {
         let part = table.row(*rows.first()?).owner;
         let end = part.first_row + part.segment.block.rows.len() as u32;
-        Some((part, rows.split_off(..rows[..rows.len().min(ROWS_AT_ONCE)].partition_point(|&row| row < end))?))
+        Some((
+            part,
+            rows.split_off(..rows[..rows.len().min(ROWS_AT_ONCE)].partition_point(|&row| row < end))?,
+        ))
     })
 }
 
@@ -125,7 +149,9 @@ impl<'db> Encoder<'db> {
     fn numbers(&mut self, to: Cursor, stride: usize, values: impl Iterator<Item = u64>, ty: &Type) {
         let (schema, (_, size)) = (self.schema, stored_number(self.schema, ty, 0));
         match ty {
-            Type::Plain(Plain::F32) | Type::Enum(_) => self.out.put_ints(to, stride, values.map(|bits| stored_number(schema, ty, bits).0), 4),
+            Type::Plain(Plain::F32) | Type::Enum(_) => {
+                self.out.put_ints(to, stride, values.map(|bits| stored_number(schema, ty, bits).0), 4)
+            }
             _ => self.out.put_ints(to, stride, values, size),
         }
     }
@@ -161,7 +187,9 @@ impl<'db> Encoder<'db> {
     fn value(&mut self, to: Cursor, value: LinkedSlot<'db>, ty: &'db Type) {
         match ty {
             _ if !value.has_value() => {}
-            Type::String | Type::Json => self.out.put_bytes(to, value.owner.segment.block.bytes(value.bits())),
+            Type::String | Type::Json => {
+                self.out.put_bytes(to, value.owner.segment.block.bytes(value.bits()))
+            }
             _ if is_number(ty) => self.numbers(to, 0, std::iter::once(value.bits()), ty),
             Type::Link(link) => self.link(to, value, *link),
             _ => self.compound(to, value, ty),
@@ -255,11 +283,17 @@ impl<'db> Encoder<'db> {
         }
         // A key that the pack leaves out cannot be found, and its hash would give it away.
         let is_written = |&(_, value): &(u32, LinkedSlot<'db>)| match key {
-            Type::Link(link) if matches!(self.schema[*link].to, LinkTarget::Rows { .. }) => self.shipped_table(*link, value.target()).is_some(),
+            Type::Link(link) if matches!(self.schema[*link].to, LinkTarget::Rows { .. }) => {
+                self.shipped_table(*link, value.target()).is_some()
+            }
             _ => true,
         };
-        let index = maps::index(self.schema, key, (0..).zip(map.pairs().map(|entry| entry.0)).filter(is_written));
-        let (listed, hashes) = (self.out.allocate(Records::IndexedMaps, MAP_INDEX_ENTRY_SIZE), self.out.allocate(Records::MapIndexes, index.len() * 8));
+        let index =
+            maps::index(self.schema, key, (0..).zip(map.pairs().map(|entry| entry.0)).filter(is_written));
+        let (listed, hashes) = (
+            self.out.allocate(Records::IndexedMaps, MAP_INDEX_ENTRY_SIZE),
+            self.out.allocate(Records::MapIndexes, index.len() * 8),
+        );
         self.out.put_pointer(listed, entries);
         self.out.put_pointer(listed.skip(4), hashes);
         self.out.put(listed.skip(8), (index.len() as u32).to_le_bytes());
@@ -303,7 +337,9 @@ impl<'db> Encoder<'db> {
     /// then depend on where a row lies.
     #[inline]
     fn reference(&mut self, to: Cursor, value: LinkedSlot<'db>, link: LinkId, target: Referent) {
-        let Some(which) = self.shipped_table(link, target) else { return self.out.put(to, NO_KEY.to_le_bytes()) };
+        let Some(which) = self.shipped_table(link, target) else {
+            return self.out.put(to, NO_KEY.to_le_bytes());
+        };
         if self.layout.link_tables(link).len() > 1 {
             self.out.put(to.skip(4), [which as u8]);
         }

@@ -53,7 +53,15 @@ impl Fragment {
     pub(crate) const PIECES: usize = 7;
 
     pub(crate) fn into_pieces(self) -> [SharedBytes; Self::PIECES] {
-        [self.records, self.run_ends, self.addresses, self.strings, self.string_starts, self.string_entries, self.key_hashes]
+        [
+            self.records,
+            self.run_ends,
+            self.addresses,
+            self.strings,
+            self.string_starts,
+            self.string_entries,
+            self.key_hashes,
+        ]
     }
 
     pub(crate) fn from_pieces(pieces: [SharedBytes; Self::PIECES]) -> Self {
@@ -78,7 +86,8 @@ impl Fragment {
 
 /// A table's data: its rows, the other runs, then the strings. `None` if it is too large for a pack.
 pub(super) fn join(jobs: usize, fragments: &[&Fragment]) -> Option<Vec<u8>> {
-    let count = Some(fragments.iter().map(|it| it.string_count()).sum()).filter(|&count| count < REPEAT as usize)?;
+    let count =
+        Some(fragments.iter().map(|it| it.string_count()).sum()).filter(|&count| count < REPEAT as usize)?;
     let offsets = Vec::from_iter(std::iter::repeat_with(AtomicU32::default).take(count));
     let joining = Vec::from_iter(fragments.iter().scan(0, |next, &fragment| {
         let first_string = std::mem::replace(next, *next + fragment.string_count());
@@ -90,15 +99,25 @@ pub(super) fn join(jobs: usize, fragments: &[&Fragment]) -> Option<Vec<u8>> {
     let mut data = Vec::with_capacity(Some(size).filter(|&size| size <= MAX_PACK_SIZE)?);
 
     let (mut rest, mut start) = (&mut data.spare_capacity_mut()[..size], 0);
-    let mut take = |len| (std::mem::replace(&mut start, size - rest.len() + len), rest.split_off_mut(..len).unwrap_or_default());
+    let mut take = |len| {
+        (
+            std::mem::replace(&mut start, size - rest.len() + len),
+            rest.split_off_mut(..len).unwrap_or_default(),
+        )
+    };
     let mut shares = Vec::from_iter(fragments.iter().map(|_| Vec::new()));
     for run in 0..fragments.first().map_or(0, |first| first.run_ends.len() / 4) {
-        shares.iter_mut().zip(fragments).for_each(|(shares, fragment)| shares.push(take(fragment.run(run).len())));
+        shares
+            .iter_mut()
+            .zip(fragments)
+            .for_each(|(shares, fragment)| shares.push(take(fragment.run(run).len())));
     }
     let pools = Vec::from_iter(new_sizes.into_iter().map(take));
     assert!(rest.is_empty(), "each fragment's runs add up to its records");
     parallel::map(jobs, joining.iter().zip(pools), |(fragment, pool)| fragment.write_strings(pool));
-    parallel::map(jobs, joining.iter().zip(shares), |(fragment, shares)| fragment.write_records(shares, &offsets));
+    parallel::map(jobs, joining.iter().zip(shares), |(fragment, shares)| {
+        fragment.write_records(shares, &offsets)
+    });
     // SAFETY: the shares and the pools cover all these bytes, and each has been filled.
     unsafe { data.set_len(size) };
     Some(data)
@@ -118,10 +137,14 @@ fn mark_repeats<'a>(jobs: usize, fragments: &'a [Joining<'_>]) -> Vec<usize> {
     let compare = |fragment: &Joining<'_>| {
         let (mut size, mut unlike) = (fragment.strings.len(), Vec::new());
         for (number, mark) in fragment.offsets.iter().enumerate() {
-            let Some(first) = mark.load(Relaxed).checked_sub(REPEAT).map(|first| first as usize) else { continue };
+            let Some(first) = mark.load(Relaxed).checked_sub(REPEAT).map(|first| first as usize) else {
+                continue;
+            };
             let earlier = &fragments[firsts.partition_point(|&start| start <= first) - 1];
             size -= fragment.string(number).len();
-            unlike.extend((fragment.string(number) != earlier.string(first - earlier.first_string)).then_some(number));
+            unlike.extend(
+                (fragment.string(number) != earlier.string(first - earlier.first_string)).then_some(number),
+            );
         }
         (size, unlike)
     };
@@ -169,7 +192,8 @@ impl Joining<'_> {
         let Fragment { records, addresses, .. } = self.fragment;
         let runs = Vec::from_iter((0..shares.len()).map(|run| self.fragment.run(run)));
         // For each run, its first address and its start in the table's data.
-        let moves = Vec::from_iter(shares.iter().enumerate().map(|(run, share)| (runs[run].start + run, share.0)));
+        let moves =
+            Vec::from_iter(shares.iter().enumerate().map(|(run, share)| (runs[run].start + run, share.0)));
         let first_string = records.len() + runs.len();
         let offset_of = |address: usize| match address.checked_sub(first_string) {
             Some(number) => match self.offsets[number].load(Relaxed) {

@@ -75,17 +75,24 @@ fn is_everywhere(schema: &Schema, chunk: ChunkId) -> bool {
 
 /// `rows` may be only some of the table's, if it is all in one chunk.
 pub(crate) fn rows_hash(db: &dyn Db, table: TableId, rows: &Linked) -> RowsHash {
-    let (schema, placement, placements) = (schema(db), placement(db, table), &Placements::named_by(db, table));
+    let (schema, placement, placements) =
+        (schema(db), placement(db, table), &Placements::named_by(db, table));
     timed(db, Stage::Hash, &schema[table].name.text, || {
         let shared_chunks = Vec::from_iter(ChunkId::all(schema).map(|chunk| is_everywhere(schema, chunk)));
         let fields = &Vec::from_iter(StructId::all(schema).map(|id| shared_fields(schema, id)));
         let has_secrets = schema.targets.iter().any(|target| !target.hidden.is_empty());
         let shared_tables = &Vec::from_iter(schema.tables.iter().map(|table| is_shared(schema, &table.only)));
         let hash_part = |part: &LinkedSegment| {
-            let (mut stream, mut hash) = (Stream { schema, placements, fields, shared_tables, has_secrets, hash: 0 }, RowsHash::default());
-            let is_shared = |&number: &u32| placement.chunk(number).is_some_and(|chunk| shared_chunks[chunk.index()]);
+            let (mut stream, mut hash) = (
+                Stream { schema, placements, fields, shared_tables, has_secrets, hash: 0 },
+                RowsHash::default(),
+            );
+            let is_shared =
+                |&number: &u32| placement.chunk(number).is_some_and(|chunk| shared_chunks[chunk.index()]);
             let numbers = (part.first_row..).take(part.segment.block.rows.len()).filter(is_shared);
-            for firsts in Vec::from_iter(numbers.map(|number| part.row(number).bits() as u32)).chunks(ROWS_AT_ONCE) {
+            for firsts in
+                Vec::from_iter(numbers.map(|number| part.row(number).bits() as u32)).chunks(ROWS_AT_ONCE)
+            {
                 for &sum in &stream.rows(part, firsts, schema[table].row)[..firsts.len()] {
                     hash = hash.then(RowsHash { rows: 1, sum: sum.into() });
                 }
@@ -151,8 +158,12 @@ impl<'db> Stream<'_, 'db> {
         for &(position, ty) in &shared.fields {
             let column = hashes.iter_mut().zip(block.column(firsts, position));
             match ty {
-                _ if is_number(ty) => column.for_each(|(hash, bits)| *hash = mixed(*hash, bits.map_or(0, |bits| stored_number(schema, ty, bits).0))),
-                Type::String => column.for_each(|(hash, bits)| *hash = mixed(*hash, bits.map_or(0, |bits| murmur64a(block.bytes(bits), 0)))),
+                _ if is_number(ty) => column.for_each(|(hash, bits)| {
+                    *hash = mixed(*hash, bits.map_or(0, |bits| stored_number(schema, ty, bits).0))
+                }),
+                Type::String => column.for_each(|(hash, bits)| {
+                    *hash = mixed(*hash, bits.map_or(0, |bits| murmur64a(block.bytes(bits), 0)))
+                }),
                 _ => {
                     for ((hash, _), &first) in column.zip(firsts) {
                         self.hash = *hash;

@@ -7,8 +7,8 @@ use datac_loader::KeyPart;
 use datac_loader::format::{
     LOOKUP_DENSE, LOOKUP_HASHED, LOOKUP_NONE, SECTION_ALIASES, fill_key_slots, key_slot_count,
 };
-use datac_schema::archive::{Part, Section};
 use datac_loader::schema::Kind;
+use datac_schema::archive::{Part, Section};
 use datac_schema::layout::Layout;
 use datac_schema::model::{Schema, Type};
 
@@ -22,14 +22,19 @@ use crate::tables::{aliases, shipped_aliases};
 /// Work on fewer rows than this is not worth a thread.
 const ROWS_A_TASK: usize = 16 << 10;
 
-pub(super) fn with_kinds(schema: &Schema, layout: &Layout, columns: Vec<(usize, &Type)>) -> Vec<(usize, Kind)> {
+pub(super) fn with_kinds(
+    schema: &Schema,
+    layout: &Layout,
+    columns: Vec<(usize, &Type)>,
+) -> Vec<(usize, Kind)> {
     columns.into_iter().map(|(offset, ty)| (offset, kind_of(schema, layout, ty))).collect()
 }
 
 /// The part with all but its data and its other indexes.
 fn key_index(key: &[(usize, Kind)], row_count: usize, fragments: &[&Fragment]) -> Part {
     let mut part = Part { row_count: row_count as u32, lookup: LOOKUP_NONE, ..Part::default() };
-    let hashes = || fragments.iter().flat_map(|it| it.key_hashes.as_chunks().0).map(|&hash| u64::from_le_bytes(hash));
+    let hashes =
+        || fragments.iter().flat_map(|it| it.key_hashes.as_chunks().0).map(|&hash| u64::from_le_bytes(hash));
     let Some(first) = hashes().next() else { return part };
     let is_number = matches!(*key, [(_, kind)] if KeyPart::read(&[], 0, kind).as_int().is_some());
     if is_number && hashes().is_sorted_by(|a, b| a.wrapping_add(1) == *b) {
@@ -51,7 +56,8 @@ pub(crate) fn joined(db: &dyn Db, slice: Slice, row_count: usize, fragments: &[&
     let (schema, layout, id) = (schema(db), layout(db, slice.audience), slice.edition.table);
     let (row_layout, jobs) = (layout.of(schema[id].row), if fragments.len() > 1 { db.jobs() } else { 1 });
     let key = with_kinds(schema, layout, layout.key_columns(schema, id));
-    let (data, mut part) = parallel::both(jobs, || join(jobs, fragments), || key_index(&key, row_count, fragments));
+    let (data, mut part) =
+        parallel::both(jobs, || join(jobs, fragments), || key_index(&key, row_count, fragments));
     let (mut data, stride, indexed_maps) = (data?, row_layout.size, Fragment::last_run(fragments));
     part.sections.extend(super::maps::section(&mut data[indexed_maps.clone()], indexed_maps.start));
     let read = |row: usize, &(offset, kind): &(usize, _)| KeyPart::read(&data, row * stride + offset, kind);
@@ -61,9 +67,12 @@ pub(crate) fn joined(db: &dyn Db, slice: Slice, row_count: usize, fragments: &[&
         let order = |&a: &u32, &b: &u32| value(a).partial_cmp(value(b)).unwrap_or(std::cmp::Ordering::Equal);
         let is_optional = matches!(schema.row_fields(id)[position].ty, Type::Optional(_));
         let presence = row_layout.fields.iter().find(|placed| is_optional && placed.position == position);
-        let is_there = |&row: &u32| presence.is_none_or(|placed| data[row as usize * stride + placed.offset] != 0);
+        let is_there =
+            |&row: &u32| presence.is_none_or(|placed| data[row as usize * stride + placed.offset] != 0);
         let mut sorted = Vec::from_iter((0..part.row_count).filter(is_there));
-        parallel::map(jobs, sorted.chunks_mut(row_count.div_ceil(jobs).max(ROWS_A_TASK)), |rows| rows.sort_by(order));
+        parallel::map(jobs, sorted.chunks_mut(row_count.div_ceil(jobs).max(ROWS_A_TASK)), |rows| {
+            rows.sort_by(order)
+        });
         // This only merges them.
         sorted.sort_by(order);
         part.indexes.push(sorted.into_iter().flat_map(u32::to_le_bytes).collect::<Vec<u8>>().into());
@@ -72,7 +81,11 @@ pub(crate) fn joined(db: &dyn Db, slice: Slice, row_count: usize, fragments: &[&
 }
 
 /// `rows` are the numbers in the table of those in the pack.
-pub(super) fn alias_section(db: &dyn Db, Slice { edition, chunk, .. }: Slice, rows: &[u32]) -> Option<Section> {
+pub(super) fn alias_section(
+    db: &dyn Db,
+    Slice { edition, chunk, .. }: Slice,
+    rows: &[u32],
+) -> Option<Section> {
     let own =
         aliases(db, edition.table).into_iter().flat_map(|it| &it.all).map(|alias| (alias.hash, alias.row));
     let all = shipped_aliases(db, edition.table, chunk).into_iter().chain(own);

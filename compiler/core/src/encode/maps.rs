@@ -22,22 +22,33 @@ pub(super) fn can_index(schema: &Schema, key: &Type) -> bool {
 
 /// A row whose key is a tag or an asset takes the registry's spelling, and a reference to it may not.
 fn is_spelled_as_its_row(schema: &Schema, link: LinkId) -> bool {
-    let keys = schema[link].tables().iter().flat_map(|&table| schema[table].key.iter().map(move |&at| &schema.row_fields(table)[at].ty));
-    matches!(schema[link].to, LinkTarget::Rows { .. }) && keys.flat_map(Type::links).all(|inner| is_spelled_as_its_row(schema, inner))
+    let keys = schema[link]
+        .tables()
+        .iter()
+        .flat_map(|&table| schema[table].key.iter().map(move |&at| &schema.row_fields(table)[at].ty));
+    matches!(schema[link].to, LinkTarget::Rows { .. })
+        && keys.flat_map(Type::links).all(|inner| is_spelled_as_its_row(schema, inner))
 }
 
 /// Each key's hash above its entry's number, in order.
-pub(super) fn index<'a>(schema: &Schema, ty: &Type, keys: impl Iterator<Item = (u32, LinkedSlot<'a>)>) -> Vec<u64> {
+pub(super) fn index<'a>(
+    schema: &Schema,
+    ty: &Type,
+    keys: impl Iterator<Item = (u32, LinkedSlot<'a>)>,
+) -> Vec<u64> {
     let part = |value: LinkedSlot<'a>, ty: &Type| match ty {
         Type::String => KeyPart::from(value.str()),
         Type::Enum(id) => schema[*id].members[value.bits() as usize].value.into(),
         _ => value.bits().into(),
     };
     let hash = |key: LinkedSlot<'a>| match ty {
-        Type::Link(link) => key_hash(&Vec::from_iter(schema[*link].key.iter().enumerate().map(|(at, ty)| part(key.key_part(at), ty)))),
+        Type::Link(link) => key_hash(&Vec::from_iter(
+            schema[*link].key.iter().enumerate().map(|(at, ty)| part(key.key_part(at), ty)),
+        )),
         _ => key_hash(&[part(key, ty)]),
     };
-    let mut index = Vec::from_iter(keys.map(|(number, key)| u64::from(map_hash(hash(key))) << 32 | u64::from(number)));
+    let mut index =
+        Vec::from_iter(keys.map(|(number, key)| u64::from(map_hash(hash(key))) << 32 | u64::from(number)));
     index.sort_unstable();
     index
 }

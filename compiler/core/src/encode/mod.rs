@@ -44,7 +44,8 @@ const FRAGMENT_SIZE: usize = 2 << 20;
 pub(crate) fn whole_part(db: &dyn Db, slice: Slice) -> Option<Part> {
     let table = crate::compute::finished(db, slice.edition);
     timed(db, Stage::Encode, &schema(db)[slice.edition.table].name.text, || {
-        let (placement, encoding) = (crate::tables::placement(db, slice.edition.table), Encoding::new(db, slice));
+        let (placement, encoding) =
+            (crate::tables::placement(db, slice.edition.table), Encoding::new(db, slice));
         let rows: Vec<u32> =
             (0..table.len as u32).filter(|&row| placement.chunk(row) == Some(slice.chunk)).collect();
         let shares = rows.chunks(table.len / (table.size() / FRAGMENT_SIZE + 1) + 1);

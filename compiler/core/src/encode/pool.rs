@@ -51,7 +51,9 @@ impl Pool {
         let spread = |entry: &u64| entry & HASH_BITS | entry >> 32;
         let is_same = |&entry: &u64| {
             let number = entry as u32 as usize;
-            entry & HASH_BITS == hash && bytes.get(starts[number] as usize..starts[number + 1].wrapping_sub(1) as usize) == Some(text)
+            entry & HASH_BITS == hash
+                && bytes.get(starts[number] as usize..starts[number + 1].wrapping_sub(1) as usize)
+                    == Some(text)
         };
         match table.entry(spread(&hash), is_same, spread) {
             Entry::Occupied(known) => *known.get() as u32,

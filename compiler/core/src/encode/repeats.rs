@@ -41,7 +41,8 @@ pub(crate) fn find_repeats(
     parallel::map(jobs, (0..BUCKETS).step_by(BUCKETS_A_TASK), |first| {
         let bucket_at = |entry: &[u8; 8]| bucket_of(u64::from_le_bytes(*entry));
         let lists = lists.iter().map(|list| list.as_chunks().0);
-        let mut rests = Vec::from_iter(lists.map(|list| &list[list.partition_point(|it| bucket_at(it) < first)..]));
+        let mut rests =
+            Vec::from_iter(lists.map(|list| &list[list.partition_point(|it| bucket_at(it) < first)..]));
         let (mut all, mut slots) = (Vec::new(), Vec::new());
         for bucket in first..first + BUCKETS_A_TASK {
             all.clear();

@@ -64,7 +64,8 @@ pub(super) struct RunNumbers {
 /// The runs are in the order of the schema, so that no edit to the rows can reorder them. What does not ship
 /// has no say, as a kit does not know of it.
 pub(super) fn run_numbers(schema: &Schema, layout: &Layout, structs: Vec<StructId>) -> RunNumbers {
-    let (mut numbers, mut first_alike) = (RunNumbers { by_records: HashMap::default(), count: 1 }, HashMap::default());
+    let (mut numbers, mut first_alike) =
+        (RunNumbers { by_records: HashMap::default(), count: 1 }, HashMap::default());
     let mut add = |records, alike| {
         let number = *numbers.by_records.entry(alike).or_insert(numbers.count);
         numbers.by_records.insert(records, number);
@@ -98,7 +99,10 @@ impl<'a> Runs<'a> {
     fn key_hashes(&self, stride: usize, key: &[(usize, Kind)]) -> Vec<u8> {
         let mut parts = Vec::new();
         let hash = |row: usize| {
-            let string = |at: usize| self.strings.get(self.runs[0][row + at..].first_chunk().map_or(0, |span| u64::from_le_bytes(*span)));
+            let string = |at: usize| {
+                self.strings
+                    .get(self.runs[0][row + at..].first_chunk().map_or(0, |span| u64::from_le_bytes(*span)))
+            };
             if let [(at, Kind::String)] = *key {
                 return murmur64a(string(at), 0).to_le_bytes();
             }
@@ -134,7 +138,9 @@ impl<'a> Runs<'a> {
             addresses: addresses.into(),
             // A copy is an exact fit, and the allocator can use the pool's memory for the next fragment.
             strings: strings.bytes.to_vec().into(),
-            string_starts: Vec::from_iter(strings.starts.iter().map(|start| start.to_le_bytes())).into_flattened().into(),
+            string_starts: Vec::from_iter(strings.starts.iter().map(|start| start.to_le_bytes()))
+                .into_flattened()
+                .into(),
             string_entries: bucketed(&strings.entries),
             key_hashes,
         })

@@ -28,9 +28,9 @@ use crate::compute::finished;
 use crate::db::timings::{Stage, timed};
 use crate::db::{Db, apply, kept_query, query};
 use crate::encode::{earlier_text_key, for_each_text, text_id};
-use crate::tables::has_text;
 use crate::project::{read_bytes, schema, sound_tables, text_from};
 use crate::rows::{Edition, row_key_text};
+use crate::tables::has_text;
 use crate::tables::{aliases, placement};
 
 /// A `text` value that ships and is translated.

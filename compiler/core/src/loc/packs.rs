@@ -11,9 +11,9 @@ use super::mods::ShippedWords;
 use super::{catalogs, texts, translate};
 use crate::db::{Db, apply, query};
 use crate::encode::{PackFile, Pool, plural_section};
-use crate::tables::has_text;
 use crate::project::schema;
 use crate::select::slices;
+use crate::tables::has_text;
 
 /// `None` if it is too large. The source language's is empty, so that a game can treat all languages alike.
 #[apply(query)]

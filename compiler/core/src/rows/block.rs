@@ -98,7 +98,11 @@ impl Block {
 
     /// A field of each record whose first field is at one of these slots. It is `None` where it has no value.
     #[inline(always)]
-    pub(crate) fn column<'a>(&'a self, firsts: &'a [u32], position: usize) -> impl Iterator<Item = Option<u64>> + 'a {
+    pub(crate) fn column<'a>(
+        &'a self,
+        firsts: &'a [u32],
+        position: usize,
+    ) -> impl Iterator<Item = Option<u64>> + 'a {
         let (bits, states) = (&self.bits[..], &self.states[..self.bits.len()]);
         let slots = firsts.iter().map(move |&first| first as usize + position);
         slots.map(move |slot| Some(bits[slot]).filter(|_| states[slot].has_value()))

@@ -6,9 +6,9 @@ use std::sync::OnceLock;
 
 use datac_host::cache::Cache;
 use datac_host::fingerprint::Fingerprint;
-use datac_schema::archive::SharedBytes;
 use datac_loader::KeyPart;
 use datac_loader::format::{MAX_KEY_PARTS, key_hash, murmur64a};
+use datac_schema::archive::SharedBytes;
 use datac_schema::model::{Schema, TableId, Type};
 use datac_schema::suggest::Suggester;
 use foldhash::HashMap;
@@ -201,7 +201,8 @@ impl Keys {
     /// The hashes are those that a pack's index and a game's handles have.
     fn new_index(&self) -> Index {
         let hashes = Vec::from_iter((0..self.len() as u32).map(|row| self.hash_of(row)));
-        let (mut index, mut duplicates, mut collisions) = (HashTable::with_capacity(self.len()), Vec::new(), Vec::new());
+        let (mut index, mut duplicates, mut collisions) =
+            (HashTable::with_capacity(self.len()), Vec::new(), Vec::new());
         for row in 0..self.ends.len() as u32 {
             let hash_of_row = |row: &u32| hashes[*row as usize];
             if self.key(row).is_empty() {
@@ -240,8 +241,11 @@ impl Keys {
     /// The first row with this key.
     #[inline]
     pub fn find(&self, key: &KeyBytes, ignores_case: bool) -> Option<u32> {
-        let exact =
-            self.index().rows.find(spread(hash_of(&key.0, &self.types)), |&row| self.key(row) == key.0).copied();
+        let exact = self
+            .index()
+            .rows
+            .find(spread(hash_of(&key.0, &self.types)), |&row| self.key(row) == key.0)
+            .copied();
         exact.or_else(|| (ignores_case || self.ignores_case).then(|| self.find_folded(&key.0))?)
     }
 

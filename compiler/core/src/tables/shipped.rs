@@ -121,7 +121,15 @@ pub(crate) fn shipped_rows(db: &dyn Db, source: SourceId) -> ShippedRows {
         let block = decoder.out.with_text(String::from_utf8(decoder.text).ok()?);
         let (block, file) = (Arc::new(block), schema[source].span.file.clone());
         Some((
-            Segment { block, source, file, position: first, ignores_case: false, is_stretch: false, merged: None },
+            Segment {
+                block,
+                source,
+                file,
+                position: first,
+                ignores_case: false,
+                is_stretch: false,
+                merged: None,
+            },
             decoder.texts,
         ))
     };

@@ -20,7 +20,8 @@ const SMALLEST_FILE: u64 = 3 * SHORTEST_PART as u64;
 fn has_independent_rows(schema: &Schema, id: TableId) -> bool {
     let table = &schema[id];
     let is_plain = |&source: &SourceId| schema[source].generate.is_empty() && !schema[source].options.unreal;
-    let is_the_key = |field: &Field| matches!(table.key[..], [key] if std::ptr::eq(field, &schema.row_fields(id)[key]));
+    let is_the_key =
+        |field: &Field| matches!(table.key[..], [key] if std::ptr::eq(field, &schema.row_fields(id)[key]));
     !(table.broken || schema.is_kit() || table.inherit.is_some() || table.story.is_some() || schema.has_aliases(id))
         && table.layers.is_empty()
         && table.sources.iter().all(is_plain)
@@ -53,11 +54,13 @@ fn candidates(db: &dyn Db) -> Vec<bool> {
             || schema[table].referenced.is_some()
             || named.any(|&other| schema[other].referenced.is_some())
     };
-    let mut candidates = Vec::from_iter(TableId::all(schema).map(|it| has_independent_rows(schema, it) && !is_read_whole(it)));
+    let mut candidates =
+        Vec::from_iter(TableId::all(schema).map(|it| has_independent_rows(schema, it) && !is_read_whole(it)));
     let rules = (schema.tables.iter().flat_map(|table| &table.rules))
         .chain(schema.structs.iter().flat_map(|entry| &entry.rules))
         .chain(&schema.rules);
-    let by_formulas = TableId::all(schema).filter_map(|table| schema.formula_group(table)).flat_map(|group| &group.reach);
+    let by_formulas =
+        TableId::all(schema).filter_map(|table| schema.formula_group(table)).flat_map(|group| &group.reach);
     let by_tags = schema.tags.fields.iter().map(|field| &field.0);
     for table in rules.flat_map(|rule| &rule.needs.tables).chain(by_formulas).chain(by_tags) {
         candidates[table.index()] = false;
@@ -77,7 +80,8 @@ pub(crate) fn stretches(db: &dyn Db, table: TableId) -> Option<&[(Stretch, usize
     fn listed(db: &dyn Db, table: TableId) -> Option<Vec<(Stretch, usize)>> {
         let (schema, mut stretches, mut doubts) = (schema(db), Vec::new(), Vec::new());
         let files = Vec::from_iter(schema[table].sources.iter().flat_map(|&source| files_of(db, source)));
-        (files.iter().map(|file| db.size(file)).sum::<u64>() > files.len() as u64 * SMALLEST_FILE).then_some(())?;
+        (files.iter().map(|file| db.size(file)).sum::<u64>() > files.len() as u64 * SMALLEST_FILE)
+            .then_some(())?;
         for &source in &schema[table].sources {
             for file in find_files(db, &schema[source].path, &schema[source].span, &mut doubts) {
                 stretches.extend(stretches_of(db, source, file)?);
@@ -102,7 +106,10 @@ pub(crate) fn stretch_rows(db: &dyn Db, stretch: &Stretch) -> Option<(Rows, Habi
 }
 
 /// Whether each stretch reads as it would have in the light of the rest of its file.
-pub(crate) fn are_settled<'a>(stretches: &[(Stretch, usize)], mut habits: impl Iterator<Item = &'a Habits>) -> bool {
+pub(crate) fn are_settled<'a>(
+    stretches: &[(Stretch, usize)],
+    mut habits: impl Iterator<Item = &'a Habits>,
+) -> bool {
     stretches.chunk_by(|one, next| one.0.file == next.0.file).all(|in_file| {
         let mut all = Habits::default();
         habits.by_ref().take(in_file.len()).for_each(|seen| all.add(seen));

@@ -10,9 +10,9 @@ fn word(bytes: &[u8]) -> Option<u64> {
     let len = bytes.len();
     match (bytes.first_chunk(), bytes.last_chunk()) {
         _ if len > 8 => None,
-        (Some(&first), Some(&last)) => {
-            Some(u64::from(u32::from_le_bytes(first)) | u64::from(u32::from_le_bytes(last)) << (8 * (len - 4)))
-        }
+        (Some(&first), Some(&last)) => Some(
+            u64::from(u32::from_le_bytes(first)) | u64::from(u32::from_le_bytes(last)) << (8 * (len - 4)),
+        ),
         _ => {
             let byte = |at: usize| u64::from(bytes[at]) << (8 * at);
             (len > 0).then(|| byte(0) | byte(len / 2) | byte(len - 1))
@@ -57,13 +57,15 @@ pub(super) fn small_value(plain: Plain, text: &str) -> Option<u64> {
     if plain == Plain::Bool {
         let is_true = word & !(ONES * 0x20) == u64::from_le_bytes(*b"TRUE\0\0\0\0");
         let is_false = word & !(ONES * 0x20) == u64::from_le_bytes(*b"FALSE\0\0\0");
-        return ((is_true | is_false) & (text.len() == 5 - usize::from(is_true)) & !is_negative).then_some(is_true.into());
+        return ((is_true | is_false) & (text.len() == 5 - usize::from(is_true)) & !is_negative)
+            .then_some(is_true.into());
     }
     let points = word ^ (ONES * u64::from(b'.'));
     let point = (points.wrapping_sub(ONES) & !points & (ONES * 0x80)).trailing_zeros() as usize / 8;
     (point > 0 && point + 1 < digits.len()).then_some(())?;
     let whole = (1 << (8 * point)) - 1;
-    let (number, ten) = (value(word & whole | word >> 8 & !whole, digits.len() - 1)?, TENS[digits.len() - 1 - point]);
+    let (number, ten) =
+        (value(word & whole | word >> 8 & !whole, digits.len() - 1)?, TENS[digits.len() - 1 - point]);
     let number = match plain {
         Plain::F32 => f64::from(number as f32 / ten),
         Plain::F64 => f64::from(number) / f64::from(ten),
@@ -95,7 +97,10 @@ mod tests {
 
     #[test]
     fn takes_the_usual_forms() {
-        assert_eq!(["7", "-12345678", "123456789"].map(small_integer), [7, -12_345_678, 123_456_789].map(Some));
+        assert_eq!(
+            ["7", "-12345678", "123456789"].map(small_integer),
+            [7, -12_345_678, 123_456_789].map(Some)
+        );
         assert_eq!(small_value(Plain::F64, "-12.375"), Some((-12.375_f64).to_bits()));
         assert_eq!(["TRUE", "false"].map(|text| small_value(Plain::Bool, text)), [Some(1), Some(0)]);
     }

@@ -74,7 +74,11 @@ impl<'a> FlatRows<'a> {
             let (slot, cell) = (first + column.position as u32, &cells[column.number]);
             if cell.text.is_empty() {
                 blanks += 1;
-            } else if !column.shortcut.as_ref().is_some_and(|way| typer.short_cell(slot, way, &cell.text, sorts.get(column.number))) {
+            } else if !column
+                .shortcut
+                .as_ref()
+                .is_some_and(|way| typer.short_cell(slot, way, &cell.text, sorts.get(column.number)))
+            {
                 general_cell(typer, slot, column.field, cell);
             }
         }

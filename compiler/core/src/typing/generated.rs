@@ -41,6 +41,7 @@ pub(crate) fn generated_rows(db: &dyn Db, source: SourceId, lists: &[Vec<Option<
     diagnostics.extend(rows.typer.defaults.overrun());
     let (block, file) = (Arc::new(rows.typer.out.finish().0), span.file.clone());
     let incomplete = block.rows.len() < count;
-    let segment = Segment { block, source, file, position: 0, ignores_case: false, is_stretch: false, merged: None };
+    let segment =
+        Segment { block, source, file, position: 0, ignores_case: false, is_stretch: false, merged: None };
     SourceRows { source, segments: Vec::from_iter((count > 0).then_some(segment)), diagnostics, incomplete }
 }

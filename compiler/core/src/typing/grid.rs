@@ -63,7 +63,13 @@ impl<'s> GridLayout<Records<'s>> {
         let header = Header::new(reading, &self.headings, &mut Tape::new(text));
         let headings = Vec::from_iter(self.headings.iter().map(|heading| (&heading.levels, heading.at)));
         let (top, above) = (&text[..self.body.at], self.above.as_ref().map(|above| above.1));
-        Fingerprint::of(&(top, above, self.body.delimiter, headings, RowDoubts::new(self, &header, reading).sampled()))
+        Fingerprint::of(&(
+            top,
+            above,
+            self.body.delimiter,
+            headings,
+            RowDoubts::new(self, &header, reading).sampled(),
+        ))
     }
 
     /// Types the records that start in `part`. False if the last of them runs past its end.
@@ -118,7 +124,8 @@ impl<'s, R: RecordSource<'s>> GridLayout<R> {
             if is_continued {
                 grid.continued(&cells, rows);
             } else {
-                if !flat.as_ref().is_some_and(|flat| flat.type_row(&cells, records.sorts(), &mut rows.typer)) {
+                if !flat.as_ref().is_some_and(|flat| flat.type_row(&cells, records.sorts(), &mut rows.typer))
+                {
                     grid.record(&cells, rows);
                 }
                 if is_first && !is_blank(&cells) {

@@ -82,7 +82,9 @@ impl<'db> Locator<'db> {
                 let known = self.stretches.entry((segment.file.clone(), segment.position));
                 known.or_insert_with(|| stretch_places(self.db, segment))
             }
-            _ if reads_workbook(self.schema, segment.source, &segment.file) => sheet_places(self.db, segment.file.clone(), segment.source),
+            _ if reads_workbook(self.schema, segment.source, &segment.file) => {
+                sheet_places(self.db, segment.file.clone(), segment.source)
+            }
             Some((file, places)) if *file == *segment.file => places,
             _ => self.places.insert((&segment.file, file_places(self.db, segment.file.clone()))).1,
         };

@@ -43,7 +43,9 @@ use datac_schema::suggest::Suggester;
 pub(crate) use defaults::{Defaults, missing_help};
 pub(crate) use field_plans::plan;
 pub use files::{FilePlaces, SourceRows, file_places, file_rows, file_rows_the_long_way};
-pub(crate) use files::{Stretch, read_sheet_ahead, reads_workbook, source_rows, stretches_of, text_rows, type_stretch};
+pub(crate) use files::{
+    Stretch, read_sheet_ahead, reads_workbook, source_rows, stretches_of, text_rows, type_stretch,
+};
 use foldhash::{HashMap, HashSet};
 pub(crate) use generated::generated_rows;
 pub use headings::{HeadingStep, Role, heading_steps};

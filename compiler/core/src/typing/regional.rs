@@ -60,7 +60,13 @@ pub(super) struct Regional<'a> {
 
 impl<'a> Regional<'a> {
     pub(super) fn new(reading: Reading<'a>) -> Self {
-        Self { reading, has_semicolons: false, known: Habits::default(), seen: Habits::default(), takes_points: false }
+        Self {
+            reading,
+            has_semicolons: false,
+            known: Habits::default(),
+            seen: Habits::default(),
+            takes_points: false,
+        }
     }
 
     /// `[1,5, 2,5]`, in a file whose numbers have decimal commas.

@@ -19,7 +19,9 @@ pub(super) type SheetError = (Option<String>, Box<ReadError>);
 /// The sheet that the source names, or that is named after its table, if there is no doubt of it.
 pub(super) fn named_sheet(book: &Workbook, reading: &Reading<'_>) -> Option<String> {
     let wanted = reading.options.sheet.as_ref().unwrap_or(&reading.schema[reading.table].name.text);
-    let mut alike = Vec::from_iter(book.names().into_iter().map(|sheet| sheet.name).filter(|name| are_alike(name, wanted)));
+    let mut alike = Vec::from_iter(
+        book.names().into_iter().map(|sheet| sheet.name).filter(|name| are_alike(name, wanted)),
+    );
     if alike.contains(wanted) { Some(wanted.clone()) } else { alike.pop().filter(|_| alike.is_empty()) }
 }
 

@@ -102,12 +102,25 @@ impl Typer<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn short_cell(&mut self, slot: u32, shortcut: &Shortcut, text: &str, sort: Option<&Sort>) -> bool {
-        let takes_numbers = || matches!(shortcut.scalar, Scalar::Int { .. } | Scalar::Plain { plain: Plain::F32 | Plain::F64 | Plain::Fixed, .. });
+    pub(super) fn short_cell(
+        &mut self,
+        slot: u32,
+        shortcut: &Shortcut,
+        text: &str,
+        sort: Option<&Sort>,
+    ) -> bool {
+        let takes_numbers = || {
+            matches!(
+                shortcut.scalar,
+                Scalar::Int { .. } | Scalar::Plain { plain: Plain::F32 | Plain::F64 | Plain::Fixed, .. }
+            )
+        };
         let kind = match sort {
             None | Some(Sort::Text) => Kind::Cell,
             // A sheet's number does not depend on where it was saved.
-            Some(Sort::Number { .. }) if takes_numbers() && !shortcut.is_list && shortcut.link.is_none() => Kind::Plain,
+            Some(Sort::Number { .. }) if takes_numbers() && !shortcut.is_list && shortcut.link.is_none() => {
+                Kind::Plain
+            }
             Some(Sort::Number { has_format: false }) => Kind::Cell,
             Some(_) => return false,
         };
@@ -118,11 +131,14 @@ impl Typer<'_> {
     }
 
     fn short_list_in_cell(&mut self, slot: u32, shortcut: &Shortcut, text: &str) -> bool {
-        let Some(separator) = u8::try_from(self.reading.options.separator()).ok().filter(u8::is_ascii) else { return false };
+        let Some(separator) = u8::try_from(self.reading.options.separator()).ok().filter(u8::is_ascii) else {
+            return false;
+        };
         let (count, pieces) = datac_read::split(text, separator);
         let pieces = pieces.map(|piece| {
             let (first, last) = piece.as_bytes().first().zip(piece.as_bytes().last())?;
-            let is_bare = first.is_ascii_graphic() && last.is_ascii_graphic() && !matches!(first, b'[' | b'{');
+            let is_bare =
+                first.is_ascii_graphic() && last.is_ascii_graphic() && !matches!(first, b'[' | b'{');
             is_bare.then_some((Kind::Cell, piece))
         });
         self.short_list(slot, shortcut, count, pieces)
@@ -154,9 +170,11 @@ impl Typer<'_> {
             Scalar::Int { least, most } => small_integer(text)
                 .filter(|number| (least..=most).contains(number))
                 .map(|number| number as u64),
-            Scalar::Plain { plain, least, most } => small_value(plain, text).or_else(|| literal::parse(plain, text).ok()).filter(|&bits| {
-                plain.is_within(bits, least, most) && self.regional.is_plain_number(plain, kind, text)
-            }),
+            Scalar::Plain { plain, least, most } => {
+                small_value(plain, text).or_else(|| literal::parse(plain, text).ok()).filter(|&bits| {
+                    plain.is_within(bits, least, most) && self.regional.is_plain_number(plain, kind, text)
+                })
+            }
             _ if may_mean_more(text) => None,
             Scalar::Enum(id) => self.schema[id].find(text).map(|position| position as u64),
             Scalar::Text if engine_text(text).is_some() => None,

@@ -53,7 +53,8 @@ impl Cache {
                 let file = File::open(&path).ok()?;
                 let now = Stamp::of_own_file(&path);
                 // SAFETY: the cache's files are replaced by rename and never written into.
-                let map = SharedBytes::new(unsafe { memmap2::MmapOptions::new().populate().map(&file) }.ok()?);
+                let map =
+                    SharedBytes::new(unsafe { memmap2::MmapOptions::new().populate().map(&file) }.ok()?);
                 let pieces = split(&map, &stored.lengths)?;
                 if now.is_none() || now != stamp {
                     (hash_of(&pieces) == hash).then_some(())?;

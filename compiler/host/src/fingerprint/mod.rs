@@ -18,7 +18,8 @@ impl Fingerprint {
     /// times as fast as BLAKE3, which only joins its results.
     pub fn of_bytes(bytes: &[u8], jobs: usize) -> Self {
         const BLOCK: usize = 2 << 20;
-        let blocks = parallel::map(jobs, bytes.chunks(BLOCK), |block| XxHash3_128::oneshot(block).to_le_bytes());
+        let blocks =
+            parallel::map(jobs, bytes.chunks(BLOCK), |block| XxHash3_128::oneshot(block).to_le_bytes());
         Self(blake3::hash(blocks.as_flattened()).into())
     }
 

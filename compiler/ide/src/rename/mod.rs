@@ -219,12 +219,8 @@ fn check_all_is_read(view: &View<'_>) -> Result<(), String> {
     let db = view.db;
     let in_project =
         project(db).diagnostics.iter().find(|found| found.is_error()).map(|found| &found.span.file);
-    let unread = || {
-        readers(db)
-            .keys()
-            .filter(|&file| file_rows(db, file.clone()).any(|read| read.incomplete))
-            .min()
-    };
+    let unread =
+        || readers(db).keys().filter(|&file| file_rows(db, file.clone()).any(|read| read.incomplete)).min();
     in_project.or_else(unread).map_or(Ok(()), |file| Err(mend_first(file)))
 }
 

@@ -55,7 +55,9 @@ impl Archive {
         }
         if total > most_unpacked {
             let message = format!("the workbook unpacks to more than {} MiB", most_unpacked >> 20);
-            return Err(ReadError::limit(At::default(), message).help("split it, or save its large sheets as CSV"));
+            return Err(
+                ReadError::limit(At::default(), message).help("split it, or save its large sheets as CSV")
+            );
         }
         Ok(Self { bytes, zip, parts })
     }
@@ -79,7 +81,9 @@ impl Archive {
 
     /// A part that is not there is empty.
     pub(super) fn bytes_of(&self, name: &str) -> ReadResult<Vec<u8>> {
-        let Some(&Part { index, size, .. }) = self.parts.get(&plain_name(name)) else { return Ok(Vec::new()) };
+        let Some(&Part { index, size, .. }) = self.parts.get(&plain_name(name)) else {
+            return Ok(Vec::new());
+        };
         let (mut zip, mut bytes) = (self.zip.clone(), Vec::new());
         let read = zip.by_index(index).map_err(damaged)?.take(size + 1).read_to_end(&mut bytes);
         read.ok().filter(|&count| count as u64 <= size).map(|_| bytes).ok_or_else(wrong_size)
@@ -108,7 +112,12 @@ impl Archive {
             loop {
                 let start = piece.len();
                 piece.reserve(PIECE);
-                let count = part.by_ref().take(PIECE as u64).read_to_end(&mut piece).ok().filter(|_| part.limit() > 0);
+                let count = part
+                    .by_ref()
+                    .take(PIECE as u64)
+                    .read_to_end(&mut piece)
+                    .ok()
+                    .filter(|_| part.limit() > 0);
                 is_done = count != Some(PIECE);
                 if is_done {
                     return Some(count.map(|_| piece));
@@ -122,7 +131,9 @@ impl Archive {
         let pieces = Mutex::new(std::iter::from_fn(next_piece).enumerate());
         let work = |_| {
             let taken = std::iter::from_fn(|| lock(&pieces).next());
-            Vec::from_iter(taken.map(|(number, piece)| (number, piece.and_then(|it| read(simdutf8::basic::from_utf8(&it).ok()?)))))
+            Vec::from_iter(taken.map(|(number, piece)| {
+                (number, piece.and_then(|it| read(simdutf8::basic::from_utf8(&it).ok()?)))
+            }))
         };
         let threads = 0..jobs.min(size as usize / PIECE + 1);
         let mut all = Vec::from_iter(parallel::map(jobs, threads, work).into_iter().flatten());

@@ -99,7 +99,9 @@ impl Workbook {
             }));
         } else {
             match Archive::open(bytes.clone(), most_unpacked)? {
-                archive if archive.size(ODS_CONTENT).is_none() => Book::Xlsx(Box::new(Xlsx::open(archive, most_unpacked)?)),
+                archive if archive.size(ODS_CONTENT).is_none() => {
+                    Book::Xlsx(Box::new(Xlsx::open(archive, most_unpacked)?))
+                }
                 archive => {
                     archive.check_sizes()?;
                     let surveys = ods::survey(&archive.bytes_of(ODS_CONTENT)?)?;
@@ -112,18 +114,28 @@ impl Workbook {
 
     /// The sheets that have cells, as opposed to a chart.
     pub fn names(&self) -> Vec<SheetName> {
-        let named = |sheet: &calamine::Sheet| SheetName { name: sheet.name.clone(), is_visible: sheet.visible == SheetVisible::Visible };
+        let named = |sheet: &calamine::Sheet| SheetName {
+            name: sheet.name.clone(),
+            is_visible: sheet.visible == SheetVisible::Visible,
+        };
         match &self.book {
             Book::Xlsx(book) => book.sheets.iter().map(|sheet| sheet.0.clone()).collect(),
-            Book::Other(book, _) => {
-                lock(book).sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet).map(named).collect()
-            }
+            Book::Other(book, _) => lock(book)
+                .sheets_metadata()
+                .iter()
+                .filter(|sheet| sheet.typ == SheetType::WorkSheet)
+                .map(named)
+                .collect(),
         }
     }
 
     /// Of all the bytes that a sheet is read from, or with no name of the whole file.
     pub fn fingerprint(&self, sheet: Option<&str>) -> Fingerprint {
-        let own = if let Book::Xlsx(book) = &self.book { sheet.and_then(|name| book.fingerprint(name)) } else { None };
+        let own = if let Book::Xlsx(book) = &self.book {
+            sheet.and_then(|name| book.fingerprint(name))
+        } else {
+            None
+        };
         own.unwrap_or_else(|| Fingerprint::of_bytes(&self.bytes, 1))
     }
 
@@ -150,7 +162,12 @@ fn used_cells<T: calamine::CellType>(range: &Range<T>) -> impl Iterator<Item = (
 impl Sheet {
     fn read_other(&mut self, book: &mut Sheets<Cursor<SharedBytes>>, surveys: &[ods::Survey]) -> ReadResult {
         let (name, none) = (&*self.name.clone(), ods::Survey::default());
-        let survey = book.sheet_names().iter().position(|known| known == name).and_then(|at| surveys.get(at)).unwrap_or(&none);
+        let survey = book
+            .sheet_names()
+            .iter()
+            .position(|known| known == name)
+            .and_then(|at| surveys.get(at))
+            .unwrap_or(&none);
         let values = book.worksheet_range(name).map_err(damaged)?;
         for (at, value) in used_cells(&values) {
             let own = survey.texts.get(&at).map(|text| (Form::Text, text.clone()));
@@ -208,8 +225,14 @@ impl Sheet {
         match &self.shown[cell.look.shown()?] {
             Shown::As(text) => Some(text.to_string()),
             Shown::By(code, format) => {
-                let format = format.get_or_init(|| ssfmt::NumberFormat::parse(code).ok().map(Box::new)).as_ref()?;
-                Some(format.format(self.text[cell.text.range()].parse().ok()?, &Default::default()).trim().into())
+                let format =
+                    format.get_or_init(|| ssfmt::NumberFormat::parse(code).ok().map(Box::new)).as_ref()?;
+                Some(
+                    format
+                        .format(self.text[cell.text.range()].parse().ok()?, &Default::default())
+                        .trim()
+                        .into(),
+                )
             }
         }
     }
@@ -224,10 +247,19 @@ impl Sheet {
         let of_cell = |cell: &Held| {
             let (Position { row, column }, look) = (cell.position, cell.look);
             let flags = (look.form as u32) << 1 | u32::from(look.is_struck);
-            let numbers = [row, column, cell.text.range().start as u32, cell.text.range().end as u32, flags, look.shown().map_or(u32::MAX, |it| it as u32)];
+            let numbers = [
+                row,
+                column,
+                cell.text.range().start as u32,
+                cell.text.range().end as u32,
+                flags,
+                look.shown().map_or(u32::MAX, |it| it as u32),
+            ];
             numbers.map(u32::to_le_bytes)
         };
-        let of_cells = |cells: &[Held]| Fingerprint::of_bytes(Vec::from_iter(cells.iter().map(of_cell)).as_flattened().as_flattened(), 1);
+        let of_cells = |cells: &[Held]| {
+            Fingerprint::of_bytes(Vec::from_iter(cells.iter().map(of_cell)).as_flattened().as_flattened(), 1)
+        };
         let cells = Vec::from_iter(self.cells.chunks(4096).map(of_cells));
         let shown = Vec::from_iter(self.shown.iter().map(|(Shown::As(text) | Shown::By(text, _))| text));
         let merges = Vec::from_iter(self.merges.iter().map(|area| (area.start, area.end)));
@@ -247,15 +279,14 @@ impl Sheet {
             let extent = |start: u32, end: u32| u64::from(end.saturating_sub(start)) + 1;
             count = count.saturating_add(extent(start.0, end.0).saturating_mul(extent(start.1, end.1)) - 1);
             if count > MAX_CELLS as u64 {
-                return Err(
-                    too_many_cells(cell.at).help("this merged cell covers most of them: unmerge it")
-                );
+                return Err(too_many_cells(cell.at).help("this merged cell covers most of them: unmerge it"));
             }
             areas.push((cell, end));
         }
         let covered = areas.into_iter().flat_map(|(&cell, end)| {
             (cell.position.row..=end.0).flat_map(move |row| {
-                (cell.position.column..=end.1).map(move |column| Held { position: Position { row, column }, ..cell })
+                (cell.position.column..=end.1)
+                    .map(move |column| Held { position: Position { row, column }, ..cell })
             })
         });
         let mut cells = Cow::from(&self.cells[..]);
@@ -274,7 +305,8 @@ pub type SheetText = (String, Vec<Vec<String>>);
 pub fn sheet_texts(bytes: &[u8], format: Format) -> Result<Vec<SheetText>, String> {
     const LONGEST_GAP: usize = 10_000;
     let read = || {
-        let (book, mut sheets) = (Workbook::open(bytes.to_vec().into(), format, MAX_UNPACKED, 1)?, Vec::new());
+        let (book, mut sheets) =
+            (Workbook::open(bytes.to_vec().into(), format, MAX_UNPACKED, 1)?, Vec::new());
         for SheetName { name, .. } in book.names().into_iter().filter(|sheet| sheet.is_visible) {
             let sheet = book.sheet(&name)?;
             let grid = sheet.records(false)?;

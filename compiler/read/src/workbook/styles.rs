@@ -24,7 +24,8 @@ pub(super) struct Style {
 
 /// In the order that cells number them.
 pub(super) fn read(text: &str) -> ReadResult<Vec<Style>> {
-    let (mut xml, mut codes, mut struck_fonts, mut used) = (Xml::new(text), HashMap::default(), Vec::new(), Vec::new());
+    let (mut xml, mut codes, mut struck_fonts, mut used) =
+        (Xml::new(text), HashMap::default(), Vec::new(), Vec::new());
     while let Some(list) = xml.next_open()? {
         // A conditional format has fonts and number formats of its own.
         while matches!(name_of(&list), "numFmts" | "fonts" | "cellXfs")
@@ -37,7 +38,9 @@ pub(super) fn read(text: &str) -> ReadResult<Vec<Style>> {
                 xml.skip()?;
             }
             match name_of(&tag) {
-                "numFmt" => codes.extend(number("numFmtId").zip(attribute(&tag, "formatCode").map(String::from))),
+                "numFmt" => {
+                    codes.extend(number("numFmtId").zip(attribute(&tag, "formatCode").map(String::from)))
+                }
                 "font" => struck_fonts.push(is_struck),
                 "xf" => used.push((number("numFmtId").unwrap_or(0), number("fontId"))),
                 _ => {}
@@ -55,7 +58,8 @@ pub(super) fn read(text: &str) -> ReadResult<Vec<Style>> {
         };
         // Excel's currency formats differ by country, but all of them group thousands.
         let code = ssfmt::format_code_from_id(id).or(own).or((41..=44).contains(&id).then_some("#,##0"));
-        let format = code.filter(|code| !matches!(*code, "" | "@") && !code.to_ascii_lowercase().contains("general"));
+        let format =
+            code.filter(|code| !matches!(*code, "" | "@") && !code.to_ascii_lowercase().contains("general"));
         let is_struck = font.is_some_and(|font| struck_fonts.get(font as usize) == Some(&true));
         Style { meaning, format: format.map(String::from), is_struck }
     };
@@ -73,7 +77,11 @@ fn meaning_of(code: &str) -> Meaning {
             '"' => until('"').1,
             '\\' | '_' | '*' => &after[after.ceil_char_boundary(1)..],
             '[' => match until(']') {
-                (unit, _) if ['h', 'm', 's'].iter().any(|&it| !unit.is_empty() && unit.trim_matches(it).is_empty()) => {
+                (unit, _)
+                    if ['h', 'm', 's']
+                        .iter()
+                        .any(|&it| !unit.is_empty() && unit.trim_matches(it).is_empty()) =>
+                {
                     return Meaning::Duration;
                 }
                 (_, later) => later,

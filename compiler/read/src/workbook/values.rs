@@ -37,7 +37,9 @@ pub(super) fn is_trimmed(text: &str) -> bool {
 pub(super) fn is_as_shown(text: &str) -> bool {
     let digits = text.strip_prefix('-').unwrap_or(text).as_bytes();
     let (whole, fraction) = digits.split_at(digits.iter().take_while(|byte| byte.is_ascii_digit()).count());
-    let is_fraction = |digits: &[u8]| digits.iter().all(u8::is_ascii_digit) && digits.last().is_some_and(|&last| last != b'0');
+    let is_fraction = |digits: &[u8]| {
+        digits.iter().all(u8::is_ascii_digit) && digits.last().is_some_and(|&last| last != b'0')
+    };
     digits.len() <= 15
         && text != "-0"
         && matches!(whole, [_] | [b'1'..=b'9', ..])

@@ -62,7 +62,8 @@ fn rich_text<'x>(xml: &mut Xml<'x>) -> ReadResult<(Cow<'x, str>, bool)> {
             "t" => {
                 let run = xml.text()?;
                 let bare = run.trim_matches([' ', '\t', '\r', '\n']);
-                let is_whole = bare.len() == run.len() || attribute(&tag, "space").as_deref() == Some("preserve");
+                let is_whole =
+                    bare.len() == run.len() || attribute(&tag, "space").as_deref() == Some("preserve");
                 text += unescaped(if is_whole { run } else { bare.to_owned().into() });
             }
             // It says how to pronounce the text.
@@ -82,7 +83,8 @@ fn unescaped(text: Cow<'_, str>) -> Cow<'_, str> {
     let (mut rest, mut units) = (&*text, Vec::new());
     while let Some(first) = rest.chars().next() {
         let digits = rest.strip_prefix("_x").and_then(|after| after.get(..5)?.strip_suffix('_'));
-        let unit = digits.filter(|digits| !digits.starts_with('+')).and_then(|it| u16::from_str_radix(it, 16).ok());
+        let unit =
+            digits.filter(|digits| !digits.starts_with('+')).and_then(|it| u16::from_str_radix(it, 16).ok());
         match unit {
             Some(unit) => units.push(unit),
             None => units.extend_from_slice(first.encode_utf16(&mut [0; 2])),
@@ -185,17 +187,21 @@ pub(super) struct Piece {
 
 impl CellReader<'_> {
     pub(super) fn read(&self, text: &str) -> ReadResult<Piece> {
-        let is_closed = text.trim_end().strip_suffix('>').is_some_and(|it| it.trim_end().ends_with("worksheet"));
+        let is_closed =
+            text.trim_end().strip_suffix('>').is_some_and(|it| it.trim_end().ends_with("worksheet"));
         let cells = Vec::with_capacity(text.len().min(1 << 20) / 32);
-        let mut piece = Piece { text: String::new(), cells, merges: Vec::new(), numbers_its_rows: true, is_closed };
+        let mut piece =
+            Piece { text: String::new(), cells, merges: Vec::new(), numbers_its_rows: true, is_closed };
         let (mut xml, mut last_row, mut counted) = (Xml::new(text), None, 0);
         while let Some(tag) = xml.next()? {
             let Tag::Open(tag) = tag else { continue };
             match name_of(&tag) {
                 "row" => {
-                    let number = attribute(&tag, "r").map(|number| position_of(&format!("A{number}"))).transpose()?;
+                    let number =
+                        attribute(&tag, "r").map(|number| position_of(&format!("A{number}"))).transpose()?;
                     piece.numbers_its_rows &= number.is_some() || last_row.is_some();
-                    let row = number.map_or(last_row.map_or(0, |last: u32| last.saturating_add(1)), |at| at.row);
+                    let row =
+                        number.map_or(last_row.map_or(0, |last: u32| last.saturating_add(1)), |at| at.row);
                     let mut next = Position { row: *last_row.insert(row), column: 0 };
                     loop {
                         let cell = match xml.shortcut(plain_cell) {
@@ -211,14 +217,18 @@ impl CellReader<'_> {
                         };
                         self.add(cell, &mut next, &mut piece)?;
                         if piece.text.len() - counted > 4096 {
-                            self.take_room(piece.text.len() - std::mem::replace(&mut counted, piece.text.len()))?;
+                            self.take_room(
+                                piece.text.len() - std::mem::replace(&mut counted, piece.text.len()),
+                            )?;
                         }
                     }
                 }
                 "mergeCell" if let Some(area) = attribute(&tag, "ref") => {
                     let (start, end) = area.split_once(':').unwrap_or((&area, &area));
                     let (start, end) = (position_of(start)?, position_of(end)?);
-                    piece.merges.push(Dimensions { start: (start.row, start.column), end: (end.row, end.column) });
+                    piece
+                        .merges
+                        .push(Dimensions { start: (start.row, start.column), end: (end.row, end.column) });
                 }
                 _ => {}
             }
@@ -227,7 +237,8 @@ impl CellReader<'_> {
     }
 
     fn take_room(&self, bytes: usize) -> ReadResult {
-        let taken = self.room.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |room| room.checked_sub(bytes));
+        let taken =
+            self.room.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |room| room.checked_sub(bytes));
         taken.map(drop).map_err(|_| too_much_text())
     }
 
@@ -236,23 +247,35 @@ impl CellReader<'_> {
         let Written { position, style: style_number, kind, value, inline, formula } = cell;
         let position = position.unwrap_or(*next);
         next.column = position.column.saturating_add(1);
-        let (style, mut is_struck) = (style_number.and_then(|number| self.styles.get(number as usize)), false);
+        let (style, mut is_struck) =
+            (style_number.and_then(|number| self.styles.get(number as usize)), false);
         let value = match (inline, value) {
             (Some((text, has_strike)), _) => {
                 is_struck = has_strike;
-                Some((Form::Text, if values::is_trimmed(&text) { text } else { values::trimmed(&text).into() }))
+                Some((
+                    Form::Text,
+                    if values::is_trimmed(&text) { text } else { values::trimmed(&text).into() },
+                ))
             }
             (_, Some(written)) if !matches!(&*kind, "inlineStr" | "is") => self
                 .value(&kind, written, style, &mut is_struck)
                 .map_err(|error| Box::new(ReadError { at: At::cell(position), ..*error }))?,
             _ => None,
         };
-        let unsaved = |formula: Cow<'_, str>| values::unsaved(if formula.is_empty() { "…" } else { &formula });
-        if let Some((form, text)) = value.or_else(|| formula.map(unsaved).map(|(form, text)| (form, text.into()))) {
-            let shown = style_number.filter(|_| form == Form::Number && style.is_some_and(|it| it.format.is_some()));
+        let unsaved =
+            |formula: Cow<'_, str>| values::unsaved(if formula.is_empty() { "…" } else { &formula });
+        if let Some((form, text)) =
+            value.or_else(|| formula.map(unsaved).map(|(form, text)| (form, text.into())))
+        {
+            let shown =
+                style_number.filter(|_| form == Form::Number && style.is_some_and(|it| it.format.is_some()));
             let is_struck = is_struck || style.is_some_and(|style| style.is_struck);
             let held = || Held::new(position, At::cell(position), &text, &mut piece.text);
-            piece.cells.extend((!text.is_empty()).then(held).map(|held| Held { look: Look::new(form, shown, is_struck), ..held }));
+            piece.cells.extend(
+                (!text.is_empty())
+                    .then(held)
+                    .map(|held| Held { look: Look::new(form, shown, is_struck), ..held }),
+            );
         }
         Ok(())
     }
@@ -271,22 +294,36 @@ impl CellReader<'_> {
             "str" => Data::String(unescaped(written).into()),
             _ if bare.is_empty() => return Ok(None),
             "s" => {
-                let (text, has_strike) = bare.parse().ok().and_then(|number| self.strings.get(number)).ok_or_else(|| damaged("a cell's text is missing"))?;
+                let (text, has_strike) = bare
+                    .parse()
+                    .ok()
+                    .and_then(|number| self.strings.get(number))
+                    .ok_or_else(|| damaged("a cell's text is missing"))?;
                 *is_struck = has_strike;
                 return Ok(Some((Form::Text, text.into())));
             }
-            "" | "n" if meaning == Meaning::Number && values::is_as_shown(&written) => return Ok(Some((Form::Number, written))),
+            "" | "n" if meaning == Meaning::Number && values::is_as_shown(&written) => {
+                return Ok(Some((Form::Number, written)));
+            }
             "" | "n" => match (bare.parse::<f64>(), meaning) {
                 (Ok(number), Meaning::Number) => Data::Float(number),
                 (Ok(days), _) => {
-                    let kind = if meaning == Meaning::Date { ExcelDateTimeType::DateTime } else { ExcelDateTimeType::TimeDelta };
+                    let kind = if meaning == Meaning::Date {
+                        ExcelDateTimeType::DateTime
+                    } else {
+                        ExcelDateTimeType::TimeDelta
+                    };
                     Data::DateTime(ExcelDateTime::new(days, kind, self.counts_from_1904))
                 }
                 (Err(_), _) if kind.is_empty() => Data::String(written.into()),
                 (Err(_), _) => return Err(damaged("a number cell holds no number")),
             },
-            "b" if bare == "1" || bare.eq_ignore_ascii_case("true") => return Ok(Some((Form::Text, "TRUE".into()))),
-            "b" if bare == "0" || bare.eq_ignore_ascii_case("false") => return Ok(Some((Form::Text, "FALSE".into()))),
+            "b" if bare == "1" || bare.eq_ignore_ascii_case("true") => {
+                return Ok(Some((Form::Text, "TRUE".into())));
+            }
+            "b" if bare == "0" || bare.eq_ignore_ascii_case("false") => {
+                return Ok(Some((Form::Text, "FALSE".into())));
+            }
             "e" => return Ok(Some((Form::Error, written))),
             "d" => Data::DateTimeIso(written.into()),
             _ => return Err(damaged("a cell is of no known kind")),

@@ -34,7 +34,9 @@ pub(super) fn name_of<'t>(tag: &'t BytesStart<'_>) -> &'t str {
 
 /// Each with its local name, and its value as it is written.
 #[inline]
-pub(super) fn attributes<'t>(tag: &'t BytesStart<'_>) -> impl Iterator<Item = ReadResult<(&'t str, Attribute<'t>)>> {
+pub(super) fn attributes<'t>(
+    tag: &'t BytesStart<'_>,
+) -> impl Iterator<Item = ReadResult<(&'t str, Attribute<'t>)>> {
     let mut all = tag.attributes();
     all.with_checks(false);
     all.map(|found| found.map(|attribute| (local(attribute.key.into_inner()), attribute)).map_err(damaged))
@@ -77,7 +79,8 @@ impl<'x> Xml<'x> {
     /// Lets `read` take a whole element from the text that comes next, and passes over it if it does.
     #[inline]
     pub(super) fn shortcut<T>(&mut self, read: impl FnOnce(&'x str) -> Option<(T, &'x str)>) -> Option<T> {
-        let rest = self.text.get(self.text.len() - self.reader.get_ref().len()..).filter(|_| !self.is_empty)?;
+        let rest =
+            self.text.get(self.text.len() - self.reader.get_ref().len()..).filter(|_| !self.is_empty)?;
         let (value, rest) = read(rest)?;
         *self.reader.get_mut() = rest.as_bytes();
         Some(value)

@@ -31,7 +31,12 @@ impl Documents for Yaml {
 
     /// At lines that begin an element of the top list.
     fn cut_points(&self, text: &str) -> Vec<usize> {
-        cut_points(text.as_bytes(), 0, |rest| memchr::memmem::find(rest, b"\n- ").map(|found| found + 1), |_| true)
+        cut_points(
+            text.as_bytes(),
+            0,
+            |rest| memchr::memmem::find(rest, b"\n- ").map(|found| found + 1),
+            |_| true,
+        )
     }
 
     fn syntax(&self) -> Syntax {

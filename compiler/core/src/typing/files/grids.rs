@@ -36,7 +36,13 @@ impl FileReader<'_> {
             body: layout.body.at,
         }));
         let read = |part, typers: &mut [RowTyper<'_>]| layout.read_part(part, &mut typers[0]).into();
-        self.in_parts(Medium::Text(text), &[source], (layout.body.at..text.len(), &|| layout.body.cut_points()), &read, &read);
+        self.in_parts(
+            Medium::Text(text),
+            &[source],
+            (layout.body.at..text.len(), &|| layout.body.cut_points()),
+            &read,
+            &read,
+        );
     }
 
     pub(super) fn read_sheet(&mut self, sheet: &Sheet, source: SourceId) -> ReadResult {

@@ -12,8 +12,8 @@ use datac_read::{At, Documents, Item, Reader};
 use datac_schema::diagnostic::{Code, Diagnostic, Span};
 use datac_schema::model::{Format, SourceId};
 
-pub(crate) use workbooks::{read_sheet_ahead, reads_workbook, sheet_places};
 pub(crate) use stretches::{Stretch, stretch_places, stretches_of, type_stretch};
+pub(crate) use workbooks::{read_sheet_ahead, reads_workbook, sheet_places};
 
 use super::documents::RowTyper;
 use super::reading::Medium;
@@ -75,7 +75,11 @@ pub fn file_rows<'db>(db: &'db dyn Db, path: Arc<str>) -> impl Iterator<Item = &
     readers_of(db, path.clone()).iter().flat_map(move |&source| source_rows(db, &path, source))
 }
 
-pub(crate) fn source_rows<'db>(db: &'db dyn Db, path: &Arc<str>, source: SourceId) -> Option<&'db SourceRows> {
+pub(crate) fn source_rows<'db>(
+    db: &'db dyn Db,
+    path: &Arc<str>,
+    source: SourceId,
+) -> Option<&'db SourceRows> {
     let all = match reads_workbook(schema(db), source, path) {
         true => workbooks::sheet_rows(db, path.clone(), source),
         false => text_rows(db, path.clone()),
@@ -86,8 +90,13 @@ pub(crate) fn source_rows<'db>(db: &'db dyn Db, path: &Arc<str>, source: SourceI
 /// For the sources that read the file as text.
 #[apply(query)]
 pub(crate) fn text_rows(db: &dyn Db, path: Arc<str>) -> Vec<SourceRows> {
-    let is_text = readers_of(db, path.clone()).iter().any(|&source| !reads_workbook(schema(db), source, &path));
-    if is_text { timed(db, Stage::Read, &path, || FileReader::read(db, &path, false).rows) } else { Vec::new() }
+    let is_text =
+        readers_of(db, path.clone()).iter().any(|&source| !reads_workbook(schema(db), source, &path));
+    if is_text {
+        timed(db, Stage::Read, &path, || FileReader::read(db, &path, false).rows)
+    } else {
+        Vec::new()
+    }
 }
 
 /// For those too.
@@ -98,7 +107,8 @@ pub fn file_places(db: &dyn Db, path: Arc<str>) -> FilePlaces {
 
 /// What [`file_rows`] must equal: typing with places takes no shortcuts.
 pub fn file_rows_the_long_way(db: &dyn Db, path: &Arc<str>) -> Vec<SourceRows> {
-    let sheets = readers_of(db, path.clone()).iter().filter(|&&source| reads_workbook(schema(db), source, path));
+    let sheets =
+        readers_of(db, path.clone()).iter().filter(|&&source| reads_workbook(schema(db), source, path));
     let sheets = sheets.flat_map(|&source| workbooks::read(FileReader::new(db, path, true), source).rows);
     FileReader::read(db, path, true).rows.into_iter().chain(sheets).collect()
 }
@@ -117,7 +127,15 @@ struct FileReader<'a> {
 
 impl<'a> FileReader<'a> {
     fn new(db: &'a dyn Db, path: &'a Arc<str>, with_places: bool) -> Self {
-        Self { db, path, with_places, rows: Vec::new(), places: FilePlaces::default(), only: None, habits: None }
+        Self {
+            db,
+            path,
+            with_places,
+            rows: Vec::new(),
+            places: FilePlaces::default(),
+            only: None,
+            habits: None,
+        }
     }
 
     fn read(db: &'a dyn Db, path: &'a Arc<str>, with_places: bool) -> Self {

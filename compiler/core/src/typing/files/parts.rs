@@ -54,7 +54,12 @@ impl<'a> FileReader<'a> {
             let outcome = read(part, &mut typers);
             let finish = |RowTyper { mut typer, .. }| {
                 typer.findings.diagnostics.extend(typer.defaults.overrun());
-                (if is_stretch { typer.out.into_inner() } else { typer.out.finish() }, typer.findings.diagnostics, typer.reading.is_unreal, typer.regional.seen)
+                (
+                    if is_stretch { typer.out.into_inner() } else { typer.out.finish() },
+                    typer.findings.diagnostics,
+                    typer.reading.is_unreal,
+                    typer.regional.seen,
+                )
             };
             (outcome, typers.into_iter().map(finish).collect::<Vec<_>>())
         };
@@ -93,7 +98,9 @@ impl<'a> FileReader<'a> {
             diagnostics: Vec::new(),
             incomplete: false,
         }));
-        for ((outcome, typed), position) in parts.into_iter().zip(self.only.as_ref().map_or(0, |only| only.0)..) {
+        for ((outcome, typed), position) in
+            parts.into_iter().zip(self.only.as_ref().map_or(0, |only| only.0)..)
+        {
             let errors: Vec<Diagnostic> = outcome.errors().into_iter().map(diagnose).collect();
             for (rows, ((block, places), diagnostics, ignores_case, _)) in
                 self.rows[first..].iter_mut().zip(typed)

@@ -42,7 +42,9 @@ pub(crate) struct TypedStretch {
 /// Each with its start. `None` for a file that has to be read whole.
 pub(crate) fn stretches_of(db: &dyn Db, source: SourceId, file: &Arc<str>) -> Option<Vec<(Stretch, usize)>> {
     db.fingerprint(&Input::File(file.clone()));
-    let stretch = |(hash, range): &(_, Range<usize>)| (Stretch { source, file: file.clone(), hash: *hash }, range.start);
+    let stretch = |(hash, range): &(_, Range<usize>)| {
+        (Stretch { source, file: file.clone(), hash: *hash }, range.start)
+    };
     with_text(db, source, file, |cut| Some(cut.stretches.iter().map(stretch).collect()))
 }
 
@@ -50,7 +52,8 @@ pub(crate) fn stretches_of(db: &dyn Db, source: SourceId, file: &Arc<str>) -> Op
 pub(crate) fn type_stretch(db: &dyn Db, Stretch { source, file, hash }: &Stretch) -> Option<TypedStretch> {
     with_text(db, *source, file, |cut| {
         let position = cut.stretches.iter().position(|stretch| stretch.0 == *hash)?;
-        let mut reader = timed(db, Stage::Read, file, || read(FileReader::new(db, file, false), *source, cut, position))?;
+        let mut reader =
+            timed(db, Stage::Read, file, || read(FileReader::new(db, file, false), *source, cut, position))?;
         let range = cut.stretches[position].1.clone();
         Some(TypedStretch { habits: reader.habits?, rows: reader.rows.pop()?, range })
     })
@@ -61,31 +64,48 @@ pub(crate) fn stretch_places(db: &dyn Db, Segment { source, file, position, .. }
     timed(db, Stage::Locate, file, || with_text(db, *source, file, places).unwrap_or_default())
 }
 
-fn read<'a>(reader: FileReader<'a>, source: SourceId, cut: &CutText, position: usize) -> Option<FileReader<'a>> {
+fn read<'a>(
+    reader: FileReader<'a>,
+    source: SourceId,
+    cut: &CutText,
+    position: usize,
+) -> Option<FileReader<'a>> {
     let format = schema(reader.db)[source].options.format_of(reader.path)?;
     let mut reader = FileReader { only: Some((position, cut.stretches.get(position)?.1.clone())), ..reader };
     if let Reader::Documents(documents) = Reader::of(format) {
         reader.read_documents(documents, &cut.text, &[source]);
     } else {
         let layout = cut.header.downcast_ref::<CsvHeader>()?;
-        reader.read_records(&cut.text, &layout.map(|&(delimiter, at)| Records::new(&cut.text, delimiter, at)), source);
+        reader.read_records(
+            &cut.text,
+            &layout.map(|&(delimiter, at)| Records::new(&cut.text, delimiter, at)),
+            source,
+        );
     }
     Some(reader)
 }
 
-fn with_text<T>(db: &dyn Db, source: SourceId, file: &Arc<str>, work: impl FnOnce(&CutText) -> Option<T>) -> Option<T> {
+fn with_text<T>(
+    db: &dyn Db,
+    source: SourceId,
+    file: &Arc<str>,
+    work: impl FnOnce(&CutText) -> Option<T>,
+) -> Option<T> {
     let (reader, options) = (FileReader::new(db, file, false), &schema(db)[source].options);
     let format = Reader::of(options.format_of(file)?);
     let is_alone = *readers_of(db, file.clone()) == [source];
     if !is_alone || !reader.may_cut(&[source]) || options.transpose || matches!(format, Reader::Workbook) {
         return None;
     }
-    let held = db.cut_text(file, |bytes| timed(db, Stage::Read, file, || cut(&reader, source, format, bytes)));
+    let held =
+        db.cut_text(file, |bytes| timed(db, Stage::Read, file, || cut(&reader, source, format, bytes)));
     work(held.get()?.as_ref()?)
 }
 
 fn cut(reader: &FileReader<'_>, source: SourceId, format: Reader, bytes: Vec<u8>) -> Option<CutText> {
-    let (text, None) = text::decode(bytes, schema(reader.db)[source].options.encoding.as_deref()) else { return None };
+    let (text, None) = text::decode(bytes, schema(reader.db)[source].options.encoding.as_deref()) else {
+        return None;
+    };
     let (points, header, layout): (_, _, Box<dyn Any + Send + Sync>) = match format {
         Reader::Delimited(delimiters) => {
             let reading = reader.reading(Medium::Text(&text), source);
@@ -101,7 +121,8 @@ fn cut(reader: &FileReader<'_>, source: SourceId, format: Reader, bytes: Vec<u8>
         let (before, after) = (&text.as_bytes()[..pair[0].saturating_sub(1)], &text.as_bytes()[pair[1]..]);
         let start = memchr::memrchr(b'\n', before).filter(|_| header.is_some()).unwrap_or(pair[0]);
         let end = pair[1] + memchr::memchr(b'\n', after).filter(|_| header.is_some()).unwrap_or(0);
-        let (around, is_first) = (Fingerprint::of_bytes(&text.as_bytes()[start..end], 1), pair[0] == points[0]);
+        let (around, is_first) =
+            (Fingerprint::of_bytes(&text.as_bytes()[start..end], 1), pair[0] == points[0]);
         let hash = Fingerprint::of(&(header, is_first, around, pair[0] - start, end - pair[1]));
         ((hash, pair[0]..pair[1]), text::may_have_foreign_lines(&text[pair[0]..pair[1]]))
     };

@@ -69,7 +69,10 @@ fn sheet(db: &dyn Db, path: Arc<str>, source: SourceId) -> Known<Sheet> {
         timed(db, Stage::Unpack, &schema(db)[schema(db)[source].table].name.text, || {
             let reading = FileReader::new(db, &path, false).reading(Medium::Project, source);
             let sheet = pick_sheet(&book, &reading).map_err(|(sheet, error)| {
-                let span = sheet.map_or_else(|| schema(db)[source].span.clone(), |name| error.at.span(&path, Some(&name.into())));
+                let span = sheet.map_or_else(
+                    || schema(db)[source].span.clone(),
+                    |name| error.at.span(&path, Some(&name.into())),
+                );
                 error.diagnose(span)
             })?;
             let fingerprint = sheet.fingerprint();
@@ -82,7 +85,10 @@ pub(super) fn read<'a>(mut reader: FileReader<'a>, source: SourceId) -> FileRead
     let (db, path) = (reader.db, reader.path);
     let typed = sheet(db, path.clone(), source).0.clone().and_then(|(sheet, _)| {
         let stage = if reader.with_places { Stage::Locate } else { Stage::Read };
-        timed(db, stage, &schema(db)[schema(db)[source].table].name.text, || reader.read_sheet(&sheet, source)).map_err(|error| {
+        timed(db, stage, &schema(db)[schema(db)[source].table].name.text, || {
+            reader.read_sheet(&sheet, source)
+        })
+        .map_err(|error| {
             let span = error.at.span(path, Some(&sheet.name));
             error.diagnose(span).into()
         })

@@ -63,9 +63,12 @@ struct MatchIndex(Vec<u32>);
 
 impl MatchIndex {
     fn of(bytes: &[u8]) -> Self {
-        let mut places = Self(vec![0; bytes.len().next_power_of_two()]);
-        // Every other place is enough, since a match is extended backwards.
-        for (at, window) in bytes.windows(FAR_MATCH).enumerate().step_by(2) {
+        const MOST_SLOTS: usize = 8 << 20;
+        let mut places = Self(vec![0; bytes.len().next_power_of_two().min(MOST_SLOTS)]);
+        // Every other place is enough, since a match is extended backwards. In a large table, fewer have to do.
+        for (at, window) in
+            bytes.windows(FAR_MATCH).enumerate().step_by(2 * bytes.len().div_ceil(places.0.len()).max(1))
+        {
             let slot = places.slot(window);
             places.0[slot] = at as u32;
         }
