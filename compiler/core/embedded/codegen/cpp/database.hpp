@@ -137,16 +137,19 @@ struct BoundTable {
     template <class Parts>
     DATAC_INLINE std::optional<Place> find(const Parts& key) const {
         const std::uint64_t hash = key_hash(key);
-        const bool is_string = key.size() == 1 && key[0].is_string() && string_key != absent;
-        const std::uint32_t row = is_string ? base.find(hash, {}, HasString{string_key, key[0].as_string()})
-                                            : base.find(hash, key_columns, HasKey<Parts>{key});
-        if (row < base.size) return base.row(row);
-        return is_string ? find_later(hash, parts(key[0].as_string())) : find_later(hash, key);
+        if (key.size() != 1 || !key[0].is_string()) {
+            const std::uint32_t row = base.find(hash, key_columns, HasKey<Parts>{key});
+            return row < base.size ? base.row(row) : find_from(1, hash, key);
+        }
+        const std::string_view text = key[0].as_string();
+        const bool is_plain = string_key != absent;
+        const std::uint32_t row = is_plain ? base.find(hash, {}, HasString{string_key, text}) : base.size;
+        return row < base.size ? base.row(row) : find_from(is_plain, hash, parts(text));
     }
 
     template <class Parts>
-    DATAC_OUTLINE std::optional<Place> find_later(std::uint64_t hash, Parts key) const {
-        return find_in_chunks(hash, 1, HasKey<Parts>{key});
+    DATAC_OUTLINE std::optional<Place> find_from(std::size_t chunk, std::uint64_t hash, Parts key) const {
+        return find_in_chunks(hash, chunk, HasKey<Parts>{key});
     }
 
     std::optional<Place> row(std::size_t position) const;

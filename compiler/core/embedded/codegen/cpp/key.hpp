@@ -194,6 +194,14 @@ struct HasKey {
     DATAC_INLINE bool operator()(const Key& found) const { return found.is(parts); }
 };
 
+// Two stored keys are seldom compared, and it takes much code.
+template <>
+struct HasKey<Key> {
+    const Key& parts;
+
+    DATAC_OUTLINE bool operator()(const Key& found) const { return found.is(parts); }
+};
+
 // The same for the commonest kind of key: one string, at this offset in a row.
 struct HasString {
     std::size_t offset;
