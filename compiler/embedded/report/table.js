@@ -1,113 +1,141 @@
-// The pages of a table and of one row.
+// A table's page.
 "use strict";
 
-const PAGE_ROWS = 100;
-const collator = new Intl.Collator("en", {numeric: true});
+/** @type {WeakMap<Row, string>} */
+const searchTexts = new WeakMap();
 
-// Row numbers in the order of one field, with nulls last.
-function sortedRows(info, data, state) {
-  const column = info.fields.findIndex((field) => field.name === state.sort);
-  const numbers = data.rows.map((_, row) => row);
-  if (column < 0) return numbers;
-  const isNumber = info.fields[column].isNumber;
-  const keyOf = (value) => (value == null ? null : isNumber ? Number(value) : textOf(value, data.labels));
-  const keys = data.rows.map((row) => keyOf(row[column]));
-  const compare = isNumber ? (a, b) => a - b : collator.compare;
-  const sign = state.down ? -1 : 1;
-  return numbers.sort(
-      (a, b) => keys[a] == null || keys[b] == null ? Number(keys[a] == null) - Number(keys[b] == null) :
-                                                     sign * compare(keys[a], keys[b]));
+/** @type {(table: number, name: string) => Column} */
+function columnNamed(table, name) {
+  const column = project.tables[table].columns.find((column) => column.name === name);
+  if (!column) throw new Error(`${project.tables[table].name} has no column ${name}.`);
+  return column;
 }
 
-// A table with a key of two fields is a grid for each of its numbers.
-function keyHeatMaps(info, data) {
-  const draw = (field, column) => {
-    if (!field.isNumber || info.key.includes(column)) return null;
-    const heat = entriesAsHeatMap(
-        data.rows.map((row) => [row[info.key[0]], row[info.key[1]], row[column]]), data.labels);
-    const [down, across] = info.key.map((position) => info.fields[position].name);
-    return heat &&
-        html("details", {open: ""}, html("summary", {}, `${field.name}, by ${down} (down) and ${across}`),
-             html("div", {class: "scroll"}, heat));
+/**
+ * Those that hold every word of the search.
+ * @type {(rows: Row[]) => Row[]}
+ */
+function matching(rows) {
+  const words = (state.q ?? "").toLowerCase().split(/\s+/).filter(Boolean);
+  return rows.filter((row) => words.every((word) => {
+    if (!searchTexts.has(row)) searchTexts.set(row, textOf({list: row.values}).toLowerCase());
+    return searchTexts.get(row).includes(word);
+  }));
+}
+
+/** @type {(table: number) => Content} */
+function viewChooser(table) {
+  const option = (/** @type {View} */ view) => {
+    const count = view.counts[table];
+    return [
+      viewId(view), `${view.kind} ${view.name}${count > 0 ? `, which changes ${counted(count, "row")}` : ""}`
+    ];
   };
-  return info.key.length === 2 && data.rows.length <= 1600 && info.fields.map(draw);
+  return chooser("view", "As it is in", [["", "the sources"], ...project.views.map(option)]);
 }
 
-function rowsTable(position, data, rows, state) {
-  const info = project.tables[position];
-  const heading = (field) => {
-    const isSorted = state.sort === field.name;
-    const next = {...state, sort: field.name, down: isSorted && !state.down ? 1 : null, page: null};
+/** @type {(table: number, rows: Row[], notes: Map<string, Note[]>) => Content} */
+function rowsTable(table, rows, notes) {
+  const {columns} = project.tables[table];
+  const heading = (/** @type {Column} */ {name, doc, type, formula, isNumber}) => {
+    const order = state.sort !== name ? null : state.down ? "descending" : "ascending";
+    /** @type {Wanted} */
+    const next = {sort: name, down: order === "ascending" ? 1 : null, page: null};
     return html(
-        "th", {title: field.doc, class: field.isNumber ? "number" : null},
-        link(next, field.name, isSorted && (state.down ? " ↓" : " ↑")), html("small", {}, field.type));
+        "th", {title: doc, class: isNumber ? "number" : null, "aria-sort": order},
+        control(`sort-${name}`, next, name, order && (state.down ? " ↓" : " ↑")),
+        html("small", {title: formula}, formula ? `= ${formula}` : type));
   };
-  const cell = (value, column) =>
-      html("td", {class: info.fields[column].isNumber ? "number" : null}, brief(value, data.labels));
-  const line = (row) =>
-      html("tr", {}, html("td", {}, link(rowState(position, row), `#${row + 1}`)), data.rows[row].map(cell));
-  return html(
-      "table", {class: "rows"}, html("tr", {}, html("th", {}, "row"), info.fields.map(heading)),
-      rows.map(line));
-}
-
-async function tablePage(position, state) {
-  const [info, data] = [project.tables[position], await load(`table-${position}`)];
-  const target = project.tables.findIndex((table) => table.name === state.to);
-  const isLinked = (row) =>
-      target < 0 || data.rows[row].some((value) => refersTo(value, target, Number(state.toRow)));
-  const [ordered, body] = [sortedRows(info, data, state).filter(isLinked), html("div", {})];
-  const redraw = () => {
-    const wanted = (state.q ?? "").toLowerCase().split(/\s+/).filter(Boolean);
-    if (wanted.length > 0)
-      data.texts ??= data.rows.map((row) => textOf(["list", row], data.labels).toLowerCase());
-    const found = ordered.filter((row) => wanted.every((word) => data.texts[row].includes(word)));
-    const {shown, controls} = paged(state, found, PAGE_ROWS, "row");
-    body.replaceChildren(controls, html("div", {class: "scroll"}, rowsTable(position, data, shown, state)));
+  const line = (/** @type {Row} */ row) => {
+    const all = [...notes.get(row.key) ?? [], ...row.origins];
+    const cell = (/** @type {Column} */ column) => {
+      const names = column.name.split(".");
+      const own = all.filter(({path}) => path.length > 0 && names.every((it, at) => (path[at] ?? it) === it));
+      const marks = [
+        column.isNumber && "number",
+        markOf(own),
+        own.some((note) => note.kind === "layer") && "layer",
+        isWithheld(own.map((note) => ({...note, path: note.path.slice(names.length)}))) && "withheld",
+      ];
+      const changes = own.filter((note) => note.field && note.path.length === names.length);
+      const was = changes.map((note) => [html("del", {}, jsonText(note.field.old)), " "]);
+      return html("td", {class: marks.filter(Boolean).join(" ") || null}, was, brief(cellOf(row, column)));
+    };
+    const mark = markOf(all) ?? (row.differs ? "layer" : null);
+    const tag = mark === "change" ? all.find((note) => note.row).row.change :
+        mark === "layer"          ? chosenView().name :
+                                    mark;
+    return html(
+        "tr", {class: isWithheld(all) ? "withheld" : null},
+        html(
+            "th", {class: mark}, link(rowState({table, key: row.key}), row.name),
+            mark && html("small", {}, tag)),
+        columns.map(cell));
   };
-  redraw();
-  const to =
-      target >= 0 && link(rowState(target, state.toRow), data.labels[target]?.[state.toRow] ?? state.to);
-  return [
-    html("h1", {}, info.name),
-    info.doc && html("p", {}, info.doc),
-    info.hasDrawings && html("p", {class: "dim"}, "Each row's page has a drawing."),
-    graphLinks(position, null),
-    to ? html("p", {}, "Only the rows that refer to ", to, ". ", link({table: info.name}, "Show all")) :
-         keyHeatMaps(info, data),
-    searchBox(state, "Search the rows", redraw),
-    body,
-  ];
+  return pane(html(
+      "table", {class: "rows"}, html("tr", {}, html("th", {}, "row"), columns.map(heading)), rows.map(line)));
 }
 
-function graphLinks(table, q) {
-  return project.graphs.map(
-      (graph, at) =>
-          graph.tables.includes(table) && html("p", {}, "Drawn in ", link({graph: at, q}, graph.name)));
+/**
+ * The rows that the address picks, before the search.
+ * @type {(table: number, notes: Map<string, Note[]>) => Promise<Row[]>}
+ */
+async function pickedRows(table, notes) {
+  const referring = async () => {
+    const to = tableNamed(state.to);
+    const groups = await backlinksOf(to, await numberOf(to, state.toKey));
+    return groups.find((group) => group[1] === table)?.[2] ?? [];
+  };
+  let rows = await viewedRows(table, state.to == null ? undefined : await referring());
+  for (const [name, low, high] of JSON.parse(state.within ?? "[]")) {
+    const column = columnNamed(table, name);
+    rows = rows.filter((row) => orderOf(cellOf(row, column)) >= low && orderOf(cellOf(row, column)) <= high);
+  }
+  if (state.marked) rows = rows.filter((row) => row.differs || markOf(notes.get(row.key) ?? []));
+  return state.sort == null ? rows : sorted(rows, columnNamed(table, state.sort), Boolean(state.down));
 }
 
-async function rowPage(position, row) {
-  const info = project.tables[position];
-  const [data, backlinks] = await Promise.all([load(`table-${position}`), load(`backlinks-${position}`)]);
-  if (!data.rows[row]) throw new Error(`${info.name} has no such row.`);
-  const referrers = ([source, count, named]) =>
-      [link(
-           {table: project.tables[source].name, to: info.name, toRow: row},
-           `${project.tables[source].name} (${count})`),
-       [
-         named.map(([other, label], at) => [at > 0 && ", ", link(rowState(source, other), label)]),
-         count > named.length && ", …"
-       ],
-  ];
-  const draw = (graph) => graph.nodes.length > 0 &&
-      [html("h2", {}, graph.name), drawing(graph, graph.nodes.map((_, node) => node))];
+/** @type {() => Content} */
+function filterText() {
+  const bounds = JSON.parse(state.within ?? "[]")
+                     .map((/** @type {string[]} */ it) => `${it[0]} from ${it[1]} to ${it[2]}`);
+  const parts = [
+    state.to != null &&
+        ["that refer to ", link({table: state.to, key: state.toKey}, `${state.to} ${state.toKey}`)],
+    bounds.length > 0 && `with ${bounds.join(" and ")}`, state.marked && "that are marked"
+  ].filter(Boolean);
+  return parts.length > 0 &&
+      html("p", {}, "Only the rows", parts.map((it) => [" ", it]), ". ",
+           link({table: state.table}, "Show all"));
+}
+
+/** @type {(table: number) => Promise<Content>} */
+async function tablePage(table) {
+  const {name, doc, count, hasDrawings} = project.tables[table];
+  const [notes, filter, differs] = [await notesOf(table), filterText(), chosenView()?.counts[table] > 0];
+  /** @type {Promise<Row[]>} */
+  let picked;
+  const draw = async () => {
+    // Rows in their own order need only the piece that the page is in.
+    if (!filter && !differs && !state.q && state.sort == null) {
+      const {shown, controls} = paged(range(0, count), "row");
+      return [controls, rowsTable(table, await rowsAt(table, shown), notes)];
+    }
+    const {shown, controls} = paged(matching(await (picked ??= pickedRows(table, notes))), "row");
+    return [controls, rowsTable(table, shown, notes)];
+  };
+  const hasMarks = differs || [...notes].some(([key, all]) => key != null && markOf(all));
+  const general = notes.get(null) ?? [];
   return [
-    html("h1", {}, link({table: info.name}, info.name), " / ", data.names[row]),
-    graphLinks(position, data.names[row]),
-    data.drawings[row]?.map(draw),
-    members(info.fields.map((field, column) => [field.name, data.rows[row][column]]), data.labels),
-    html("h2", {}, "Referred to by"),
-    backlinks[row] ? grid(["table", "rows"], backlinks[row].map(referrers)) :
-                     html("p", {class: "dim"}, "No row refers to this one."),
+    html("h1", {}, name),
+    doc && html("p", {}, doc),
+    showNotes(general.slice(0, PAGE_ROWS)),
+    general.length > PAGE_ROWS && html("p", {}, dim(`and ${general.length - PAGE_ROWS} more`)),
+    html(
+        "p", {class: "tools"}, link({plot: name}, "Plots"), graphLinks(table),
+        hasMarks && !state.marked && control("marked", {marked: 1, page: null}, "Only marked rows"),
+        viewChooser(table), hasDrawings && dim("Each row's page has a drawing.")),
+    filter || await keyHeatMaps(table),
+    await searched("Search the rows", draw),
   ];
 }

@@ -1,107 +1,92 @@
-// Shows a value: in full on its row's page, and in brief in a table. `labels` name the rows referred to.
+// Shows a value: in full on its row's page, and in brief in a table.
 "use strict";
 
 const BRIEF_ITEMS = 4;
+const BRIEF_CHARACTERS = 120;
 
-function itemsOf(value, kind) {
-  return Array.isArray(value) && value[0] === kind ? value[1] : null;
+/** @type {(value: Value) => Content} */
+function scalar(value) {
+  const atom = inside(value);
+  if (atom.failed) return html("span", {class: "failure"}, atom.text);
+  return atom.table == null ? textOf(value) : link(rowState(atom), atom.text);
 }
 
-// The values directly inside a value, a map's keys included.
-function partsOf(value) {
-  return itemsOf(value, "list") ?? itemsOf(value, "map")?.flat() ?? [];
-}
-
-function textOf(value, labels) {
-  if (!Array.isArray(value)) return value ?? "";
-  if (value[0] === "ref") return labels[value[1]][value[2]];
-  return partsOf(value).map((part) => textOf(part, labels)).join(" ");
-}
-
-function refersTo(value, table, row) {
-  if (!Array.isArray(value)) return false;
-  return value[0] === "ref" ? value[1] === table && value[2] === row :
-                              partsOf(value).some((part) => refersTo(part, table, row));
-}
-
-function brief(value, labels, depth = 0) {
-  if (!Array.isArray(value)) return shortened(value ?? "", 120);
-  if (value[0] === "ref") return link(rowState(value[1], value[2]), textOf(value, labels));
-  if (value[0] === "curve") return plot(value[1], value[2], false);
-  const isList = value[0] === "list";
-  const items = isList ? value[1] : value[1].filter((pair) => pair[1] != null);
-  if (depth > 1 || (isList && items.length > 1 && items.some((item) => partsOf(item).length > 4))) {
-    return html("span", {class: "dim"}, counted(items.length, isList ? "item" : "member"));
+/** @type {(value: Value, depth?: number) => Content} */
+function brief(value, depth = 0) {
+  if (typeof value === "string" && value.length > BRIEF_CHARACTERS)
+    return `${value.slice(0, BRIEF_CHARACTERS)}…`;
+  if (value == null || isScalar(value)) return scalar(value);
+  const {list, record, map, points, samples} = inside(value);
+  if (points) return sparkline(points, samples);
+  const entries = (record ?? map)?.filter((entry) => entry[1] != null);
+  const count = (list ?? entries).length;
+  if (depth > 1 || (count > 1 && list?.some((item) => partsOf(item).length > BRIEF_ITEMS))) {
+    return dim(counted(count, list ? "item" : "member"));
   }
-  const show = (item) => brief(item, labels, depth + 1);
-  const part = (item) =>
-      (isList ? show(item) : [html("span", {class: "dim"}, show(item[0]), " "), show(item[1])]);
-  const shown = items.slice(0, BRIEF_ITEMS).map((item, at) => [at > 0 && ", ", part(item)]);
+  const show = (/** @type {Value} */ item) => brief(item, depth + 1);
+  const shown = list?.slice(0, BRIEF_ITEMS).map(show) ??
+      entries.slice(0, BRIEF_ITEMS).map(([name, item]) => [dim(show(name), " "), show(item)]);
   return [
-    shown,
-    items.length > BRIEF_ITEMS && html("span", {class: "dim"}, ` and ${items.length - BRIEF_ITEMS} more`)
+    shown.map((it, at) => [at > 0 && ", ", it]),
+    count > BRIEF_ITEMS && dim(` and ${count - BRIEF_ITEMS} more`)
   ];
 }
 
-function isNumeral(value) {
-  return typeof value === "string" && /^-?\d+(\.\d+)?$/.test(value);
+/** @type {(scope: Scope, name: string, beside?: Entry[]) => Scope} */
+function scopeOf(scope, name, beside = undefined) {
+  const notes = notesUnder(scope.notes, name);
+  return beside ? {...scope, name, notes, beside} : {...scope, notes, beside: []};
 }
 
-// A list of lists of numbers. The first lists beside it of the right lengths name its rows and columns.
-function listsAsHeatMap(value, beside, labels) {
-  const cells = itemsOf(value, "list")?.map((row) => itemsOf(row, "list"));
-  if (!cells?.length || !cells.every((row) => row?.length > 0 && row.every(isNumeral))) return null;
-  const isName = (item) => !isNumeral(item) && partsOf(item).length === 0;
-  const lists = beside.map((other) => itemsOf(other, "list")).filter((list) => list?.every(isName));
-  const rows = lists.find((list) => list.length === cells.length);
-  const fitting = lists.filter((list) => list.length === cells[0].length);
-  const names = (list) => list?.map((name) => brief(name, labels));
-  return heatMap(cells, names(rows), names(fitting.find((list) => list !== rows) ?? fitting[0]));
+/**
+ * With its notes. Each goes as far in as its path can be followed.
+ * @type {(value: Value, scope: Scope) => Content}
+ */
+function full(value, scope) {
+  const {list, record, map, points, samples} = inside(value);
+  const heat = list ? listsAsHeatMap(list, scope) : map && mapsAsHeatMap(map, scope);
+  const entries = record ?? map;
+  const names =
+      heat ? [] : list?.map((_, at) => String(at)) ?? entries?.map((entry) => textOf(entry[0])) ?? [];
+  const own = scope.notes.filter((note) => !names.includes(note.path[0]));
+  const draw = () => {
+    if (value == null || (names.length === 0 && (list ?? entries)))
+      return dim(value == null ? "null" : "empty");
+    if (points) return curvePlot(points, samples);
+    if (list) return items(list, scope);
+    return entries ? members(entries, scope, record != null) : scalar(value);
+  };
+  const marks =
+      [markOf(own.filter((note) => !note.row)), isWithheld(own) && "withheld"].filter(Boolean).join(" ");
+  const shown = html("div", {class: `value ${marks}`}, heat || draw());
+  return isScalar(value) || value == null ? [shown, showNotes(own)] : [showNotes(own), shown];
 }
 
-// `entries` are `[row, column, number]`.
-function entriesAsHeatMap(entries, labels) {
-  const [rows, columns] =
-      [0, 1].map((axis) => new Map(entries.map((entry) => [textOf(entry[axis], labels), entry[axis]])));
-  const fits = [rows, columns].every((names) => names.size > 1 && names.size <= 40);
-  if (!fits || entries.length * 2 < rows.size * columns.size) return null;
-  const place = (row, column) => JSON.stringify([row, column]);
-  const numbers = new Map(
-      entries.map(([row, column, number]) => [place(textOf(row, labels), textOf(column, labels)), number]));
-  const cells =
-      [...rows.keys()].map((row) => [...columns.keys()].map((column) => numbers.get(place(row, column))));
-  const names = (axis) => [...axis.values()].map((name) => brief(name, labels));
-  return heatMap(cells, names(rows), names(columns));
+/** @type {(entries: Entry[], scope: Scope, isRecord: boolean) => Content} */
+function members(entries, scope, isRecord) {
+  const member = (/** @type {Entry} */[name, value]) => {
+    const inner = scopeOf(scope, textOf(name), isRecord ? entries : undefined);
+    return [html("dt", {}, brief(name)), html("dd", {}, full(value, inner))];
+  };
+  return html("dl", {}, entries.map(member));
 }
 
-function mapsAsHeatMap(value, labels) {
-  const pairs = itemsOf(value, "map");
-  if (!pairs?.every((pair) => itemsOf(pair[1], "map")?.every((inner) => isNumeral(inner[1])))) return null;
-  return entriesAsHeatMap(pairs.flatMap(([row, inner]) => inner[1].map((pair) => [row, ...pair])), labels);
-}
-
-function members(pairs, labels) {
-  const beside = pairs.map((pair) => pair[1]);
-  const member =
-      ([name, value]) => [html("dt", {}, brief(name, labels)), html("dd", {}, full(value, labels, beside))];
-  return html("dl", {}, pairs.map(member));
-}
-
-function full(value, labels, beside = []) {
-  if (value == null) return html("span", {class: "dim"}, "null");
-  if (!Array.isArray(value)) return value;
-  if (value[0] === "ref") return brief(value, labels);
-  if (value[0] === "curve") return plot(value[1], value[2], true);
-  const heat = listsAsHeatMap(value, beside, labels) ?? mapsAsHeatMap(value, labels);
-  if (heat || value[0] === "map") return heat ?? members(value[1], labels);
-  const items = value[1];
-  if (items.length === 0) return html("span", {class: "dim"}, "empty");
-  // Flat records with the same members read best as a table.
-  const names = (item) => itemsOf(item, "map")?.map((pair) => textOf(pair[0], labels));
-  const isFlat = (item) =>
-      item[1].every((pair) => partsOf(pair[1]).every((part) => partsOf(part).length === 0));
-  if (items.every((item) => names(item) && String(names(item)) === String(names(items[0])) && isFlat(item))) {
-    return grid(names(items[0]), items.map((item) => item[1].map((pair) => full(pair[1], labels))));
+/**
+ * Flat records with the same members read best as a table.
+ * @type {(list: Value[], scope: Scope) => Content}
+ */
+function items(list, scope) {
+  const records = list.map((item) => inside(item).record);
+  const scopes = list.map((_, at) => scopeOf(scope, String(at)));
+  const names = records[0]?.map((entry) => textOf(entry[0]));
+  const fits = (/** @type {Entry[]} */ record, /** @type {number} */ at) =>
+      String(record?.map((entry) => entry[0])) === String(names) &&
+      record.every((entry) => partsOf(entry[1]).every(isScalar) && !inside(entry[1]).points) &&
+      scopes[at].notes.every((note) => names.includes(note.path[0]));
+  if (!names?.length || !records.every(fits)) {
+    return html("ul", {}, list.map((item, at) => html("li", {}, full(item, scopes[at]))));
   }
-  return html("ul", {}, items.map((item) => html("li", {}, full(item, labels))));
+  const line = (/** @type {Entry[]} */ record, /** @type {number} */ at) =>
+      record.map(([name, value]) => full(value, scopeOf(scopes[at], textOf(name), record)));
+  return grid(names, records.map(line));
 }

@@ -112,7 +112,7 @@ impl OpenBuild {
         (self.set, self.packs.into_iter().flatten())
     }
 
-    pub(crate) fn set(&self) -> PackSet<'_> {
+    pub fn set(&self) -> PackSet<'_> {
         PackSet::open(&self.set).expect("the set was checked when the build was opened")
     }
 

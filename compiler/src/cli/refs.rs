@@ -5,10 +5,9 @@ use std::path::PathBuf;
 
 use datac_core::check::referrers;
 use datac_core::compute::finished;
-use datac_core::db::Db;
 use datac_core::diagnostics::{Locations, short_place};
 use datac_core::driver::Session;
-use datac_core::link::{Referent, assets};
+use datac_core::link::named_row;
 use datac_core::rows::{Edition, KeyBytes, row_key_text};
 use datac_core::tables::{aliases, keys, origins};
 use datac_core::typing::Locator;
@@ -101,16 +100,4 @@ pub(super) fn run(args: &Args) -> Result<(), Failure> {
         writeln!(out, "{} {deed}  {place}", schema[origin.layer].name)?;
     }
     Ok(out.flush()?)
-}
-
-/// The row that a reference names, or the stand-in of an asset.
-fn named_row(db: &dyn Db, link: datac_schema::model::LinkId, target: Referent) -> Option<(TableId, u32)> {
-    let schema = datac_core::project::schema(db);
-    match (target, &schema[link].to) {
-        (Referent::Row(table, row), _) => Some((table, row)),
-        (Referent::Entry(entry), datac_schema::model::LinkTarget::Asset { .. }) => {
-            Some((schema.assets.table?.0, assets(db).assets[entry as usize].row?))
-        }
-        _ => None,
-    }
 }

@@ -1,57 +1,62 @@
 //! A static site about the data.
 //!
-//! The pages are drawn in the browser from data scripts, each loaded when it is first needed. They are
-//! scripts because a page that is opened from disk may not fetch JSON.
+//! The pages are drawn in the browser from data scripts, each loaded when it is first needed.
+//! `embedded/report/types.d.ts` gives the shape of each.
 
-mod graphs;
+mod backlinks;
+mod drawing;
+mod notes;
+mod origins;
 mod overview;
+mod pieces;
+mod site;
 mod tables;
 mod values;
+mod views;
 
 use std::path::{Path, PathBuf};
 
-use datac_core::driver::{Compiled, Session};
+use datac_core::diagnostics::Located;
+use datac_core::driver::Session;
 use datac_host::failure::Failure;
-use datac_host::write::{Output, replace_files};
 use datac_schema::model::TableId;
-use include_dir::{Dir, include_dir};
-use serde_json::Value as Json;
+pub(crate) use overview::pack_sizes;
+use serde_json::{Value as Json, json};
 
-static SITE: Dir = include_dir!("$CARGO_MANIFEST_DIR/embedded/report");
+use site::Site;
+use tables::Tables;
+
+/// What checking and building the project has found.
+pub(crate) struct Findings {
+    pub(crate) diagnostics: Vec<Located>,
+    /// From [`pack_sizes`].
+    pub(crate) targets: Json,
+    pub(crate) since: Option<Since>,
+}
+
+/// What has changed from an earlier build.
+pub(crate) struct Since {
+    pub(crate) build: String,
+    pub(crate) target: String,
+    /// As `datac diff --format json` has them. Null if errors kept the project from being built.
+    pub(crate) changes: Json,
+}
 
 /// Gives the path of the first page.
-pub(crate) fn write_site(session: &Session, compiled: &Compiled, out: &Path) -> Result<PathBuf, Failure> {
-    let schema = session.schema();
+pub(crate) fn write_site(session: &mut Session, findings: &Findings, out: &Path) -> Result<PathBuf, Failure> {
     // A target's folder ships, and the report shows what must not. No target's name has a dot.
-    let is_taken = schema.targets.iter().any(|target| target.name.eq_ignore_ascii_case("report"));
-    let folder = out.join(if is_taken { "report.site" } else { "report" });
-    let data = folder.join("data");
-    let script = |name: String, value: Json| {
-        Output::new(data.join(format!("{name}.js")), format!("receive(\"{name}\", {value});\n"))
-    };
-    let reader = values::ValueReader::new(session.db());
-    let mut outputs = vec![script(
-        "project".to_owned(),
-        overview::project(&reader, &compiled.outputs, &compiled.diagnostics, out),
-    )];
-    for (table, backlinks) in TableId::all(schema).zip(tables::backlinks(&reader)) {
-        outputs.push(script(format!("table-{}", table.index()), tables::table(&reader, table)));
-        outputs.push(script(format!("backlinks-{}", table.index()), backlinks));
+    let is_taken = session.schema().targets.iter().any(|target| target.name.eq_ignore_ascii_case("report"));
+    let site = Site::start(out.join(if is_taken { "report.site" } else { "report" }))?;
+    let tables = Tables::new(session.db(), None);
+    for table in TableId::all(tables.schema) {
+        pieces::write(&site, &tables, table)?;
+        backlinks::write(&site, &tables, table)?;
     }
-    for (position, graph) in graphs::of_rows(schema).enumerate() {
-        outputs.push(script(format!("graph-{position}"), graphs::draw_rows(&reader, graph)));
-    }
-    let pages = SITE.files().filter(|file| file.path().extension().is_some());
-    outputs.extend(pages.map(|file| Output::new(folder.join(file.path()), file.contents())));
-    replace_files(&outputs)?;
-    // The rows of a table that is gone must not linger in a site that may be handed on.
-    for entry in std::fs::read_dir(&data).map_err(Failure::io("read", &data))? {
-        let path = entry.map_err(Failure::io("read", &data))?.path();
-        if path.extension().is_some_and(|extension| extension == "js")
-            && outputs.iter().all(|output| output.path != path)
-        {
-            std::fs::remove_file(&path).map_err(Failure::io("remove", &path))?;
-        }
-    }
-    Ok(folder.join("index.html"))
+    let graphs = drawing::write_graphs(&site, &tables)?;
+    let mut project = overview::project(&tables, findings);
+    (project["graphs"], project["noted"]) = (graphs, notes::write(&site, &tables, findings)?);
+    let sources = views::Sources::of(tables);
+    project["views"] = json!(views::write(&site, session, &sources)?);
+    site.add("project", &project)?;
+    site.finish()
 }

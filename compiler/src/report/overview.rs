@@ -1,58 +1,88 @@
-//! What the first page shows: the tables, the graphs, each target's size, translations and warnings.
+//! What every page needs, and what the first one shows: the tables, each target's size and the translations.
 
 use std::path::Path;
 
-use datac_core::diagnostics::Located;
 use datac_host::write::Output;
-use datac_schema::model::{Field, Graph, GraphNodes, TableId, Target};
+use datac_schema::model::{Field, Schema, TableId, Target, Type};
 use serde_json::{Value as Json, json};
 
-use super::graphs;
-use super::values::{ValueReader, is_number};
+use super::Findings;
+use super::drawing::has_drawings;
+use super::pieces::rows_a_piece;
+use super::tables::{Tables, is_number};
+use super::values::unit_of;
 
-pub(super) fn project(
-    reader: &ValueReader<'_>,
-    outputs: &[Output],
-    warnings: &[Located],
-    out: &Path,
-) -> Json {
-    let schema = reader.schema;
-    let graph = |graph: &Graph| json!({"name": graph.name, "tables": Vec::from_iter(graphs::tables_of(graph).iter().map(|table| table.index()))});
-    let warning = |Located { diagnostic, place, .. }: &Located| {
-        json!([
-            format!("{}:{}", place.file, place.cell().unwrap_or(place.start.0.to_string())),
-            diagnostic.message
-        ])
-    };
+/// A struct's members are columns of their own, down to this depth.
+const DEEPEST_COLUMN: usize = 3;
+
+pub(super) fn project(tables: &Tables<'_>, findings: &Findings) -> Json {
+    let errors = findings.diagnostics.iter().filter(|found| found.diagnostic.is_error()).count();
     json!({
-        "name": schema.name,
-        "tables": Json::from_iter(TableId::all(schema).map(|id| table(reader, id))),
-        "graphs": Json::from_iter(graphs::of_rows(schema).map(graph)),
-        "targets": Json::from_iter(schema.targets.iter().map(|each| target(each, outputs, out))),
-        "locales": datac_core::loc::coverage(reader.db),
-        "warnings": Json::from_iter(warnings.iter().map(warning)),
+        "name": tables.schema.name,
+        "tables": Json::from_iter(TableId::all(tables.schema).map(|id| table(tables, id))),
+        "targets": findings.targets,
+        "locales": datac_core::loc::coverage(tables.db),
+        "errors": errors,
+        "since": findings.since.as_ref().map(|since| json!({"build": since.build, "target": since.target})),
     })
 }
 
-fn table(reader: &ValueReader<'_>, id: TableId) -> Json {
-    let (schema, table) = (reader.schema, &reader.schema[id]);
-    let field = |field: &Field| json!({"name": field.name.text, "type": schema.type_name(&field.ty), "doc": field.name.doc, "isNumber": is_number(&field.ty)});
+fn table(tables: &Tables<'_>, id: TableId) -> Json {
+    let (schema, table, mut all) = (tables.schema, &tables.schema[id], Vec::new());
+    columns(schema, schema.row_fields(id), &mut Vec::new(), &mut all);
     json!({
         "name": table.name.text,
         "doc": table.name.doc,
-        "count": reader.rows(id).len,
+        "count": tables.rows(id).len,
+        "pieceRows": rows_a_piece(table),
         "key": table.key,
-        "fields": Json::from_iter(schema.row_fields(id).iter().map(field)),
-        "hasDrawings": table.graphs.iter().any(|graph| matches!(graph.nodes, GraphNodes::Elements { .. })),
+        "isSingle": table.single,
+        "aliases": table.aliases,
+        "fields": Vec::from_iter(schema.row_fields(id).iter().map(|field| &field.name.text)),
+        "columns": all,
+        "hasDrawings": has_drawings(table),
     })
 }
 
-fn target(target: &Target, outputs: &[Output], out: &Path) -> Json {
-    let folder = out.join(&target.name);
-    let pack = |output: &Output| {
-        let name = output.path.strip_prefix(&folder).ok()?.to_str()?.strip_suffix(".pack")?;
-        Some(json!([name, output.size()]))
+fn columns<'s>(
+    schema: &'s Schema,
+    fields: &'s [Field],
+    above: &mut Vec<(usize, &'s str)>,
+    all: &mut Vec<Json>,
+) {
+    for (position, field) in fields.iter().enumerate() {
+        above.push((position, &field.name.text));
+        match field.ty.present() {
+            Type::Struct(id) if above.len() < DEEPEST_COLUMN && field.formula.is_none() => {
+                columns(schema, &schema[*id].fields, above, all);
+            }
+            ty => {
+                let unit = if let Type::Plain(plain) = ty { unit_of(*plain) } else { None };
+                let (positions, names): (Vec<usize>, Vec<&str>) = above.iter().copied().unzip();
+                all.push(json!({
+                    "name": names.join("."),
+                    "positions": positions,
+                    "type": schema.type_name(&field.ty),
+                    "doc": field.name.doc,
+                    "formula": field.expression().map(|formula| formula.text.trim()),
+                    "isNumber": is_number(ty) || unit.is_some(),
+                    "unit": unit.map(|unit| unit.0),
+                }));
+            }
+        }
+        above.pop();
+    }
+}
+
+pub(crate) fn pack_sizes(schema: &Schema, outputs: &[Output], out: &Path) -> Json {
+    let describe = |target: &Target| {
+        let folder = out.join(&target.name);
+        let pack = |output: &Output| {
+            let name = output.path.strip_prefix(&folder).ok()?.to_str()?.strip_suffix(".pack")?;
+            Some(json!([name, output.size()]))
+        };
+        let packs: Json = outputs.iter().filter_map(pack).collect();
+        json!({"name": target.name, "budget": target.budget.as_ref().map(|budget| budget.0), "packs": packs})
     };
-    let packs: Json = outputs.iter().filter_map(pack).collect();
-    json!({"name": target.name, "budget": target.budget.as_ref().map(|budget| budget.0), "packs": packs})
+    schema.targets.iter().map(describe).collect()
 }

@@ -1,102 +1,127 @@
-//! Values as the pages take them. A scalar is its text, so that no digit is lost; anything else is an array
-//! that starts with its kind: `["ref", table, row]`, `["list", items]`, `["map", pairs]` or
-//! `["curve", points, samples]`.
+//! Values as the pages take them.
+//!
+//! What has more to it than its text, such as a reference or a duration, is an atom. Each is listed once for
+//! many rows, and a value names it as `[position]`.
 
-use std::collections::BTreeMap;
-
-use datac_core::compute::finished;
-use datac_core::db::Db;
-use datac_core::link::{Linked, LinkedSlot, Referent};
-use datac_core::rows::{Edition, row_key_text, show};
+use datac_core::link::{LinkedSlot, Referent};
+use datac_core::rows::{State, show};
 use datac_loader::Curve;
-use datac_schema::model::{Field, Plain, Schema, TableId, Type};
+use datac_schema::literal::{MICROS_PER_DAY, MICROS_PER_MINUTE};
+use datac_schema::model::{Field, Plain, TableId, Type};
+use foldhash::HashMap;
 use serde_json::{Value as Json, json};
+
+use super::tables::Tables;
 
 /// A curve is drawn as this many straight pieces, and more where it has points.
 const CURVE_PIECES: u32 = 48;
 
-/// Every table as its sources have it, before any target's overrides.
-pub(super) struct ValueReader<'db> {
-    pub(super) db: &'db dyn Db,
-    pub(super) schema: &'db Schema,
-    tables: Vec<&'db Linked>,
+pub(super) struct Encoder<'t, 'db> {
+    tables: &'t Tables<'db>,
+    positions: HashMap<Atom, usize>,
+    pub(super) atoms: Vec<Json>,
 }
 
-/// What to call each row that some values refer to, by table and row.
-pub(super) type Labels = BTreeMap<usize, BTreeMap<u32, String>>;
-
-pub(super) fn is_number(ty: &Type) -> bool {
-    matches!(ty.present(), Type::Plain(Plain::Int(_) | Plain::F32 | Plain::F64 | Plain::Fixed))
+#[derive(PartialEq, Eq, Hash)]
+enum Atom {
+    Row(TableId, u32),
+    /// Its text, and the bits of the number that orders it.
+    Ordered(String, u64),
+    Failed,
 }
 
-impl<'db> ValueReader<'db> {
-    pub(super) fn new(db: &'db dyn Db) -> Self {
-        let schema = datac_core::project::schema(db);
-        let tables = TableId::all(schema).map(|table| finished(db, Edition::plain(table))).collect();
-        Self { db, schema, tables }
+/// The unit that a time is plotted in, and how many of its own steps make one.
+pub(super) fn unit_of(plain: Plain) -> Option<(&'static str, i64)> {
+    match plain {
+        Plain::Duration => Some(("seconds", MICROS_PER_MINUTE / 60)),
+        Plain::Time => Some(("hours", MICROS_PER_MINUTE * 60)),
+        Plain::Date => Some(("days from 1970", 1)),
+        Plain::DateTime => Some(("days from 1970", MICROS_PER_DAY)),
+        _ => None,
+    }
+}
+
+impl<'t, 'db> Encoder<'t, 'db> {
+    pub(super) fn new(tables: &'t Tables<'db>) -> Self {
+        Self { tables, positions: HashMap::default(), atoms: Vec::new() }
     }
 
-    pub(super) fn rows(&self, table: TableId) -> &'db Linked {
-        self.tables[table.index()]
+    pub(super) fn fields(&mut self, record: LinkedSlot<'_>, fields: &[Field]) -> Vec<Json> {
+        fields.iter().enumerate().map(|(at, field)| self.value(record.field(at), &field.ty)).collect()
     }
 
-    /// A row's key. A number says little, so the row's first string follows it.
-    pub(super) fn label(&self, table: TableId, number: u32) -> String {
-        let (row, fields) = (self.rows(table).row(number), self.schema.row_fields(table));
-        let key = row_key_text(self.schema, table, row).unwrap_or_else(|| format!("row {}", number + 1));
-        let is_numbered = matches!(self.schema[table].key.as_slice(), &[key] if is_number(&fields[key].ty));
-        match first_text(row, fields, |ty| matches!(ty, Type::String | Type::Text)).filter(|_| is_numbered) {
-            Some(name) => format!("{key} {}", String::from_iter(name.chars().take(40))),
-            None => key,
-        }
-    }
-
-    pub(super) fn fields(&self, record: LinkedSlot<'_>, fields: &[Field], labels: &mut Labels) -> Vec<Json> {
-        fields.iter().enumerate().map(|(at, field)| self.value(record.field(at), &field.ty, labels)).collect()
-    }
-
-    fn value(&self, value: LinkedSlot<'_>, ty: &Type, labels: &mut Labels) -> Json {
+    fn value(&mut self, value: LinkedSlot<'_>, ty: &Type) -> Json {
+        let schema = self.tables.schema;
         if !value.has_value() {
-            return Json::Null;
+            return if value.state() == State::Null { Json::Null } else { self.atom(Atom::Failed) };
         }
-        if let Some(id) = value.record(self.schema, ty) {
-            let fields = &self.schema[id].fields;
+        if let Some(id) = value.record(schema, ty) {
             let tag = match ty.present() {
-                Type::Union(union) => Some(json!([self.schema[*union].tag, show(self.schema, value, ty)])),
+                Type::Union(union) => Some(json!([schema[*union].tag, show(schema, value, ty)])),
                 _ => None,
             };
-            let members = fields.iter().zip(self.fields(value, fields, labels));
-            return tagged(
-                "map",
-                tag.into_iter()
-                    .chain(members.map(|(field, value)| pair(field.name.text.as_str().into(), value))),
-            );
+            let members = schema[id].fields.iter().zip(self.fields(value, &schema[id].fields));
+            let members = members.map(|(field, value)| pair(field.name.text.as_str().into(), value));
+            return tagged("record", tag.into_iter().chain(members));
         }
         match ty.present() {
             Type::Link(_) if let Referent::Row(table, row) = value.target() => {
-                labels.entry(table.index()).or_default().entry(row).or_insert_with(|| self.label(table, row));
-                json!(["ref", table.index(), row])
+                self.atom(Atom::Row(table, row))
             }
-            Type::List(element) => {
-                tagged("list", value.elements().map(|item| self.value(item, element, labels)))
-            }
+            Type::List(element) => tagged("list", value.elements().map(|item| self.value(item, element))),
             Type::Map(key_type, item_type) => tagged(
                 "map",
-                value.pairs().map(|(key, item)| {
-                    pair(self.value(key, key_type, labels), self.value(item, item_type, labels))
-                }),
+                value.pairs().map(|(key, item)| pair(self.value(key, key_type), self.value(item, item_type))),
             ),
             Type::Curve(interpolation) => {
                 let coordinates =
                     value.pairs().flat_map(|point| <[LinkedSlot<'_>; 2]>::from(point).map(LinkedSlot::bits));
-                curve(Curve::new(
-                    &Vec::from_iter(coordinates.flat_map(u64::to_le_bytes)),
-                    *interpolation as u8,
-                ))
+                let bytes = Vec::from_iter(coordinates.flat_map(u64::to_le_bytes));
+                curve(Curve::new(&bytes, *interpolation as u8))
             }
             Type::Text => value.text().source.into(),
-            _ => show(self.schema, value, ty).into(),
+            Type::Enum(id) => {
+                let (members, position) = (&schema[*id], value.bits() as usize);
+                let order = if members.numbered { members.members[position].value } else { position as i32 };
+                self.ordered(show(schema, value, ty), order.into())
+            }
+            Type::Plain(plain) if plain.is_number() => self.number(show(schema, value, ty)),
+            Type::Plain(plain) if let Some((_, steps)) = unit_of(*plain) => {
+                let count =
+                    if *plain == Plain::Date { (value.bits() as i32).into() } else { value.bits() as i64 };
+                self.ordered(show(schema, value, ty), count as f64 / steps as f64)
+            }
+            _ => show(schema, value, ty).into(),
         }
+    }
+
+    /// As itself only where a browser prints the same digits.
+    fn number(&mut self, text: String) -> Json {
+        let number: f64 = text.parse().unwrap_or_default();
+        let is_plain = text == "0" || (1e-6..9e15).contains(&number.abs()) && number.to_string() == text;
+        if !is_plain {
+            self.ordered(text, number)
+        } else if number.fract() == 0.0 {
+            (number as i64).into()
+        } else {
+            number.into()
+        }
+    }
+
+    fn ordered(&mut self, text: String, order: f64) -> Json {
+        self.atom(Atom::Ordered(text, order.to_bits()))
+    }
+
+    fn atom(&mut self, atom: Atom) -> Json {
+        let position = self.positions.entry(atom).or_insert_with_key(|atom| {
+            self.atoms.push(match atom {
+                Atom::Row(table, row) => self.tables.link(*table, *row),
+                Atom::Ordered(text, order) => json!({"text": text, "order": f64::from_bits(*order)}),
+                Atom::Failed => json!({"text": "no value", "failed": true}),
+            });
+            self.atoms.len() - 1
+        });
+        json!([position])
     }
 }
 
@@ -105,7 +130,7 @@ fn pair(first: Json, second: Json) -> Json {
 }
 
 fn tagged(kind: &str, items: impl Iterator<Item = Json>) -> Json {
-    pair(kind.into(), items.collect())
+    Json::from_iter([(kind, Json::from_iter(items))])
 }
 
 /// Sampled by the loader, so that the plot shows what a game reads.
@@ -119,21 +144,5 @@ fn curve(curve: Curve<'_>) -> Json {
     let corners = points.iter().flat_map(|point| [point.0.next_down().max(first), point.0]);
     let mut xs: Vec<f64> = even.chain(corners).collect();
     xs.sort_by(f64::total_cmp);
-    json!(["curve", points, Vec::from_iter(xs.into_iter().map(|x| [x as f32, curve.at(x) as f32]))])
-}
-
-/// The first value of the record whose type passes the test, which only strings may.
-pub(super) fn first_text<'a>(
-    record: LinkedSlot<'a>,
-    fields: &[Field],
-    is_wanted: fn(&Type) -> bool,
-) -> Option<&'a str> {
-    let is_given =
-        |&(at, field): &(usize, &Field)| is_wanted(field.ty.present()) && record.field(at).has_value();
-    let (at, field) = fields.iter().enumerate().find(is_given)?;
-    Some(if *field.ty.present() == Type::Text {
-        record.field(at).text().source
-    } else {
-        record.field(at).str()
-    })
+    json!({"points": points, "samples": Vec::from_iter(xs.into_iter().map(|x| [x as f32, curve.at(x) as f32]))})
 }

@@ -18,6 +18,8 @@ pub struct Conversation {
     pub picks: Vec<u32>,
     /// Each call's result, in order.
     pub answers: Vec<(VariableId, String)>,
+    /// Each step that it passes, with the way that it takes from there.
+    pub ways: Vec<(StepId, u32)>,
 }
 
 pub(crate) struct Replay {
@@ -146,6 +148,7 @@ pub(crate) fn describe(world: &World<'_>, moves: &[Move]) -> Option<Vec<Conversa
                 Move::Assume(variable, value) => start[variable as usize] = value,
                 Move::Take { step, way, .. } => {
                     (state.step?..=step).for_each(|step| note(&mut told, &state, step));
+                    told.ways.extend((state.step?..step).map(|line| (line, 0)).chain([(step, way)]));
                     let ways = world.ways(&world.whole, &state, step);
                     ways.contains(&(next, true)).then_some(())?;
                     if let Step::Choice(choice) = &story.steps[step as usize] {
@@ -167,6 +170,7 @@ pub(crate) fn describe(world: &World<'_>, moves: &[Move]) -> Option<Vec<Conversa
         if let Some(first) = state.step {
             pass_lines(world, &mut state);
             (first..=state.step?).for_each(|step| note(&mut told, &state, step));
+            told.ways.extend((first..state.step?).map(|line| (line, 0)));
         }
         read.sort_unstable();
         read.dedup();

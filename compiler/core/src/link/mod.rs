@@ -338,3 +338,14 @@ pub fn member<'a, 's, Owner: AsRef<Block>>(
     let fields = &schema[record.record(schema, ty)?];
     fields.field_named(name).map(|position| (record.field(position), &fields.fields[position].ty))
 }
+
+/// The row that a reference names, or the stand-in of an asset.
+pub fn named_row(db: &dyn Db, link: LinkId, target: Referent) -> Option<(TableId, u32)> {
+    match target {
+        Referent::Row(table, row) => Some((table, row)),
+        Referent::Entry(entry) if matches!(schema(db)[link].to, LinkTarget::Asset { .. }) => {
+            Some((schema(db).assets.table?.0, assets(db).assets[entry as usize].row?))
+        }
+        _ => None,
+    }
+}

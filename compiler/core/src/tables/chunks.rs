@@ -34,7 +34,7 @@ pub(crate) fn placement(db: &dyn Db, table: TableId) -> Placement {
     Placement::Spread(rows(db, Edition::plain(table)).iter().map(place).collect())
 }
 
-pub(super) fn chunk_of(schema: &Schema, table: TableId, row: Slot<'_, Segment>) -> Option<ChunkId> {
+pub fn chunk_of(schema: &Schema, table: TableId, row: Slot<'_, Segment>) -> Option<ChunkId> {
     row.owner.chunk(schema).or_else(|| match schema[table].chunk {
         TableChunk::Fixed(chunk) => Some(chunk),
         TableChunk::FromField(position) if row.field(position).state() == State::Null => Some(ChunkId::BASE),

@@ -20,7 +20,7 @@ use std::sync::Arc;
 
 pub(crate) use aliases::renamed_row;
 pub use aliases::{Aliases, aliases};
-pub use chunks::Placement;
+pub use chunks::{Placement, chunk_of};
 pub(crate) use chunks::{Placements, placement};
 use datac_schema::diagnostic::{Code, Diagnostic, Severity, quote};
 use datac_schema::model::{Schema, SourceId, TableId, Type};
