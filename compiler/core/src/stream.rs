@@ -16,13 +16,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::check::{check_some, check_some_keys, is_divided, shipping_faults};
 use crate::db::timings::{Stage, timed};
-use crate::db::{Db, Keep, apply, fan_out, kept_query, query};
+use crate::db::{Db, Keep, apply, kept_query, query};
 use crate::encode::{Encoding, Fragment, RowsHash, bucketed, find_repeats, joined, rows_hash};
 use crate::link::link_rows;
 use crate::project::{project, schema};
 use crate::rows::{Edition, Rows};
 use crate::select::{Slice, slices};
-use crate::tables::{are_settled, key_hashes, stretch_rows, stretches};
+use crate::tables::{are_settled, for_each_stretch, key_hashes, stretch_query, stretch_rows, stretches};
 use crate::typing::{Habits, Stretch, plan};
 
 /// All that is kept of a stretch.
@@ -76,9 +76,9 @@ fn slices_of(db: &dyn Db, table: TableId) -> BTreeSet<Slice> {
     all.filter(|slice| slice.edition.table == table).collect()
 }
 
-#[apply(kept_query)]
-fn digest(db: &dyn Db, stretch: Stretch) -> Option<Digest> {
-    let (schema, (rows, habits, range)) = (schema(db), stretch_rows(db, &stretch)?);
+#[apply(stretch_query)]
+fn digest(db: &dyn Db, stretch: &Stretch) -> Option<Digest> {
+    let (schema, (rows, habits, range)) = (schema(db), stretch_rows(db, stretch)?);
     let table = schema[stretch.source].table;
     let (name, linked) = (&schema[table].name.text, link_rows(db, table, &rows, &[]));
     let (diagnostics, key_hashes) = timed(db, Stage::Check, name, || {
@@ -112,8 +112,7 @@ fn digest(db: &dyn Db, stretch: Stretch) -> Option<Digest> {
 
 fn digests(db: &dyn Db, table: TableId) -> Option<Vec<&Digest>> {
     let stretches = stretches(db, table)?;
-    let all = fan_out(db, stretches.iter().map(|it| &it.0), digest);
-    let all: Vec<&Digest> = all.into_iter().map(Option::as_ref).collect::<Option<_>>()?;
+    let all = for_each_stretch(db, table, digest)?;
     are_settled(stretches, all.iter().map(|digest| &digest.facts.habits)).then_some(all)
 }
 

@@ -60,7 +60,8 @@ function histogram(rows, column) {
   /** @type {Point[]} */
   const ranges = [
     [tidy(bars[0][0] * step), tidy((bars[bars.length - 1][0] + 1) * step)],
-    [0, extent(bars.map((bar) => bar[1].length))[1]],
+    // No lower, or the axis would count halves of rows.
+    [0, Math.max(4, extent(bars.map((bar) => bar[1].length))[1])],
   ];
   const plot = chart(ranges, [axisTitle(column), "rows"], (x, y) => bars.map(([position, held]) => {
     const [left, top] = [x(position * step), Math.min(y(held.length), y(0) - 2)];

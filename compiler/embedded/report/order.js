@@ -47,10 +47,11 @@ function isNumber(value) {
 }
 
 /** @type {(row: Row, column: Column) => Value} */
-function cellOf(row, {positions}) {
+function cellOf(row, {positions, key}) {
   let value = row.values[positions[0]];
   for (const position of positions.slice(1)) value = inside(value).record?.[position][1] ?? null;
-  return value;
+  if (key == null) return value;
+  return inside(value).map?.find(([name]) => (inside(name).key ?? textOf(name)) === key)?.[1] ?? null;
 }
 
 /** @type {(value: Value) => boolean} */

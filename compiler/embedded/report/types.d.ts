@@ -98,7 +98,8 @@ type Changes = {
 type Column = {
   name: string,
   positions: number[],
-  type: string,
+  /** In the map that the positions lead to. */
+  key?: string, type: string,
   doc?: string,
   formula?: string, isNumber: boolean,
   unit?: string,

@@ -142,8 +142,12 @@ impl<'s> Records<'s> {
                 |cell: &Cell<'_>| cell.text.ends_with('"') && cell.text.len() == cell.at.range().len();
             (records.next(&mut cells).is_ok() && !cells.iter().any(is_stray)).then_some(cells.len())
         };
-        // A line inside a quoted cell is seldom as wide as a record.
-        let width = shape(self.at).unwrap_or(0);
+        // A line inside a quoted cell is seldom as wide as the usual record.
+        let (mut first, mut cells) = (Self { at: self.at, ..*self }, Vec::new());
+        let widths = std::iter::from_fn(|| first.next(&mut cells).ok()?.then_some(cells.len()));
+        let mut widths = Vec::from_iter(widths.take(9));
+        widths.sort_unstable();
+        let width = widths.get(widths.len() / 2).copied().unwrap_or(0);
         let is_likely = |at| shape(at).is_some_and(|cells| cells >= width);
         let written = &self.text.as_bytes()[..self.end.max(self.at)];
         let mut points = super::documents::cut_points(written, self.at, next_line, is_likely);

@@ -125,12 +125,18 @@ impl<'db> Tracer<'db> {
 
     fn note_shipping(&mut self, beside: Slot<'db, Segment>, gets_it: impl Fn(TargetId) -> bool) {
         let schema = self.schema;
-        let without = TargetId::all(schema).filter(|&target| !gets_it(target));
-        let without = Vec::from_iter(without.map(|target| schema[target].name.clone()));
-        if !without.is_empty() {
-            let (path, text) = (self.names(beside), format!("not shipped to {}", without.join(", ")));
-            self.found.push(Origin { kind: "shipping", path, text, without });
-        }
+        let named = |gets: bool| {
+            let targets = TargetId::all(schema).filter(|&target| gets_it(target) == gets);
+            Vec::from_iter(targets.map(|target| schema[target].name.clone()))
+        };
+        let without = named(false);
+        let text = match without.len() {
+            0 => return,
+            all if all == schema.targets.len() => "never shipped".to_owned(),
+            most if most * 2 > schema.targets.len() => format!("shipped only to {}", named(true).join(", ")),
+            _ => format!("not shipped to {}", without.join(", ")),
+        };
+        self.found.push(Origin { kind: "shipping", path: self.names(beside), text, without });
     }
 
     fn note(&mut self, kind: &'static str, beside: Slot<'db, Segment>, text: String) {

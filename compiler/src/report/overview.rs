@@ -1,7 +1,9 @@
 //! What every page needs, and what the first one shows: the tables, each target's size and the translations.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
+use datac_core::rows::show;
 use datac_host::write::Output;
 use datac_schema::model::{Field, Schema, TableId, Target, Type};
 use serde_json::{Value as Json, json};
@@ -14,6 +16,7 @@ use super::values::unit_of;
 
 /// A struct's members are columns of their own, down to this depth.
 const DEEPEST_COLUMN: usize = 3;
+const MOST_KEY_COLUMNS: usize = 16;
 
 pub(super) fn project(tables: &Tables<'_>, findings: &Findings) -> Json {
     let errors = findings.diagnostics.iter().filter(|found| found.diagnostic.is_error()).count();
@@ -30,6 +33,7 @@ pub(super) fn project(tables: &Tables<'_>, findings: &Findings) -> Json {
 fn table(tables: &Tables<'_>, id: TableId) -> Json {
     let (schema, table, mut all) = (tables.schema, &tables.schema[id], Vec::new());
     columns(schema, schema.row_fields(id), &mut Vec::new(), &mut all);
+    all.extend(map_columns(tables, id));
     json!({
         "name": table.name.text,
         "doc": table.name.doc,
@@ -72,6 +76,26 @@ fn columns<'s>(
         }
         above.pop();
     }
+}
+
+/// A map of numbers with few keys, such as a monster's stats, also has a column for each key.
+fn map_columns(tables: &Tables<'_>, id: TableId) -> Vec<Json> {
+    let (schema, mut all) = (tables.schema, Vec::new());
+    for (position, field) in schema.row_fields(id).iter().enumerate() {
+        let Type::Map(key_type, item_type) = field.ty.present() else { continue };
+        let maps = tables.rows(id).rows().map(|row| row.field(position));
+        let entries = maps.filter(|map| is_number(item_type) && map.has_value()).flat_map(|map| map.pairs());
+        let mut keys = BTreeSet::new();
+        let mut given = entries.map(|(key, _)| show(schema, key, key_type));
+        if given.all(|key| !keys.insert(key) || keys.len() <= MOST_KEY_COLUMNS) {
+            let ty = schema.type_name(item_type);
+            all.extend(keys.iter().map(|key| {
+                let name = format!("{}.{key}", field.name);
+                json!({"name": name, "positions": [position], "key": key, "type": ty, "isNumber": true})
+            }));
+        }
+    }
+    all
 }
 
 pub(crate) fn pack_sizes(schema: &Schema, outputs: &[Output], out: &Path) -> Json {

@@ -212,6 +212,7 @@ fn a_large_sheet_reads_the_same_however_its_xml_is_written() {
             .replace("<t>x", "<r><t>x</t></r><rPh><t>y</t></rPh><r><t>")
             .replace(&format!("<r><t>{}", &note[1..]), &format!("<t>{}", &note[1..])),
         without(" r=\""),
+        format!("{plain}<!-- saved by a tool -->\0"),
     ];
     let expected = pack("t.csv", csv.into());
     for (number, sheet) in sheets.iter().enumerate() {

@@ -110,11 +110,16 @@ fn an_edit_types_its_own_stretch_and_the_last() {
         counts
     };
     assert!(typed().iter().all(|&count| count > 4));
-    for (row, old, new) in [(1, "Name", "Longer name"), (1000, "rat", "cat"), (3, "Name", "N")] {
+    let edits = [(1, "Name", "Longer name"), (1000, "rat", "cat"), (1, "rat", "rat,"), (3, "Name", "N")];
+    for (row, old, new) in edits {
         rows[row] = rows[row].replacen(old, new, 1);
         write_rows(&files, &rows);
         assert_eq!(typed(), [2, 2], "{new}");
     }
+    // The cache keeps what a stretch gave before, and a process that runs for days does not.
+    rows[3] = rows[3].replacen("N", "Name", 1);
+    write_rows(&files, &rows);
+    assert_eq!(typed(), [2, 0]);
 }
 
 /// Among this many, some different strings share the part of their hash that fragments are joined by.

@@ -93,6 +93,15 @@ fn plots_link_to_their_rows() {
 }
 
 #[test]
+fn a_maps_keys_are_columns_too() {
+    in_browsers(&sample(), |browser| {
+        let points =
+            browser.open("plot=monsters&x=stats.speed&y=stats.vitality&q=boar").texts(".point title");
+        assert_eq!(points, ["fen_boar: stats.speed 6.5, stats.vitality 320"]);
+    });
+}
+
+#[test]
 fn heat_maps_share_a_scale_and_curves_have_axes() {
     let project = Project::new(
         "structs: {Matrix: {fields: {columns: list<string>, rows: list<string>, rates: list<list<f64>>}}}

@@ -3,7 +3,7 @@
 use datac_loader::KeyPart;
 use datac_loader::format::{MAP_INDEX_ENTRY_SIZE, SECTION_MAP_INDEXES, key_hash, map_hash};
 use datac_schema::archive::Section;
-use datac_schema::model::{LinkId, LinkTarget, Plain, Schema, Type};
+use datac_schema::model::{LinkTarget, Plain, Schema, Type};
 
 use crate::link::LinkedSlot;
 
@@ -11,23 +11,9 @@ use crate::link::LinkedSlot;
 pub(super) fn can_index(schema: &Schema, key: &Type) -> bool {
     match key {
         Type::Plain(Plain::Int(_)) | Type::String | Type::Enum(_) => true,
-        Type::Link(link) => match &schema[*link].to {
-            LinkTarget::Rows { .. } => is_spelled_as_its_row(schema, *link),
-            LinkTarget::Tag { .. } | LinkTarget::Asset { .. } => true,
-            LinkTarget::Local { .. } => false,
-        },
+        Type::Link(link) => !matches!(schema[*link].to, LinkTarget::Local { .. }),
         _ => false,
     }
-}
-
-/// A row whose key is a tag or an asset takes the registry's spelling, and a reference to it may not.
-fn is_spelled_as_its_row(schema: &Schema, link: LinkId) -> bool {
-    let keys = schema[link]
-        .tables()
-        .iter()
-        .flat_map(|&table| schema[table].key.iter().map(move |&at| &schema.row_fields(table)[at].ty));
-    matches!(schema[link].to, LinkTarget::Rows { .. })
-        && keys.flat_map(Type::links).all(|inner| is_spelled_as_its_row(schema, inner))
 }
 
 /// Each key's hash above its entry's number, in order.

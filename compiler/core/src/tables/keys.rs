@@ -16,10 +16,10 @@ use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 
 use crate::db::timings::{Stage, timed};
-use crate::db::{Db, Keep, apply, boundary_query, fan_out, kept_query};
+use crate::db::{Db, Keep, apply, boundary_query};
 use crate::project::schema;
 use crate::rows::{Edition, KeyBytes, Rows, Segment, Slot};
-use crate::tables::{are_settled, rows, stretch_rows, stretches};
+use crate::tables::{are_settled, for_each_stretch, rows, stretch_query, stretch_rows, stretches};
 use crate::typing::{Habits, Stretch};
 
 pub(crate) const COLLISION: &str =
@@ -74,8 +74,7 @@ pub fn keys(db: &dyn Db, table: TableId) -> Keys {
 
 fn streamed_keys(db: &dyn Db, table: TableId) -> Option<Keys> {
     let stretches = stretches(db, table)?;
-    let all = fan_out(db, stretches.iter().map(|it| &it.0), stretch_keys);
-    let all: Vec<&StretchKeys> = all.into_iter().map(Option::as_ref).collect::<Option<_>>()?;
+    let all = for_each_stretch(db, table, stretch_keys)?;
     are_settled(stretches, all.iter().map(|part| &part.habits)).then_some(())?;
     let mut keys = Keys::new(schema(db), table, &Rows::default());
     for part in all {
@@ -116,9 +115,9 @@ impl Keep for Option<StretchKeys> {
 }
 
 /// Apart from all else that is made of a stretch, since that may need these very keys.
-#[apply(kept_query)]
-fn stretch_keys(db: &dyn Db, stretch: Stretch) -> Option<StretchKeys> {
-    let (schema, (rows, habits, _)) = (schema(db), stretch_rows(db, &stretch)?);
+#[apply(stretch_query)]
+fn stretch_keys(db: &dyn Db, stretch: &Stretch) -> Option<StretchKeys> {
+    let (schema, (rows, habits, _)) = (schema(db), stretch_rows(db, stretch)?);
     let Keys { bytes, ends, incomplete, .. } = Keys::new(schema, schema[stretch.source].table, &rows);
     let ends = Vec::from_iter(ends.into_iter().flat_map(|end| (end as u32).to_le_bytes()));
     Some(StretchKeys { habits, incomplete, bytes: bytes.into(), ends: ends.into() })

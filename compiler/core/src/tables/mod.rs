@@ -30,7 +30,9 @@ pub use origins::{Origin, origins};
 pub(crate) use pieces::pieces;
 pub(crate) use shipped::{Overridables, shipped_aliases, shipped_part, shipped_rows};
 pub(crate) use stack::own_keys;
-pub(crate) use streamed::{are_settled, has_text, may_be_streamed, stretch_rows, stretches};
+pub(crate) use streamed::{
+    Listed, are_settled, for_each_stretch, has_text, may_be_streamed, stretch_query, stretch_rows, stretches,
+};
 pub(crate) use written::{Edit, edits, layer_rows};
 
 use crate::db::timings::{Stage, timed};

@@ -8,7 +8,7 @@ use datac_read::SHORTEST_PART;
 use datac_schema::model::{Field, Schema, SourceId, TableId, Type};
 
 use super::with_keys_settled;
-use crate::db::{Db, apply, kept_query, query};
+use crate::db::{Db, apply, fan_out, kept_query, query};
 use crate::project::{files_of, find_files, readers_of, schema};
 use crate::rows::Rows;
 use crate::typing::{Habits, Stretch, stretches_of, type_stretch};
@@ -90,6 +90,43 @@ pub(crate) fn stretches(db: &dyn Db, table: TableId) -> Option<&[(Stretch, usize
         doubts.is_empty().then_some(stretches)
     }
     candidates(db)[table.index()].then(|| listed(db, table).as_deref())?
+}
+
+/// Salsa frees what has been worked out from one of these once its table no longer lists it.
+#[salsa::tracked]
+pub(crate) struct Listed<'db> {
+    pub(crate) stretch: Stretch,
+}
+
+/// A kept query about one stretch, which [`for_each_stretch`] asks.
+macro_rules! stretch_query {
+    ($(#[$doc:meta])* fn $name:ident($db:ident: &dyn Db, $stretch:ident: &Stretch) -> $out:ty $body:block) => {
+        $(#[$doc])*
+        fn $name($db: &dyn Db, listed: salsa::Id) -> &$out {
+            #[salsa::tracked]
+            fn memo<'db>($db: &'db dyn Db, listed: $crate::tables::Listed<'db>) -> $crate::db::Traced<$out> {
+                let $stretch: &Stretch = listed.stretch($db);
+                $crate::db::kept($db, Fingerprint::of(&(module_path!(), stringify!($name), $stretch)), || $body)
+            }
+            memo($db, salsa::plumbing::FromId::from_id(listed)).read()
+        }
+    };
+}
+pub(crate) use stretch_query;
+
+/// On all cores.
+pub(crate) fn for_each_stretch<R>(
+    db: &dyn Db,
+    table: TableId,
+    query: fn(&dyn Db, salsa::Id) -> &Option<R>,
+) -> Option<Vec<&R>> {
+    // By their ids, as each thread has a database of its own to borrow them from.
+    #[apply(query)]
+    fn ids(db: &dyn Db, table: TableId) -> Vec<salsa::Id> {
+        let all = stretches(db, table).unwrap_or_default().iter();
+        all.map(|it| salsa::plumbing::AsId::as_id(&Listed::new(db, it.0.clone()))).collect()
+    }
+    fan_out(db, ids(db, table).iter(), query).into_iter().map(Option::as_ref).collect()
 }
 
 /// A stretch's rows, with what they show of the file's habits and where they lie.

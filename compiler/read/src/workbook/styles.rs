@@ -28,9 +28,17 @@ pub(super) fn read(text: &str) -> ReadResult<Vec<Style>> {
         (Xml::new(text), HashMap::default(), Vec::new(), Vec::new());
     while let Some(list) = xml.next_open()? {
         // A conditional format has fonts and number formats of its own.
-        while matches!(name_of(&list), "numFmts" | "fonts" | "cellXfs")
-            && let Some(tag) = xml.child()?
-        {
+        let mut depth = usize::from(matches!(name_of(&list), "numFmts" | "fonts" | "cellXfs"));
+        while depth > 0 {
+            let Some(tag) = xml.child()? else {
+                depth -= 1;
+                continue;
+            };
+            // An entry may be given once for a program's own use, and once more for every other reader.
+            if matches!(name_of(&tag), "AlternateContent" | "Fallback") {
+                depth += 1;
+                continue;
+            }
             let number = |name| attribute(&tag, name).and_then(|text| text.parse::<u32>().ok());
             let mut is_struck = false;
             while let Some(inner) = xml.child()? {
@@ -94,4 +102,25 @@ fn meaning_of(code: &str) -> Meaning {
         };
     }
     Meaning::Number
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_entry_with_alternatives_counts_once() {
+        let wrapped = |entry: &str| {
+            format!(
+                "<mc:AlternateContent><mc:Choice>{entry}</mc:Choice><mc:Fallback>{entry}</mc:Fallback></mc:AlternateContent>"
+            )
+        };
+        let (font, plain) = (wrapped("<font/>"), wrapped("<xf/>"));
+        let fonts = format!("<fonts>{font}<font><strike/></font></fonts>");
+        let styles = read(&format!("{fonts}<cellXfs>{plain}{plain}<xf numFmtId='14' fontId='1'/></cellXfs>"))
+            .ok()
+            .unwrap();
+        assert_eq!(styles.len(), 3);
+        assert!(matches!(styles[2].meaning, Meaning::Date) && styles[2].is_struck);
+    }
 }

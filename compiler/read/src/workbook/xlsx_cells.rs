@@ -187,8 +187,10 @@ pub(super) struct Piece {
 
 impl CellReader<'_> {
     pub(super) fn read(&self, text: &str) -> ReadResult<Piece> {
-        let is_closed =
-            text.trim_end().strip_suffix('>').is_some_and(|it| it.trim_end().ends_with("worksheet"));
+        // Some tools leave a comment or padding after it.
+        let is_end =
+            |tag: &str| tag.split(['>', ' ', '\n']).next().is_some_and(|it| it.ends_with("worksheet"));
+        let is_closed = text.rsplit_once("</").is_some_and(|(_, last)| is_end(last));
         let cells = Vec::with_capacity(text.len().min(1 << 20) / 32);
         let mut piece =
             Piece { text: String::new(), cells, merges: Vec::new(), numbers_its_rows: true, is_closed };

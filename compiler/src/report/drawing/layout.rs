@@ -119,7 +119,9 @@ fn place(nodes: &mut [Laid<'_>], routes: &mut [Route<'_>]) {
     let options = LayoutOptions {
         nodesep: 16.0,
         edgesep: 14.0,
-        ranksep: 52.0,
+        ranksep: 68.0,
+        // Options stay in the order that they are written in, unless that makes edges cross.
+        tie_keep_first: true,
         marginx: MARGIN,
         marginy: MARGIN,
         ..LayoutOptions::default()
