@@ -42,6 +42,9 @@ pub(crate) fn run(args: Args) -> Result<(), Failure> {
     let sizes = pack_sizes(session.schema(), &built.unwrap_or_default(), &out);
     let findings = Findings { diagnostics: locate(session.db(), found), targets: sizes, since };
     let _ = print(&findings.diagnostics, Format::Human, &session.folder);
+    let failure = if session.database.met_io_failure() { Failure::Usage } else { Failure::Data };
+    // The site needs every row at once, and has no room for the packs beside them.
+    session.database = session.database.anew();
 
     // A project that could not be read has no targets, and may not have said where its report goes.
     let outcome = if targets.is_empty() {
@@ -53,7 +56,6 @@ pub(crate) fn run(args: Args) -> Result<(), Failure> {
     };
     if findings.diagnostics.iter().any(|found| found.diagnostic.is_error()) {
         let summary = diagnostics::summary(&findings.diagnostics).unwrap_or_default();
-        let failure = if session.database.met_io_failure() { Failure::Usage } else { Failure::Data };
         return Err(failure(format!("{summary}: {outcome}")));
     }
     Ok(())

@@ -34,9 +34,7 @@ pub(super) fn write(site: &Site, tables: &Tables<'_>, findings: &Findings) -> Re
     }
     ledger(tables, &mut notes);
     let noted = notes.keys().map(|table| table.index()).collect();
-    notes
-        .into_iter()
-        .try_for_each(|(table, notes)| site.add(&format!("notes-{}", table.index()), &notes.into()))?;
+    notes.into_iter().try_for_each(|(table, notes)| site.add(&format!("notes-{}", table.index()), &notes))?;
     Ok(noted)
 }
 

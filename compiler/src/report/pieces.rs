@@ -17,7 +17,7 @@ pub(super) fn rows_a_piece(table: &Table) -> usize {
 }
 
 pub(super) fn write(site: &Site, tables: &Tables<'_>, table: TableId) -> Result<(), Failure> {
-    site.add(&format!("keys-{}", table.index()), &json!(tables.keys(table)))?;
+    site.add(&format!("keys-{}", table.index()), &tables.keys(table))?;
     let (numbers, drawer) = (Vec::from_iter(0..tables.rows(table).len as u32), Drawer::new(tables, table));
     let mut pieces = numbers.chunks(rows_a_piece(&tables.schema[table])).enumerate();
     pieces.try_for_each(|(position, rows)| {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use datac_host::failure::Failure;
 use datac_host::write::{Output, replace_files};
 use include_dir::{Dir, include_dir};
-use serde_json::Value as Json;
+use serde::Serialize;
 use tempfile::TempDir;
 
 static PAGES: Dir = include_dir!("$CARGO_MANIFEST_DIR/embedded/report");
@@ -27,8 +27,9 @@ impl Site {
 
     /// A page that is opened from disk may not fetch JSON, so it goes in a script. There it is a string, which
     /// a browser parses many times faster than the same values as code.
-    pub(super) fn add(&self, name: &str, data: &Json) -> Result<(), Failure> {
-        let quoted = data.to_string().replace('\\', "\\\\").replace('\'', "\\'");
+    pub(super) fn add(&self, name: &str, data: &impl Serialize) -> Result<(), Failure> {
+        let json = serde_json::to_string(data).expect("its maps have strings for keys");
+        let quoted = json.replace('\\', "\\\\").replace('\'', "\\'");
         let path = self.aside.path().join(format!("{name}.js"));
         fs::write(&path, format!("receive(\"{name}\", '{quoted}');\n")).map_err(Failure::io("write", &path))
     }

@@ -50,7 +50,7 @@ fn write_pages(site: &Site, name: &str, sketch: &Sketch) -> Result<(), Failure> 
     }
     let draw = |(position, page): (usize, &Vec<Vec<usize>>)| {
         let pictures = page.iter().map(|part| layout::picture(&splitter.part(part)));
-        site.add(&format!("{name}-{position}"), &pictures.collect())
+        site.add(&format!("{name}-{position}"), &Vec::from_iter(pictures))
     };
     parallel::map(parallel::cores(), pages.iter().enumerate(), draw)
         .into_iter()
@@ -60,7 +60,7 @@ fn write_pages(site: &Site, name: &str, sketch: &Sketch) -> Result<(), Failure> 
             page.iter().flatten().map(|&node| sketch.nodes[node].lines.first().map_or("", |it| &it.1)),
         )
     };
-    site.add(name, &pages.iter().map(names).collect())
+    site.add(name, &Vec::from_iter(pages.iter().map(names)))
 }
 
 fn of_references(tables: &Tables<'_>, graph: &Graph, ids: &[TableId]) -> Sketch {
