@@ -55,7 +55,7 @@ impl<'a> Lookup<'a> {
     #[inline(always)]
     pub(crate) fn find_key(&self, hash: u64, key: &[KeyPart<'_>]) -> Option<usize> {
         let Some(text) = KeyPart::lone_string(key) else { return self.find(hash, |found| found.is(key)) };
-        let Some(offset) = self.string_key else { return None };
+        let offset = self.string_key?;
         let mut probe = Probe::new(hash, self.seed, self.row_count, self.slots.len() / 4);
         loop {
             let number = probe.next_row(self.slots)? as usize;

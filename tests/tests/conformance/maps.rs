@@ -16,7 +16,8 @@ const SIZES: [i64; 3] = [50, 40, 5];
 
 fn project() -> Project {
     let members = Vec::from_iter((0..100).map(|number| format!("m{number}: {}", number - 50))).join(", ");
-    let keys: [(&str, &str, fn(i64) -> String); 5] = [
+    type Key = fn(i64) -> String;
+    let keys: [(&str, &str, Key); 5] = [
         ("names", "string", |number| format!("é{number}")),
         ("numbers", "i64", |number| ((number - 50) * 0x1_0000_0001).to_string()),
         ("members", "Member", |number| format!("m{number}")),

@@ -208,8 +208,8 @@ impl Joining<'_> {
         let words: &[[u8; 8]] = addresses.as_chunks().0;
         for (run, (_, share)) in runs.into_iter().zip(shares) {
             let share = share.write_copy_of_slice(&records[run.clone()]);
-            for word in run.start / 64..run.end.div_ceil(64) {
-                let mut bits = u64::from_le_bytes(words[word]);
+            for (word, &bits) in words[..run.end.div_ceil(64)].iter().enumerate().skip(run.start / 64) {
+                let mut bits = u64::from_le_bytes(bits);
                 while bits != 0 {
                     let at = (word * 64 + bits.trailing_zeros() as usize).wrapping_sub(run.start);
                     bits &= bits - 1;

@@ -71,7 +71,7 @@ impl FilePlaces {
 }
 
 /// What each of the file's sources makes of it.
-pub fn file_rows<'db>(db: &'db dyn Db, path: Arc<str>) -> impl Iterator<Item = &'db SourceRows> {
+pub fn file_rows(db: &dyn Db, path: Arc<str>) -> impl Iterator<Item = &SourceRows> {
     readers_of(db, path.clone()).iter().flat_map(move |&source| source_rows(db, &path, source))
 }
 
