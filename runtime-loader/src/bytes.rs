@@ -4,7 +4,7 @@ use crate::format::archive::section;
 
 #[inline]
 pub(crate) fn array<const N: usize>(bytes: &[u8], at: usize) -> [u8; N] {
-    bytes.windows(N).nth(at).and_then(<[u8]>::first_chunk).copied().unwrap_or([0; N])
+    slice(bytes, at, N).and_then(<[u8]>::first_chunk).copied().unwrap_or([0; N])
 }
 
 #[inline]

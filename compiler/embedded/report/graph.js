@@ -8,7 +8,7 @@ const MEANINGS = {
   dead: "no play gets here",
   played: "the play that goes wrong",
   stuck: "where it goes wrong",
-  elsewhere: "drawn in another picture",
+  elsewhere: "drawn in full elsewhere",
 };
 
 /** @type {(text?: string) => boolean} */
@@ -96,7 +96,10 @@ async function graphPage() {
     return [controls, drawPictures(pictures.filter((it) => !state.q || it.nodes.some(isFound)), isFound)];
   };
   return [
-    html("h1", {}, state.graph), state.view && html("p", {}, dim("This graph is drawn from the sources.")),
+    html("h1", {}, state.graph),
+    project.errors > 0 &&
+        html("p", {class: "note warning"}, "The project has errors, so parts may be missing."),
+    state.view && html("p", {}, dim("This graph is drawn from the sources.")),
     await searched("Find a node", draw)
   ];
 }

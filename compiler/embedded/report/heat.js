@@ -72,7 +72,13 @@ function listsAsHeatMap(list, scope) {
   };
   const [rows] = candidates("rows", cells.length);
   const columns = candidates("columns", cells[0].length);
-  return heatMap(cells, [rows, columns.find((list) => list !== rows) ?? columns[0]], scope);
+  const axes = [rows, columns.find((list) => list !== rows) ?? columns[0]];
+  const guessed = axes.flatMap((axis, at) => {
+    const [name, called] = [lists.find((entry) => partsOf(entry[1]) === axis)?.[0], ["rows", "columns"][at]];
+    return name == null || name === called ? [] :
+                                             [`The ${called} are named from ${name}, which is as long. `];
+  });
+  return [heatMap(cells, axes, scope), guessed.length > 0 && html("div", {class: "note"}, guessed)];
 }
 
 /**

@@ -27,12 +27,30 @@ function rowChange({change, chunk, old_row, old_chunk, merged_into}) {
 
 /** @type {(note: Note) => Content} */
 function noteText(note) {
-  if (note.field) return fieldChange(note.field);
+  if (note.field) return [fieldChange(note.field), dim(` in ${note.locale ?? comparedText()}`)];
   if (note.row)
     return `${note.key == null ? note.row.row : "This row"} was ${rowChange(note.row)} since ${
         project.since.build}`;
   if (note.kind === "ledger") return [link(rowState(note.link), "Ledger"), `: ${note.text}`];
-  return note.place ? [html("strong", {}, note.kind), `: ${note.text} `, dim(note.place)] : note.text;
+  const views = note.views?.length > 0 && ` with ${note.views.join(", ").replaceAll(":", " ")}`;
+  return note.place ?
+      [html("strong", {}, note.kind, views), `: ${note.text} `, dim(`${note.code}, ${note.place}`)] :
+      note.text;
+}
+
+/** @type {() => string} */
+function comparedText() {
+  return [`target ${project.since.target}`, ...project.since.layers.map((it) => `layer ${it}`)].join(
+      " with ");
+}
+
+/**
+ * A fault of another layer or target is about the row, and not about the value that is on the screen.
+ * @type {(notes: Map<string, Note[]>, key: string) => Note[]}
+ */
+function notesOn(notes, key) {
+  const isOurs = (/** @type {Note} */ note) => !note.views?.length || note.views.includes(state.view);
+  return (notes.get(key) ?? []).map((note) => isOurs(note) ? note : {...note, path: []});
 }
 
 /** @type {(notes: Note[]) => Content} */

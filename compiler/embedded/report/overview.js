@@ -46,10 +46,14 @@ async function diagnosticsList() {
   const {shown, controls} =
       paged(MARKED.flatMap((kind) => all.filter((note) => note.kind === kind)), "diagnostic");
   const line = (/** @type {Note} */ note) => {
-    const {table, key} = note;
+    const {table, key, views, help} = note;
+    const name = key?.startsWith("~") ? "a row" : key;
     const row = table != null &&
-        link(rowState({table, key}), [project.tables[table].name, key].filter(Boolean).join(" "));
-    return html("div", {class: `note ${note.kind}`}, row, row && ": ", noteText(note));
+        link({...rowState({table, key}), view: views[0]},
+             [project.tables[table].name, name].filter(Boolean).join(" "));
+    return html(
+        "div", {class: `note ${note.kind}`}, row, row && ": ", noteText(note),
+        help && html("div", {class: "help"}, help));
   };
   return all.length > 0 &&
       [html("h2", {}, project.errors > 0 ? "Errors and warnings" : "Warnings"), controls, shown.map(line)];
@@ -83,7 +87,10 @@ function changeLines({structure, tables, languages, not_compared}) {
     if (table < 0 || !isThere) return `${name} ${key}`;
     const hasKey = project.tables[table].key.length > 0;
     const wanted = hasKey ? rowState({table, key}) : {table: name, marked: 1};
-    return link({...wanted, view: `target:${project.since.target}`}, `${name} ${key}`);
+    const {target, layers} = project.since;
+    return link(
+        {...wanted, view: layers.length > 0 ? `layer:${layers[layers.length - 1]}` : `target:${target}`},
+        `${name} ${key}`);
   };
   return [
     ...not_compared.map((pack) => () => [pack, "not compared", "the earlier build lacks its pack"]),
@@ -120,7 +127,7 @@ async function changesPage() {
   return [
     html("h1", {}, `Changes since ${project.since.build}`),
     html(
-        "p", {}, `In what target ${project.since.target} ships. `,
+        "p", {}, `In what ships to ${comparedText()}. `,
         changes.identical && "The builds are the same, byte for byte."),
     controls,
     shown.length > 0 && grid(["what", "how", "values"], shown.map((line) => line())),

@@ -53,7 +53,7 @@ async function rowPage(table, key) {
   if (!row) return missingRow(table, key, [otherwise]);
 
   const record = fields.map((field, at) => /** @type {Entry} */ ([field, row.values[at]]));
-  const all = [...isSingle && notes.get(null) || [], ...notes.get(key) ?? [], ...row.origins];
+  const all = [...isSingle && notes.get(null) || [], ...notesOn(notes, key), ...row.origins];
   // What a layer replaces stands beside it.
   record.forEach(([field, value], at) => {
     if (!source || row === source || textOf(value) === textOf(source.values[at])) return;
@@ -65,7 +65,7 @@ async function rowPage(table, key) {
   const scope = {name, notes: all, beside: [], heat: []};
   const values = full({record}, scope);
   paintHeat(scope.heat);
-  const faults = all.filter((note) => note.place);
+  const faults = all.filter((note) => note.place || note.kind === "change");
   return [
     html("h1", {}, isSingle ? name : [link({table: name}, name), " / ", row.name]),
     html("p", {class: "tools"}, graphLinks(table, row.name), viewChooser(table)),

@@ -47,7 +47,7 @@ function rowsTable(table, rows, notes) {
         html("small", {title: formula}, formula ? `= ${formula}` : type));
   };
   const line = (/** @type {Row} */ row) => {
-    const all = [...notes.get(row.key) ?? [], ...row.origins];
+    const all = [...notesOn(notes, row.key), ...row.origins];
     const cell = (/** @type {Column} */ column) => {
       const names = column.name.split(".");
       const own = all.filter(({path}) => path.length > 0 && names.every((it, at) => (path[at] ?? it) === it));
@@ -57,12 +57,17 @@ function rowsTable(table, rows, notes) {
         own.some((note) => note.kind === "layer") && "layer",
         isWithheld(own.map((note) => ({...note, path: note.path.slice(names.length)}))) && "withheld",
       ];
-      const changes = own.filter((note) => note.field && note.path.length === names.length);
-      const was = changes.map((note) => [html("del", {}, jsonText(note.field.old)), " "]);
-      return html("td", {class: marks.filter(Boolean).join(" ") || null}, was, brief(cellOf(row, column)));
+      const [value, changes] =
+          [cellOf(row, column), own.filter((it) => it.field && it.path.length === names.length)];
+      // The build's value is another than this one, if a target or a layer sets it.
+      const isShown =
+          changes.length === 1 && !changes[0].locale && String(changes[0].field.new) === textOf(value);
+      const content = isShown ? [html("del", {}, jsonText(changes[0].field.old)), " ", brief(value)] :
+                                [brief(value), changes.map((it) => html("small", {}, noteText(it)))];
+      return html("td", {class: marks.filter(Boolean).join(" ") || null}, content);
     };
     const mark = markOf(all) ?? (row.differs ? "layer" : null);
-    const tag = mark === "change" ? all.find((note) => note.row).row.change :
+    const tag = mark === "change" ? all.find((note) => note.row)?.row.change ?? "translated" :
         mark === "layer"          ? chosenView().name :
                                     mark;
     return html(
@@ -111,7 +116,7 @@ function filterText() {
 
 /** @type {(table: number) => Promise<Content>} */
 async function tablePage(table) {
-  const {name, doc, count, hasDrawings} = project.tables[table];
+  const {name, doc, count, hasDrawings, isIncomplete} = project.tables[table];
   const [notes, filter, differs] = [await notesOf(table), filterText(), chosenView()?.counts[table] > 0];
   /** @type {Promise<Row[]>} */
   let picked;
@@ -129,6 +134,10 @@ async function tablePage(table) {
   return [
     html("h1", {}, name),
     doc && html("p", {}, doc),
+    isIncomplete &&
+        html(
+            "p", {class: "note error"}, "Some of its rows could not be read: see ", link({}, "the errors"),
+            "."),
     showNotes(general.slice(0, PAGE_ROWS)),
     general.length > PAGE_ROWS && html("p", {}, dim(`and ${general.length - PAGE_ROWS} more`)),
     html(

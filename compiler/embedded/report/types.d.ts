@@ -29,6 +29,10 @@ type Note = {
   text?: string,
   help?: string,
   place?: string,
+  code?: string,
+  /** Those that a fault shows in, if the sources do not have it. */
+  views?: string[],
+  locale?: string,
   link?: Atom,
   without?: string[],
   row?: RowChange,
@@ -106,7 +110,7 @@ type Column = {
 };
 type Table = {
   name: string,
-  doc?: string, count: number, pieceRows: number, key: number[], isSingle: boolean,
+  doc?: string, count: number, pieceRows: number, key: number[], isSingle: boolean, isIncomplete: boolean,
   aliases?: number, fields: string[], columns: Column[], hasDrawings: boolean,
 };
 type Target = {
@@ -127,7 +131,7 @@ type Project = {
   locales: [string, number, number][],
   noted: number[],
   errors: number,
-  since?: {build: string, target: string},
+  since?: {build: string, target: string, layers: string[]},
 };
 
 /** What an address says. */

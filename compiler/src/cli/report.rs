@@ -71,5 +71,5 @@ fn since(session: &mut Session, build: &Path, layers: &[String]) -> Result<Since
     let new =
         (!outputs.is_empty()).then(|| OpenBuild::from_outputs(Path::new(&target), &outputs)).transpose()?;
     let changes = new.map(|new| compare(&old, &new)).transpose()?;
-    Ok(Since { build: build.display().to_string(), target, changes: json!(changes) })
+    Ok(Since { build: build.display().to_string(), target, layers: layers.to_vec(), changes: json!(changes) })
 }

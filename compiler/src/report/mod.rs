@@ -38,6 +38,7 @@ pub(crate) struct Findings {
 pub(crate) struct Since {
     pub(crate) build: String,
     pub(crate) target: String,
+    pub(crate) layers: Vec<String>,
     /// As `datac diff --format json` has them. Null if errors kept the project from being built.
     pub(crate) changes: Json,
 }
@@ -55,7 +56,7 @@ pub(crate) fn write_site(session: &mut Session, findings: &Findings, out: &Path)
     let graphs = drawing::write_graphs(&site, &tables)?;
     let mut project = overview::project(&tables, findings);
     (project["graphs"], project["noted"]) = (graphs, notes::write(&site, &tables, findings)?);
-    let sources = views::Sources::of(tables);
+    let sources = views::sources(tables);
     project["views"] = json!(views::write(&site, session, &sources)?);
     site.add("project", &project)?;
     site.finish()

@@ -9,7 +9,7 @@ use datac_core::rows::{children, show};
 use datac_core::typing::Locator;
 use datac_host::failure::Failure;
 use datac_schema::diagnostic::{Diagnostic, Span};
-use datac_schema::model::{TableId, Type};
+use datac_schema::model::{Schema, TableId, Type};
 use datac_schema::path::{self, Path};
 use foldhash::HashMap;
 use serde_json::{Value as Json, json};
@@ -61,11 +61,23 @@ fn diagnostics(tables: &Tables<'_>, all: &[Located], notes: &mut Notes) -> Json 
             "text": diagnostic.message,
             "place": short_place(place, "".as_ref()),
             "help": diagnostic.help,
+            "code": diagnostic.code.name(),
+            "views": views_of(tables.schema, diagnostic),
         });
         table.into_iter().for_each(|table| notes.entry(table).or_default().push(note.clone()));
         note
     };
     all.iter().map(describe).collect()
+}
+
+/// The layer and the targets that a fault shows with, if it does not in the sources.
+fn views_of(schema: &Schema, found: &Diagnostic) -> Vec<String> {
+    let is_named =
+        |span: &Span| found.related.iter().any(|related| related.is_target && related.span == *span);
+    let layers = schema.optional_layers().map(|layer| &schema[layer]).filter(|layer| is_named(&layer.span));
+    let targets = schema.targets.iter().filter(|target| is_named(&target.span));
+    let layers = layers.map(|layer| format!("layer:{}", layer.name));
+    layers.chain(targets.map(|target| format!("target:{}", target.name))).collect()
 }
 
 struct RowFinder<'t, 'db> {
@@ -111,30 +123,38 @@ fn changes(tables: &Tables<'_>, since: &Since, notes: &mut Notes) {
     fn items(list: &Json) -> impl Iterator<Item = &Json> {
         list.as_array().into_iter().flatten()
     }
-    let schema = tables.schema;
+    let table_of = |change: &Json| change["table"].as_str().and_then(|name| tables.schema.table_named(name));
+    let beside_value = |key: &str, field: &Json, locale: &Json| {
+        let path = names(field["field"].as_str().unwrap_or_default());
+        json!({"kind": "change", "key": key, "path": path, "field": field, "locale": locale})
+    };
     for changed in items(&since.changes["tables"]) {
-        let Some(table) = changed["table"].as_str().and_then(|name| schema.table_named(name)) else {
-            continue;
-        };
+        let Some(table) = table_of(changed) else { continue };
         for row in items(&changed["rows"]) {
-            // A row with no key is named by its position in the build, which is ours if there is one chunk.
-            let key = match row["row"].as_str() {
-                _ if row["change"] == "removed" => None,
-                _ if schema[table].single => Some(""),
-                Some(key) if !schema[table].key.is_empty() => Some(key),
-                position => position.filter(|_| schema.only_chunk(table).is_some()).and_then(|position| {
-                    let number = position.trim_start_matches('#').parse::<usize>().ok()?.checked_sub(1)?;
-                    tables.keys(table).get(number).map(String::as_str)
-                }),
-            };
+            let key = key_in_build(tables, table, row).filter(|_| row["change"] != "removed");
+            let fields =
+                items(&row["fields"]).filter_map(|field| Some(beside_value(key?, field, &Json::Null)));
             let whole = json!({"kind": "change", "key": key, "path": [], "row": row});
-            let fields = items(&row["fields"]).filter(|_| key.is_some()).map(|field| {
-                let path = names(field["field"].as_str().unwrap_or_default());
-                json!({"kind": "change", "key": key, "path": path, "field": field})
-            });
             notes.entry(table).or_default().extend([whole].into_iter().chain(fields));
         }
     }
+    for language in items(&since.changes["languages"]) {
+        for (table, text) in items(&language["texts"]).filter_map(|text| Some((table_of(text)?, text))) {
+            let note =
+                key_in_build(tables, table, text).map(|key| beside_value(key, text, &language["locale"]));
+            notes.entry(table).or_default().extend(note);
+        }
+    }
+}
+
+/// A row with no key is named by its position in the build, which is ours if the table is in one chunk.
+fn key_in_build<'a>(tables: &'a Tables<'_>, table: TableId, change: &'a Json) -> Option<&'a str> {
+    let (schema, row) = (tables.schema, change["row"].as_str()?);
+    if schema[table].single || !schema[table].key.is_empty() {
+        return Some(if schema[table].single { "" } else { row });
+    }
+    let number = schema.only_chunk(table).and(row.trim_start_matches('#').parse::<usize>().ok())?;
+    tables.keys(table).get(number.checked_sub(1)?).map(String::as_str)
 }
 
 fn ledger(tables: &Tables<'_>, notes: &mut Notes) {

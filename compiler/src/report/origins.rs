@@ -4,7 +4,7 @@ use datac_core::diagnostics::{Locations, short_place};
 use datac_core::link::LinkedSlot;
 use datac_core::rows::{Segment, Slot, State, Step, children, row_key_text, show};
 use datac_core::tables::chunk_of;
-use datac_core::typing::Locator;
+use datac_core::typing::{Locator, changes_in};
 use datac_schema::model::{Field, LayerKind, Schema, TableId, TargetId, Type, ships_to};
 use serde::Serialize;
 
@@ -26,13 +26,16 @@ pub(super) struct Tracer<'db> {
     locator: Locator<'db>,
     places: Locations<'db>,
     path: Vec<Step<'db>>,
+    /// Of the path's fields.
+    positions: Vec<usize>,
     found: Vec<Origin>,
 }
 
 impl<'db> Tracer<'db> {
     pub(super) fn new(tables: &Tables<'db>, table: TableId) -> Self {
         let (locator, places) = (Locator::new(tables.db), Locations::new(tables.db));
-        Self { schema: tables.schema, table, locator, places, path: Vec::new(), found: Vec::new() }
+        let (path, positions, found) = Default::default();
+        Self { schema: tables.schema, table, locator, places, path, positions, found }
     }
 
     /// The row's own file, and then each value that comes from anywhere else.
@@ -58,8 +61,9 @@ impl<'db> Tracer<'db> {
         let Some(id) = value.record(schema, ty) else { return };
         for (position, field) in schema[id].fields.iter().enumerate() {
             self.path.push(Step::Field(field));
+            self.positions.push(position);
             self.field(value.field(position), field, row);
-            self.path.pop();
+            (_, _) = (self.path.pop(), self.positions.pop());
         }
     }
 
@@ -108,9 +112,17 @@ impl<'db> Tracer<'db> {
         let (schema, (segment, slot)) = (self.schema, value.owner.origin(value.index));
         let written_in = Slot { owner: segment, index: segment.block.rows[segment.block.row_of(slot)] };
         let key = row_key_text(schema, self.table, written_in);
+        for (change, changes) in changes_in(schema, written_in) {
+            let inner =
+                |record: Slot<'db, Segment>, &at: &usize| record.has_value().then(|| record.field(at));
+            if self.positions.iter().try_fold(changes, inner).is_some_and(|it| it.index == slot) {
+                let (change, place) = (format!("{change:?}").to_lowercase(), self.place(value));
+                self.note("formula", value, format!("the value beneath it, after `{change}` at {place}"));
+            }
+        }
         match schema[segment.source].layer.filter(|&layer| Some(layer) != schema[row.owner.source].layer) {
             Some(layer) => {
-                let place = short_place(&self.places.of(&self.locator.span(value)), "".as_ref());
+                let place = self.place(value);
                 let what =
                     if schema[layer].kind == LayerKind::Overrides { "overridden for" } else { "set by" };
                 self.note("layer", value, format!("{what} {}, at {place}", schema[layer].name));
@@ -121,6 +133,10 @@ impl<'db> Tracer<'db> {
             }
             None => {}
         }
+    }
+
+    fn place(&mut self, value: Slot<'db, Segment>) -> String {
+        short_place(&self.places.of(&self.locator.span(value)), "".as_ref())
     }
 
     fn note_shipping(&mut self, beside: Slot<'db, Segment>, gets_it: impl Fn(TargetId) -> bool) {

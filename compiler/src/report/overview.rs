@@ -26,7 +26,7 @@ pub(super) fn project(tables: &Tables<'_>, findings: &Findings) -> Json {
         "targets": findings.targets,
         "locales": datac_core::loc::coverage(tables.db),
         "errors": errors,
-        "since": findings.since.as_ref().map(|since| json!({"build": since.build, "target": since.target})),
+        "since": findings.since.as_ref().map(|since| json!({"build": since.build, "target": since.target, "layers": since.layers})),
     })
 }
 
@@ -41,6 +41,7 @@ fn table(tables: &Tables<'_>, id: TableId) -> Json {
         "pieceRows": rows_a_piece(table),
         "key": table.key,
         "isSingle": table.single,
+        "isIncomplete": tables.rows(id).incomplete || table.broken,
         "aliases": table.aliases,
         "fields": Vec::from_iter(schema.row_fields(id).iter().map(|field| &field.name.text)),
         "columns": all,

@@ -22,6 +22,7 @@ fn assert_clear(browser: &Browser<'_>) {
           for (const path of graph.querySelectorAll('path')) {
             for (let at = 0, end = path.getTotalLength(); at < end; at += 5) {
               const {x, y} = path.getPointAtLength(at);
+              if (x < 0 || y < 0) faults.push('an edge leaves the picture');
               const crossed = boxes.find(({it, box}) => it.parentNode !== path.parentNode && holds(box, x, y, 1.5));
               if (crossed) faults.push(`an edge crosses ${crossed.name}`);
             }
@@ -161,6 +162,33 @@ fn a_story_marks_its_dead_lines_and_the_play_to_a_softlock() {
         assert_eq!(browser.click("a.node text").texts(".node.stuck").len(), 1);
         in_order(&browser.text(), &["Well", "error", "datac play . story Start --choose 1"]);
         assert_eq!(browser.open("graph=jumps+(story)").texts(".node.stuck"), ["Well has dead lines"]);
+        assert_clear(browser);
+    });
+}
+
+#[test]
+fn a_graph_has_no_arrow_that_the_data_lacks_and_shows_the_broken_ones() {
+    let project = Project::new(
+        "tables:
+  story: {extends: std/story, source: story.yarn}
+  perks:
+    source: perks.csv
+    key: id
+    fields: {id: string, needs: ref<perks>?, bans: ref<perks>?}
+    graphs: {tree: {edges: [needs, {path: bans, optional: true}], require: [acyclic]}}",
+    );
+    let story =
+        "title: A\n---\n<<detour B>>\n<<jump Nowhere>>\n===\ntitle: B\n---\n<<jump {where()}>>\n===\n";
+    let project = project.with("story.yarn", story).with("perks.csv", "id,needs,bans\na,,\nb,typo,a\n");
+    project.run(&["report"]).exits(1);
+    in_browsers(&project, |browser| {
+        assert_eq!(
+            browser.open("graph=jumps+(story)").texts(".node"),
+            ["A", "B", "missing", "worked out in play"]
+        );
+        assert_eq!(browser.texts(".edge").len(), 3);
+        assert_eq!(browser.open("graph=tree+(perks)").texts(".edge"), ["bans", "needs"]);
+        assert_eq!([browser.texts(".edge.gated"), browser.texts(".node.stuck")], [["bans"], ["missing"]]);
         assert_clear(browser);
     });
 }

@@ -125,3 +125,37 @@ fn the_same_data_gives_the_same_site_and_a_table_that_is_gone_leaves_nothing() {
     assert!(again.path("out/report/data/rows-1-0.js").exists());
     assert!(!project.path("out/report/data/rows-1-0.js").exists());
 }
+
+#[test]
+fn a_change_or_a_fault_says_which_target_or_layer_has_it() {
+    let project = game();
+    project.run(&["build", "--layer", "winter", "--out", "shipped"]).exits(0);
+    project.edit("winter.csv", "wolf,15", "wolf,17");
+    project.run(&["report", "--since", "shipped/pc", "--layer", "winter"]).exits(0);
+    in_browsers(&project, |browser| {
+        assert_eq!(
+            browser.open("table=units").texts("td.change")[0],
+            "10health: 15 → 17 in target pc with layer winter"
+        );
+        assert_eq!(browser.open("changes=1").click("td a").click("h1 a").texts("td.change")[0], "15 17");
+    });
+    project.edit("winter.csv", "90,fur", "90,fru");
+    project.run(&["report"]).exits(1);
+    in_browsers(&project, |browser| {
+        in_order(&browser.open("").click(".note a").texts("dd")[2], &["fru", "error with layer winter"]);
+    });
+}
+
+#[test]
+fn an_inherited_value_names_its_parent_and_its_change() {
+    let fields = "fields: {id: string, health: i32, speed: i32}";
+    let project = Project::new(&format!(
+        "tables: {{units: {{source: units.yaml, key: id, inherit: {{parent: like, multiply: times}}, {fields}}}}}"
+    ));
+    let units = "- {id: wolf, health: 10, speed: 3}\n- {id: alpha, like: wolf, times: {health: 2}}";
+    in_browsers(&reported(project.with("units.yaml", units)), |browser| {
+        let values = browser.open("table=units&key=alpha").texts("dd");
+        in_order(&values[1], &["20", "after `multiply` at units.yaml:2"]);
+        assert_eq!(values[2], "3inherited from wolf, in units.yaml");
+    });
+}

@@ -1,14 +1,12 @@
 //! A graph of the elements of a row's list, such as a conversation or a schedule.
 
-use datac_core::compute::evaluator;
-use datac_core::eval::{Val, View, WORK_LIMIT};
+use datac_core::eval::Val;
 use datac_core::link::{LinkedSlot, Referent, member};
 use datac_core::rows::show;
-use datac_schema::expr::Expression;
-use datac_schema::model::{Edge, Graph, GraphNodes, LinkTarget, StructId, Type};
+use datac_schema::model::{Graph, GraphNodes, LinkTarget, StructId, Type};
 
 use super::marks::Marks;
-use super::paths::{Found, follow};
+use super::paths::{follow, holds, labelled};
 use super::{Shape, Sketch};
 use crate::report::tables::{Tables, words};
 
@@ -86,7 +84,7 @@ impl<'db> Sketcher<'_, 'db> {
         let (graph, schema, ty) = (self.graph, self.tables.schema, self.list.1);
         let Some(id) = node.has_value().then(|| node.record(schema, ty)).flatten() else { return };
         let this = if matches!(ty, Type::Union(_)) { Val::Data(node, ty) } else { Val::Record(node, id) };
-        let mut is_end = graph.ends.iter().any(|(_, test)| self.holds(test, this.clone()));
+        let mut is_end = graph.ends.iter().any(|(_, test)| holds(self.tables, test, this.clone()));
         for edge in &graph.edges {
             follow(schema, &edge.path, (node, ty), &mut |found| {
                 let is_own = found.record.0.index == node.index;
@@ -96,9 +94,7 @@ impl<'db> Sketcher<'_, 'db> {
                     {
                         to as usize
                     }
-                    Some((Referent::Missing, _)) => {
-                        self.sketch.add(Shape::titled("missing").marked(["stuck"]))
-                    }
+                    Some((Referent::Missing, _)) => self.sketch.add(Shape::missing()),
                     // An option that leads nowhere is a way out, and the reason that its node counts as an end.
                     None if !is_own && !graph.ends.is_empty() => {
                         is_end = false;
@@ -106,7 +102,13 @@ impl<'db> Sketcher<'_, 'db> {
                     }
                     _ => return,
                 };
-                let label = self.label(edge, &found, is_own);
+                let is_fact = |name: &str| edge.path.last().is_none_or(|link| link != name);
+                let words = if is_own {
+                    Shape::default()
+                } else {
+                    self.described(Shape::default(), found.record, is_fact)
+                };
+                let label = labelled(self.tables, graph, edge, &found, words);
                 self.sketch.edges.push((from, to, label));
             });
         }
@@ -116,33 +118,9 @@ impl<'db> Sketcher<'_, 'db> {
         }
     }
 
-    fn label(&self, edge: &'db Edge, found: &Found<'db, '_>, is_own: bool) -> Shape {
-        let (record, id) = found.record;
-        let is_optional =
-            edge.optional.as_ref().is_some_and(|test| self.holds(test, Val::Record(record, id)));
-        let is_link = |name: &str| edge.path.last().is_some_and(|last| last == name);
-        let mut shape = Shape::default().marked(is_optional.then_some("gated"));
-        if !is_own {
-            shape = self.described(shape, found.record, |name| !is_link(name));
-        }
-        // With no words of its own, it is told from the other kinds of edge by its field.
-        let is_wordless = shape.lines.first().is_none_or(|line| line.0 != "said");
-        if is_wordless && self.graph.edges.len() > 1 && edge.path != ["next"] {
-            shape.lines.insert(0, ("title", edge.path[0].clone()));
-        }
-        shape
-    }
-
     /// In a conversation, `end` wins over `next`.
     fn says_end(&self, (record, id): (LinkedSlot<'db>, StructId)) -> bool {
         let end = self.tables.schema[id].field_named("end").map(|at| record.field(at));
         self.is_dialogue && end.is_some_and(|end| end.has_value() && end.bits() != 0)
-    }
-
-    fn holds(&self, test: &'db Expression, this: Val<'db>) -> bool {
-        let mut evaluator =
-            evaluator(self.tables.db, self.tables.overrides.map_or(View::Sources, View::Overridden));
-        (evaluator.locals[0], evaluator.work_left) = (this, WORK_LIMIT);
-        evaluator.holds(&test.root).unwrap_or(false)
     }
 }

@@ -47,6 +47,11 @@ pub(super) fn picture(sketch: &Sketch) -> Json {
         points: Vec::new(),
     }));
     place(&mut nodes, &mut routes);
+    // Dagre's margin leaves out the edges that go round the outside.
+    let least = routes.iter().flat_map(|route| &route.points).fold(MARGIN, |least, point| point.0.min(least));
+    let middles =
+        routes.iter_mut().flat_map(|route| route.points.iter_mut().chain([&mut route.label.middle]));
+    middles.chain(nodes.iter_mut().map(|node| &mut node.middle)).for_each(|point| point.0 += MARGIN - least);
     let boxes = || nodes.iter().chain(routes.iter().map(|route| &route.label));
     let mut depths = BTreeMap::new();
     for laid in boxes() {

@@ -4,15 +4,17 @@ use std::collections::BTreeSet;
 
 use datac_core::link::LinkedSlot;
 use datac_core::story::{Script, findings, script};
-use datac_story::model::{Step, StepId};
+use datac_story::model::{Op, Step, StepId, Value};
 use datac_story::proof::Finding;
 
 use crate::report::tables::Tables;
 
+/// A step, a way from it unless the mark is on the step itself, and a class in the style sheet.
+pub(in crate::report) type Mark = (StepId, Option<u32>, &'static str);
+
 pub(super) struct Marks<'db> {
     pub(super) script: &'db Script,
-    /// A mark on the step itself has no way.
-    marks: BTreeSet<(StepId, Option<u32>, &'static str)>,
+    marks: BTreeSet<Mark>,
 }
 
 impl<'db> Marks<'db> {
@@ -55,10 +57,20 @@ impl<'db> Marks<'db> {
         marks.take_while(move |mark| (mark.0, mark.1) == (step, way)).map(|mark| mark.2)
     }
 
-    /// Those anywhere in a node.
-    pub(super) fn within(&self, node: usize) -> impl Iterator<Item = &'static str> {
+    /// The node that a jump or a detour spells out the title of.
+    pub(super) fn named_node(&self, step: StepId) -> Option<usize> {
+        let story = &self.script.story;
+        let Step::Enter { title, nodes, .. } = &story.steps[step as usize] else { return None };
+        let mut nodes = nodes.iter().map(|&node| node as usize);
+        nodes.find(|&node| *title == [Op::Push(Value::Text(story.nodes[node].title))])
+    }
+
+    /// Those anywhere in a node, with steps counted from its first.
+    pub(super) fn within(&self, node: usize) -> impl Iterator<Item = Mark> {
         let steps = &self.script.story.nodes[node].steps;
-        self.marks.range((steps.start, None, "")..(steps.end, None, "")).map(|mark| mark.2)
+        self.marks
+            .range((steps.start, None, "")..(steps.end, None, ""))
+            .map(|&(step, way, class)| (step - steps.start, way, class))
     }
 
     /// Those of a conversation's lines and options, each with the slot of its text.

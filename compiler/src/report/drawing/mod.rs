@@ -12,6 +12,7 @@ use datac_core::link::LinkedSlot;
 use datac_core::rows::State;
 use datac_host::parallel;
 use datac_schema::model::{GraphNodes, Schema, StructId, Table, TableId};
+pub(super) use marks::Mark;
 use marks::Marks;
 use parts::Splitter;
 pub(super) use rows::write_graphs;
@@ -49,6 +50,10 @@ impl Shape {
 
     fn ending() -> Self {
         Self::titled("END").marked(["end"])
+    }
+
+    fn missing() -> Self {
+        Self::titled("missing").marked(["stuck"])
     }
 
     fn with(mut self, class: &'static str, text: impl Into<String>) -> Self {
@@ -102,6 +107,12 @@ pub(super) struct Drawer<'t, 'db> {
 impl<'t, 'db> Drawer<'t, 'db> {
     pub(super) fn new(tables: &'t Tables<'db>, table: TableId) -> Self {
         Self { tables, table, marks: tables.schema[table].story.as_ref().map(|_| Marks::new(tables)) }
+    }
+
+    /// What the proofs mark in a row. It can change while the row does not.
+    pub(super) fn marks_in(&self, row: LinkedSlot<'_>) -> Vec<Mark> {
+        let within = |marks: &Marks<'_>| Some(marks.within(marks.node_of(row)?).collect());
+        self.marks.as_ref().and_then(within).unwrap_or_default()
     }
 
     /// For each of the rows, its graphs. Nothing for a table that has none.

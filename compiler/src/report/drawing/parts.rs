@@ -9,6 +9,9 @@ use super::{Shape, Sketch};
 /// A part takes no more nodes once it has this many, or this many edges.
 const MOST_NODES: usize = 150;
 const MOST_EDGES: usize = 250;
+/// In rows of boxes: for all of a part's edges together, and for one.
+const MOST_CROSSED: usize = 600;
+const LONGEST_EDGE: usize = 5;
 
 pub(super) struct Splitter<'s> {
     sketch: &'s Sketch,
@@ -79,13 +82,35 @@ impl<'s> Splitter<'s> {
         }
         for &edge in own.iter().flat_map(|&&node| self.leaving[node].iter().take(MOST_EDGES)) {
             let (from, to, label) = &whole.edges[edge];
-            let to = *positions.entry(*to).or_insert_with(|| {
-                let Shape { lines, link, .. } = &whole.nodes[*to];
-                let lines = lines.iter().take(1).cloned().collect();
-                part.add(Shape { lines, link: link.clone(), classes: vec!["elsewhere"] })
-            });
+            let to = *positions.entry(*to).or_insert_with(|| part.add(stand_in(&whole.nodes[*to])));
             part.edges.push((positions[from], to, label.clone()));
         }
+        shorten_edges(&mut part);
         part
+    }
+}
+
+fn stand_in(Shape { lines, link, .. }: &Shape) -> Shape {
+    Shape { lines: lines.iter().take(1).cloned().collect(), link: link.clone(), classes: vec!["elsewhere"] }
+}
+
+/// A layout takes time for each row that each edge crosses. Where that adds up, the long edges end at stand-ins.
+fn shorten_edges(part: &mut Sketch) {
+    /// The longest way on from a node, leaving aside the edges that close a loop.
+    fn height(part: &Sketch, node: usize, heights: &mut [Option<usize>]) -> usize {
+        if heights[node].is_none() {
+            heights[node] = Some(0);
+            let next = part.edges.iter().filter(|edge| edge.0 == node);
+            heights[node] = next.map(|edge| height(part, edge.1, heights) + 1).max().or(Some(0));
+        }
+        heights[node].unwrap_or(0)
+    }
+    let mut known = vec![None; part.nodes.len()];
+    let heights = Vec::from_iter((0..part.nodes.len()).map(|node| height(part, node, &mut known)));
+    let spans = Vec::from_iter(part.edges.iter().map(|edge| heights[edge.0].abs_diff(heights[edge.1])));
+    if spans.iter().sum::<usize>() > MOST_CROSSED {
+        for edge in (0..spans.len()).filter(|&edge| spans[edge] > LONGEST_EDGE) {
+            part.edges[edge].1 = part.add(stand_in(&part.nodes[part.edges[edge].1]));
+        }
     }
 }

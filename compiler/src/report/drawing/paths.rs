@@ -1,8 +1,14 @@
-//! Follows a graph's edges from a node to the references that they are made of.
+//! Follows a graph's edges from a node to the references that they are made of, and labels them.
 
+use datac_core::compute::evaluator;
+use datac_core::eval::{Val, View, WORK_LIMIT};
 use datac_core::link::{LinkedSlot, Referent};
 use datac_core::rows::children;
-use datac_schema::model::{LinkTarget, Schema, StructId, Type};
+use datac_schema::expr::Expression;
+use datac_schema::model::{Edge, Graph, LinkTarget, Schema, StructId, Type};
+
+use super::Shape;
+use crate::report::tables::Tables;
 
 pub(super) struct Found<'a, 's> {
     /// The record that holds the reference.
@@ -40,4 +46,28 @@ fn descend<'a, 's>(
         }
         _ => follow(schema, path, (value, ty), visit),
     }
+}
+
+/// An edge with no words of its own is told from the graph's other kinds by its field.
+pub(super) fn labelled<'db>(
+    tables: &Tables<'db>,
+    graph: &Graph,
+    edge: &'db Edge,
+    &Found { record: (record, id), .. }: &Found<'db, '_>,
+    mut words: Shape,
+) -> Shape {
+    let is_wordless = words.lines.first().is_none_or(|line| line.0 != "said");
+    let has_kinds = graph.edges.iter().any(|other| other.path != edge.path);
+    if is_wordless && has_kinds && edge.path != ["next"] {
+        words.lines.insert(0, ("title", edge.path[0].clone()));
+    }
+    let is_optional = edge.optional.as_ref().is_some_and(|test| holds(tables, test, Val::Record(record, id)));
+    words.marked(is_optional.then_some("gated"))
+}
+
+/// A test that fails has been reported.
+pub(super) fn holds<'db>(tables: &Tables<'db>, test: &'db Expression, this: Val<'db>) -> bool {
+    let mut evaluator = evaluator(tables.db, tables.overrides.map_or(View::Sources, View::Overridden));
+    (evaluator.locals[0], evaluator.work_left) = (this, WORK_LIMIT);
+    evaluator.holds(&test.root).unwrap_or(false)
 }

@@ -2,17 +2,18 @@
 
 use std::collections::BTreeSet;
 
+use datac_core::eval::Val;
 use datac_core::link::{LinkedSlot, Referent};
 use datac_core::rows::show;
 use datac_host::failure::Failure;
 use datac_host::parallel;
 use datac_schema::model::{Graph, GraphNodes, LinkTarget, Plain, Schema, StructId, TableId, Type};
-use datac_story::model::Step;
+use datac_story::model::{Op, Step};
 use serde_json::{Value as Json, json};
 
 use super::marks::Marks;
 use super::parts::Splitter;
-use super::paths::follow;
+use super::paths::{follow, holds, labelled};
 use super::{Shape, Sketch, layout};
 use crate::report::site::Site;
 use crate::report::tables::{Tables, first_text};
@@ -63,58 +64,77 @@ fn write_pages(site: &Site, name: &str, sketch: &Sketch) -> Result<(), Failure> 
     site.add(name, &Vec::from_iter(pages.iter().map(names)))
 }
 
-fn of_references(tables: &Tables<'_>, graph: &Graph, ids: &[TableId]) -> Sketch {
+fn of_references<'db>(tables: &Tables<'db>, graph: &'db Graph, ids: &[TableId]) -> Sketch {
     let schema = tables.schema;
     let first_node = |table: TableId| {
         let position = ids.iter().position(|&other| other == table)?;
         Some(ids[..position].iter().map(|&earlier| tables.rows(earlier).len).sum::<usize>())
     };
-    let mut sketch = Sketch { name: graph.name.clone(), is_across: true, ..Sketch::default() };
+    let starts = if let GraphNodes::Rows { starts, .. } = &graph.nodes { &starts[..] } else { &[] };
+    let (mut sketch, mut missing) =
+        (Sketch { name: graph.name.clone(), is_across: true, ..Sketch::default() }, Vec::new());
     for &table in ids {
-        let (ty, edges) = (tables.row_type(table), graph.edges.iter().filter(|edge| edge.table == table));
+        let (ty, id) = (tables.row_type(table), schema[table].row);
         for (row, number) in tables.rows(table).rows().zip(0..) {
-            let from =
-                sketch.add(node(tables, table, number).with("said", caption(schema, row, schema[table].row)));
-            for edge in edges.clone() {
+            let is_start =
+                starts.iter().any(|it| it.0 == table && holds(tables, &it.1, Val::Record(row, id)));
+            let shape = node(tables, table, number).with("said", caption(schema, row, id));
+            let from = sketch.add(shape.marked(is_start.then_some("start")));
+            for edge in graph.edges.iter().filter(|edge| edge.table == table) {
                 follow(schema, &edge.path, (row, &ty), &mut |found| {
-                    let Some((Referent::Row(table, to), _)) = found.to else { return };
                     let (record, id) = found.record;
                     let said = first_text(record, &schema[id].fields, |ty| *ty == Type::Text);
                     let said = said.filter(|_| record.index != row.index).unwrap_or_default();
-                    let label = Shape::default().with("said", said);
-                    sketch.edges.extend(first_node(table).map(|first| (from, first + to as usize, label)));
+                    let label = || labelled(tables, graph, edge, &found, Shape::default().with("said", said));
+                    match found.to {
+                        Some((Referent::Row(table, to), _)) => {
+                            sketch
+                                .edges
+                                .extend(first_node(table).map(|first| (from, first + to as usize, label())));
+                        }
+                        Some((Referent::Missing, _)) => missing.push((from, Shape::missing(), label())),
+                        _ => {}
+                    }
                 });
             }
         }
+    }
+    with_loose_ends(sketch, missing)
+}
+
+/// Adds edges that lead to no row. Their boxes come last, so that a row's number finds its node.
+fn with_loose_ends(mut sketch: Sketch, ends: Vec<(usize, Shape, Shape)>) -> Sketch {
+    for (from, end, label) in ends {
+        let to = sketch.add(end);
+        sketch.edges.push((from, to, label));
     }
     sketch
 }
 
 fn of_jumps(tables: &Tables<'_>, table: TableId) -> Sketch {
-    let marks = Marks::new(tables);
+    let (marks, mut loose) = (Marks::new(tables), Vec::new());
     let (story, rows) = (&marks.script.story, &marks.script.rows);
     let mut sketch = Sketch { name: "jumps".to_owned(), is_across: true, ..Sketch::default() };
     for (row, number) in tables.rows(table).rows().zip(0..) {
         let from = sketch.add(node(tables, table, number));
         let Some(own) = marks.node_of(row) else { continue };
-        let found = BTreeSet::from_iter(marks.within(own));
+        let found = BTreeSet::from_iter(marks.within(own).map(|mark| mark.2));
         let shape = &mut sketch.nodes[from];
         shape.classes.extend(found.iter().filter(|&&mark| mark != "dead"));
         shape.classes.extend(story.nodes[own].is_entry.then_some("start"));
         shape.lines.extend(found.contains("dead").then(|| ("fact", "has dead lines".to_owned())));
         for step in story.nodes[own].steps.clone() {
-            let Step::Enter { nodes, is_detour, .. } = &story.steps[step as usize] else { continue };
-            for (&to, way) in nodes.iter().zip(0..) {
-                let label = Shape::default().with("fact", if *is_detour { "detour" } else { "" });
-                sketch.edges.push((
-                    from,
-                    rows[to as usize].row as usize,
-                    label.marked(marks.of(step, Some(way))),
-                ));
+            let Step::Enter { is_detour, title, .. } = &story.steps[step as usize] else { continue };
+            let label = Shape::default().with("fact", if *is_detour { "detour" } else { "" });
+            let label = label.marked(marks.of(step, None));
+            match (marks.named_node(step), &title[..]) {
+                (Some(to), _) => sketch.edges.push((from, rows[to].row as usize, label)),
+                (None, [Op::Push(_)]) => loose.push((from, Shape::missing(), label)),
+                _ => loose.push((from, Shape::titled("worked out in play"), label)),
             }
         }
     }
-    sketch
+    with_loose_ends(sketch, loose)
 }
 
 fn node(tables: &Tables<'_>, table: TableId, row: u32) -> Shape {

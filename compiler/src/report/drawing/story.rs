@@ -102,8 +102,8 @@ impl<'db> Sketcher<'_, 'db> {
                 Chooser::Saliency => "the game picks",
                 Chooser::Player | Chooser::Interrupt => "the player picks",
             }),
-            Step::Enter { nodes, .. } => {
-                let to = if let [node] = nodes[..] { Some(&script.rows[node as usize]) } else { None };
+            Step::Enter { .. } => {
+                let to = self.marks.named_node(step).map(|node| &script.rows[node]);
                 Shape {
                     link: to.map(|to| self.tables.link(to.table, to.row)),
                     ..Shape::titled(self.command(step))

@@ -24,7 +24,8 @@ int main(int, char** arguments) {
         print_sum([&](auto number) { return shop.numbers().find((number - 50) * 0x100000001); });
         print_sum([&](auto number) { return shop.members().find(static_cast<game::Member>(number - 50)); });
         print_sum([&](auto number) { return shop.items().find("item" + std::to_string(number)); });
-        print_sum([&](auto number) { return shop.cells().find(number / 10, "c" + std::to_string(number % 10)); });
+        print_sum(
+            [&](auto number) { return shop.cells().find(number / 10, "c" + std::to_string(number % 10)); });
         std::cout << "\n";
     }
 }

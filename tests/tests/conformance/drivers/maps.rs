@@ -1,7 +1,9 @@
 //! Searches large maps. See `maps.rs` beside the drivers' folder.
 
 #[allow(dead_code)]
-mod data;
+mod data {
+    include!("data.rs");
+}
 
 fn main() {
     let pack = std::fs::read(std::env::args().nth(1).unwrap() + "/base.pack").unwrap();
@@ -15,7 +17,10 @@ fn main() {
             &|number| shop.cells().find((number / 10, &*format!("c{}", number % 10))),
         ];
         for find in finders {
-            print!("{} ", (0..100).map(|number| (number + 1) * i64::from(find(number).unwrap_or(0))).sum::<i64>());
+            print!(
+                "{} ",
+                (0..100).map(|number| (number + 1) * i64::from(find(number).unwrap_or(0))).sum::<i64>()
+            );
         }
         println!();
     }

@@ -53,7 +53,8 @@ struct Bytes {
     template <class T>
     T read(std::size_t at) const {
         T value{};
-        if (size >= sizeof value && at <= size - sizeof value) std::memcpy(static_cast<void*>(&value), start + at, sizeof value);
+        if (size >= sizeof value && at <= size - sizeof value)
+            std::memcpy(static_cast<void*>(&value), start + at, sizeof value);
         return value;
     }
 

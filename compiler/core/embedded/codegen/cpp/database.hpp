@@ -186,10 +186,11 @@ public:
             if (expected[slot].what != What::Table) continue;
             const Archived entry = base.root().list(layout::root_tables, layout::table_size)[slots_[slot]];
             *table = {this, entry, slots_[slot],
-                        entry.list(layout::table_key_columns, layout::column_size).bytes(),
-                        Part(mounted(0), slots_[slot], entry.u32(layout::table_row_size))};
+                      entry.list(layout::table_key_columns, layout::column_size).bytes(),
+                      Part(mounted(0), slots_[slot], entry.u32(layout::table_row_size))};
             const Bytes columns = table->key_columns;
-            if (columns.size == layout::column_size && columns.read<std::uint16_t>(layout::column_kind) == layout::kind_string) {
+            if (columns.size == layout::column_size &&
+                columns.read<std::uint16_t>(layout::column_kind) == layout::kind_string) {
                 table->string_key = columns.read<std::uint16_t>(layout::column_offset);
             }
             ++table;

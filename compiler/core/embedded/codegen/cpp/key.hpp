@@ -211,7 +211,8 @@ struct HasString {
         const Bytes stored = found.data_.pooled(found.at_ + offset), given{text.data(), text.size()};
         if (stored.size != given.size || given.size < 8 || given.size > 16) return stored.view() == text;
         // Most keys are two words that overlap, which spares a call.
-        return ((stored.u64(0) ^ given.u64(0)) | (stored.u64(given.size - 8) ^ given.u64(given.size - 8))) == 0;
+        return ((stored.u64(0) ^ given.u64(0)) | (stored.u64(given.size - 8) ^ given.u64(given.size - 8))) ==
+               0;
     }
 };
 

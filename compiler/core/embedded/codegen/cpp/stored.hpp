@@ -189,7 +189,8 @@ std::size_t find_entry(const Place& first, std::size_t count, const Parts& key, 
     }
     const std::uint64_t whole = key_hash(key);
     const auto hash = static_cast<std::uint32_t>(whole ^ whole >> 32);
-    position = partition_point(index->size / 8, [&](std::size_t at) { return index->u32(at * 8 + 4) < hash; });
+    position =
+        partition_point(index->size / 8, [&](std::size_t at) { return index->u32(at * 8 + 4) < hash; });
     for (; position < index->size / 8 && index->u32(position * 8 + 4) == hash; ++position) {
         const std::size_t entry = index->u32(position * 8);
         if (entry < count && is_wanted(entry)) return entry;
