@@ -48,7 +48,25 @@ fn main() {
                 .current_dir(&folder));
         }
     }
-    gcc.into_iter().for_each(|gcc| _ = cost_of_including(&gcc));
+    if let Some(gcc) = gcc {
+        maps(&gcc);
+        cost_of_including(&gcc);
+    }
+}
+
+fn maps(gcc: &Path) {
+    let shop = |size| {
+        let prices = Vec::from_iter((0..size).map(|number| format!("key_{number}: {number}")));
+        format!("- prices: {{{}}}\n", prices.join(", "))
+    };
+    let tables = "tables: {shops: {source: shops.yaml, fields: {prices: 'map<string, i32>'}}}";
+    let project = Project::new(&format!("{CODEGEN}{tables}"))
+        .with("shops.yaml", [100, 10_000, 100_000].map(shop).concat());
+    let folder = project.build().path("");
+    let flags = ["-std=c++17", "-O2", "-DNDEBUG", "-Igen", "-o", "maps"];
+    run(Command::new(gcc).args(flags).arg(source("maps.cpp")).current_dir(&folder));
+    println!();
+    run(Command::new(folder.join("maps")).current_dir(&folder));
 }
 
 /// Compiles a file that reads one of PokeAPI's 180 tables, beside one that includes the reader alone.
