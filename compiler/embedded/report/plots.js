@@ -43,7 +43,14 @@ function chart([xs, ys], titles, draw) {
     return high > low ? [...new Set(all)] : [low];
   };
   return svg(
-      "svg", {class: "chart", width, height, role: "group", "aria-label": titles.join(" against ")},
+      "svg", {
+        class: "chart",
+        width,
+        height,
+        viewBox: `0 0 ${width} ${height}`,
+        role: "group",
+        "aria-label": titles.join(" against ")
+      },
       ticks(xs, Math.floor(width / 80))
           .map(
               (value) =>

@@ -159,3 +159,19 @@ fn an_inherited_value_names_its_parent_and_its_change() {
         assert_eq!(values[2], "3inherited from wolf, in units.yaml");
     });
 }
+
+#[test]
+fn a_line_that_a_layer_kills_from_another_node_is_drawn_dead() {
+    let start = |lit| {
+        format!("title: Start\n---\n<<declare $lit = false>>\n<<set $lit = {lit}>>\n<<jump Cave>>\n===\n")
+    };
+    let cave = "title: Cave\n---\n<<if $lit>>\nYou see.\n<<endif>>\n===\n";
+    let project = Project::new(
+        "layers: {night: {tables: {story: night.yarn}}}\ntables: {story: {extends: std/story, source: story.yarn}}",
+    );
+    let project = reported(project.with("story.yarn", start(true) + cave).with("night.yarn", start(false)));
+    in_browsers(&project, |browser| {
+        assert_eq!(browser.open("table=story&key=Cave").texts(".node.dead"), [""; 0]);
+        assert_eq!(browser.click("option[value='layer:night']").texts(".node.dead"), ["You see."]);
+    });
+}
