@@ -36,7 +36,8 @@ fn gameplay_hash(db: &dyn Db) -> u64 {
     for (id, hash) in tables.into_iter().filter(|table| table.1.rows > 0) {
         hasher.update(&id.to_le_bytes()).update(&hash.to_bytes());
     }
-    u64::from_be_bytes(std::array::from_fn(|position| hasher.finalize().as_bytes()[position]))
+    let hash = hasher.finalize();
+    u64::from_be_bytes(std::array::from_fn(|position| hash.as_bytes()[position]))
 }
 
 /// `None` if it is too large.

@@ -24,7 +24,7 @@ function scatter(table, rows, columns) {
   const all = rows.map((row) => ({row, at: columns.map((column) => orderOf(cellOf(row, column)))}));
   const given = all.filter(({at}) => at.every(Number.isFinite));
   if (given.length === 0) return html("p", {}, "No row has both.");
-  const ranges = [0, 1].map((axis) => extent(given.map(({at}) => at[axis])));
+  const ranges = extents(given.map(({at}) => at));
   const plot = chart(ranges, columns.map(axisTitle), (x, y) => {
     const spot = (/** @type {number} */ pixel) => Math.round(pixel / POINT_SPACING);
     return [...grouped(given, ({at}) => spot(x(at[0])) * 1000 + spot(y(at[1]))).values()].map((near) => {

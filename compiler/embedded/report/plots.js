@@ -77,7 +77,7 @@ function curveLine(points, samples, x, y, r) {
   ];
 }
 
-/** @type {(points: Point[]) => Point[]} */
+/** @type {(points: number[][]) => Point[]} */
 function extents(points) {
   return [0, 1].map((axis) => extent(points.map((point) => point[axis])));
 }

@@ -13,4 +13,4 @@ pub mod write;
 
 pub mod cache;
 
-pub use system::cpu_time;
+pub use system::{cpu_time, patiently};

@@ -111,7 +111,6 @@ impl<'db> Tracer<'db> {
         }
         let (schema, (segment, slot)) = (self.schema, value.owner.origin(value.index));
         let written_in = Slot { owner: segment, index: segment.block.rows[segment.block.row_of(slot)] };
-        let key = row_key_text(schema, self.table, written_in);
         for (change, changes) in changes_in(schema, written_in) {
             let inner =
                 |record: Slot<'db, Segment>, &at: &usize| record.has_value().then(|| record.field(at));
@@ -127,7 +126,10 @@ impl<'db> Tracer<'db> {
                     if schema[layer].kind == LayerKind::Overrides { "overridden for" } else { "set by" };
                 self.note("layer", value, format!("{what} {}, at {place}", schema[layer].name));
             }
-            None if schema[self.table].inherit.is_some() && key != row_key_text(schema, self.table, row) => {
+            None if schema[self.table].inherit.is_some()
+                && let key = row_key_text(schema, self.table, written_in)
+                && key != row_key_text(schema, self.table, row) =>
+            {
                 let parent = key.unwrap_or_else(|| "an abstract row".to_owned());
                 self.note("source", value, format!("inherited from {parent}, in {}", segment.file));
             }

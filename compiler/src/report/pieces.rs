@@ -19,14 +19,24 @@ pub(super) fn rows_a_piece(table: &Table) -> usize {
 pub(super) fn write(site: &Site, tables: &Tables<'_>, table: TableId) -> Result<(), Failure> {
     site.add(&format!("keys-{}", table.index()), &tables.keys(table))?;
     let (numbers, drawer) = (Vec::from_iter(0..tables.rows(table).len as u32), Drawer::new(tables, table));
+    let mut tracer = Tracer::new(tables, table);
     let mut pieces = numbers.chunks(rows_a_piece(&tables.schema[table])).enumerate();
     pieces.try_for_each(|(position, rows)| {
-        site.add(&format!("rows-{}-{position}", table.index()), &piece(tables, table, rows, &drawer))
+        site.add(
+            &format!("rows-{}-{position}", table.index()),
+            &piece(tables, table, rows, &drawer, &mut tracer),
+        )
     })
 }
 
-pub(super) fn piece(tables: &Tables<'_>, table: TableId, numbers: &[u32], drawer: &Drawer<'_, '_>) -> Json {
-    let (mut encoder, mut tracer) = (Encoder::new(tables), Tracer::new(tables, table));
+pub(super) fn piece<'db>(
+    tables: &Tables<'db>,
+    table: TableId,
+    numbers: &[u32],
+    drawer: &Drawer<'_, '_>,
+    tracer: &mut Tracer<'db>,
+) -> Json {
+    let mut encoder = Encoder::new(tables);
     let (linked, keys, fields) = (tables.rows(table), tables.keys(table), tables.schema.row_fields(table));
     // Most rows have the same origins.
     let (mut origins, mut positions) = (Vec::new(), HashMap::default());

@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use datac_host::failure::Failure;
+use datac_host::patiently;
 use datac_host::write::{Output, replace_files};
 use include_dir::{Dir, include_dir};
 use serde::Serialize;
@@ -43,7 +44,8 @@ impl Site {
         let (data, fresh) = (self.folder.join("data"), scripts_in(self.aside.path())?);
         for name in &fresh {
             let path = data.join(name);
-            fs::rename(self.aside.path().join(name), &path).map_err(Failure::io("write", &path))?;
+            patiently(|| fs::rename(self.aside.path().join(name), &path))
+                .map_err(Failure::io("write", &path))?;
         }
         // The rows of a table that is gone must not linger in a site that may be handed on.
         for path in scripts_in(&data)?.difference(&fresh).map(|name| data.join(name)) {

@@ -4,8 +4,9 @@ use std::cell::OnceCell;
 
 use datac_core::compute::finished;
 use datac_core::db::Db;
+use datac_core::eval::View;
 use datac_core::link::{Linked, LinkedSlot, Referent};
-use datac_core::rows::{Edition, State, Step, children, row_key_text, show};
+use datac_core::rows::{State, Step, children, row_key_text, show};
 use datac_schema::model::{Field, Schema, TableId, TargetId, Type};
 use foldhash::HashMap;
 use serde_json::{Value as Json, json};
@@ -30,9 +31,8 @@ impl<'db> Tables<'db> {
     }
 
     pub(super) fn rows(&self, table: TableId) -> &'db Linked {
-        let edition = |target| Edition::for_target(self.schema, table, target);
         self.rows[table.index()]
-            .get_or_init(|| finished(self.db, self.overrides.map_or(Edition::plain(table), edition)))
+            .get_or_init(|| finished(self.db, View::with(self.overrides).edition(self.schema, table)))
     }
 
     pub(super) fn row_type(&self, table: TableId) -> Type {

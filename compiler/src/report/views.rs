@@ -11,6 +11,7 @@ use foldhash::HashMap;
 use serde_json::{Value as Json, json};
 
 use super::drawing::{Drawer, Mark};
+use super::origins::Tracer;
 use super::pieces::piece;
 use super::site::Site;
 use super::tables::Tables;
@@ -56,7 +57,8 @@ pub(super) fn write(site: &Site, session: &mut Session, sources: &[Source]) -> R
             let (rows, removed) = differences(&tables, table, source);
             counts.push(rows.len() + removed.len());
             if rows.len() + removed.len() > 0 {
-                let mut data = piece(&tables, table, &rows, &Drawer::new(&tables, table));
+                let (drawer, mut tracer) = (Drawer::new(&tables, table), Tracer::new(&tables, table));
+                let mut data = piece(&tables, table, &rows, &drawer, &mut tracer);
                 data["removed"] = removed.into();
                 site.add(&format!("view-{}-{}", views.len(), table.index()), &data)?;
             }

@@ -254,7 +254,7 @@ impl<'db> Encoder<'db> {
         let records = self.out.allocate(Records::of(ty), collection.len() * stride);
         self.out.put_pointer(to, records);
         self.out.put(to.skip(4), (collection.len() as u32).to_le_bytes());
-        if parts.len() == 2 && collection.len() > LARGEST_UNINDEXED_MAP && matches!(ty, Type::Map(..)) {
+        if collection.len() > LARGEST_UNINDEXED_MAP && matches!(ty, Type::Map(..)) {
             self.index_map(records, collection, parts[0]);
         }
         if let [Type::Struct(_) | Type::Union(_)] = parts {

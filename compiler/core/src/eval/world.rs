@@ -21,7 +21,7 @@ pub enum View {
 
 impl View {
     /// The sources, with a target's overrides if one is given.
-    pub(crate) fn with(overrides: Option<TargetId>) -> Self {
+    pub fn with(overrides: Option<TargetId>) -> Self {
         overrides.map_or(Self::Sources, Self::Overridden)
     }
 
@@ -29,7 +29,7 @@ impl View {
         if let Self::Overridden(target) | Self::Shipped(target) = self { Some(target) } else { None }
     }
 
-    pub(crate) fn edition(self, schema: &Schema, table: TableId) -> Edition {
+    pub fn edition(self, schema: &Schema, table: TableId) -> Edition {
         match self {
             Self::Sources => Edition::plain(table),
             Self::Overridden(target) | Self::Shipped(target) => Edition::for_target(schema, table, target),

@@ -30,8 +30,7 @@ use crate::db::{Db, apply, kept_query, query};
 use crate::encode::{earlier_text_key, for_each_text, text_id};
 use crate::project::{read_bytes, schema, sound_tables, text_from};
 use crate::rows::{Edition, row_key_text};
-use crate::tables::has_text;
-use crate::tables::{aliases, placement};
+use crate::tables::{aliases, has_text, placement};
 
 /// A `text` value that ships and is translated.
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]

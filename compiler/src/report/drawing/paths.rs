@@ -67,7 +67,7 @@ pub(super) fn labelled<'db>(
 
 /// A test that fails has been reported.
 pub(super) fn holds<'db>(tables: &Tables<'db>, test: &'db Expression, this: Val<'db>) -> bool {
-    let mut evaluator = evaluator(tables.db, tables.overrides.map_or(View::Sources, View::Overridden));
+    let mut evaluator = evaluator(tables.db, View::with(tables.overrides));
     (evaluator.locals[0], evaluator.work_left) = (this, WORK_LIMIT);
     evaluator.holds(&test.root).unwrap_or(false)
 }
